@@ -1,0 +1,2 @@
+/** What people and programs read over HTTP: sessions, metrics and health. */
+package dev.turngate.api;

@@ -1,0 +1,219 @@
+package dev.turngate.assemble;
+
+import dev.turngate.assemble.OpenTurns.Due;
+import dev.turngate.assemble.OpenTurns.Reason;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.journal.Journal;
+import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.Revision;
+import dev.turngate.turn.TurnKey;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Reads the intake journal, keeps the open turns, and releases each when it is due.
+ *
+ * <p>Nothing in memory is needed after a crash. The intake cursor stays before the oldest record of
+ * any open turn, and each revision names the intake it covers, so a start replays from the cursor
+ * and skips what is covered. Nothing closes during that replay, and the turns it finds get fresh
+ * deadlines: while the gateway was down, a sender's silence meant nothing. After it, deadlines run
+ * on arrival time, so falling behind splits no turn either.
+ */
+public final class Assembler {
+  private static final String CURSOR = "assemble";
+  private static final int STEP_BYTES = 4 << 20;
+  private static final long CHECKPOINT_MILLIS = 1000;
+
+  private final Journal intake;
+  private final Clock clock;
+  private final Journal.Cursor cursor;
+  private final Journal.Reader reader;
+  private final long replayEnd;
+  private final OpenTurns open;
+  private final TurnBuffer buffer;
+  private final ClosedTurns closed;
+  private final Outbox outbox;
+  private final AssemblyMeters meters;
+
+  /** Until the replay ends: for each turn, the last intake record that its revisions cover. */
+  private Map<TurnKey, Long> covered = new HashMap<>();
+
+  /** The revisions from before the start that are yet to be recalled. */
+  private final Journal.Reader history;
+
+  private boolean recalled;
+  private long nowMillis;
+  private long checkpointMillis;
+  private volatile long position;
+
+  /** Must be made before anything is appended to the intake journal. */
+  public Assembler(
+      Journal intake,
+      Journal turns,
+      Dialects dialects,
+      TurnSettings settings,
+      Clock clock,
+      MeterRegistry registry)
+      throws IOException {
+    this.intake = intake;
+    this.clock = clock;
+    meters = new AssemblyMeters(registry);
+    cursor = intake.cursor(CURSOR, intake.start());
+    reader = intake.read(cursor.offset());
+    replayEnd = intake.end();
+    Journal.Cursor kept = turns.cursor(CURSOR, turns.start());
+    history = turns.read(kept.offset());
+    open = new OpenTurns(settings);
+    buffer = new TurnBuffer(intake, dialects, settings.memoryBytes(), meters.readBack::increment);
+    closed = new ClosedTurns(turns, kept, settings);
+    outbox = new Outbox(turns, closed);
+    nowMillis = clock.millis();
+    Gauge.builder("turngate.intake.lag", this::lagBytes)
+        .description("Bytes acknowledged since the start and not yet read")
+        .baseUnit("bytes")
+        .register(registry);
+  }
+
+  /** For any thread. */
+  public long lagBytes() {
+    return intake.end() - Math.max(position, replayEnd);
+  }
+
+  /**
+   * Does a bounded amount of work, and returns whether more is waiting. Safe to repeat on error.
+   */
+  public boolean step() throws IOException {
+    if (!recalled) {
+      recall();
+      return true;
+    }
+    outbox.flush();
+    long wallMillis = clock.millis();
+    long end = intake.end();
+    read();
+    boolean caughtUp = reader.position() >= end;
+    if (reader.position() >= replayEnd) {
+      covered = Map.of();
+      nowMillis = caughtUp ? Math.max(nowMillis, wallMillis) : nowMillis;
+      closed.expire(nowMillis);
+      releaseDue();
+      if (nowMillis - checkpointMillis >= CHECKPOINT_MILLIS) {
+        checkpoint();
+      }
+    }
+    meters.openTurns.set(open.all().size());
+    position = reader.position();
+    return !caughtUp;
+  }
+
+  /** Returns when there is new intake, or when the time is up. */
+  public void await(Duration timeout) throws InterruptedException {
+    intake.await(position, timeout);
+  }
+
+  private void recall() throws IOException {
+    for (long until = history.position() + STEP_BYTES; history.position() < until; ) {
+      Journal.Entry entry = history.next();
+      if (entry == null) {
+        recalled = true;
+        return;
+      }
+      Revision revision = Revision.decode(entry.bytes);
+      closed.note(revision, entry.offset, entry.next);
+      if (revision.intakeEnd() > cursor.offset()) {
+        covered.merge(revision.key(), revision.coveredIntake(), Math::max);
+      }
+    }
+  }
+
+  private void read() throws IOException {
+    for (long until = reader.position() + STEP_BYTES; reader.position() < until; ) {
+      Journal.Entry entry = reader.next();
+      if (entry == null) {
+        return;
+      }
+      accept(entry);
+    }
+  }
+
+  private void accept(Journal.Entry entry) {
+    IntakeRecord record = IntakeRecord.decode(entry.bytes);
+    var key = new TurnKey(record.project().intern(), record.traceId());
+    boolean replayed = entry.offset < replayEnd;
+    boolean copy = record.origin() != IntakeRecord.ORIGINAL;
+    long origin = copy ? record.origin() : entry.offset;
+    if (replayed ? origin <= covered.getOrDefault(key, -1L) : copy) {
+      return;
+    }
+    nowMillis = replayed ? nowMillis : Math.max(nowMillis, record.arrivalMillis());
+    List<Span> spans = buffer.read(record);
+    OpenTurn turn = open.open(key, nowMillis);
+    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, spans.size()))) {
+      for (Span span : spans) {
+        turn.sawEntry |= span.facts().parentId() == 0 || span.facts().remoteParent();
+      }
+      meters.recovered.increment(replayed ? spans.size() : 0);
+      meters.openSpans.addAndGet(spans.size());
+      meters.openBytes.addAndGet(entry.bytes.length);
+      buffer.add(turn, spans);
+      open.grew(turn, nowMillis);
+    }
+  }
+
+  private void releaseDue() throws IOException {
+    for (Due due; (due = open.nextDue(nowMillis)) != null; ) {
+      if (!release(due.turn(), due.reason())) {
+        open.isNotWhole(due.turn());
+      } else if (outbox.bytes() >= STEP_BYTES || !due.turn().records.isEmpty()) {
+        // The rest of a turn is set against its earlier parts, which must be readable by then.
+        outbox.flush();
+      }
+    }
+    outbox.flush();
+  }
+
+  private boolean release(OpenTurn turn, Reason reason) throws IOException {
+    if (reason == Reason.WHOLE && !turn.sawEntry && !closed.knows(turn.key)) {
+      return false;
+    }
+    List<OpenTurn.Held> part = turn.nextPart();
+    List<Span> spans = buffer.spans(turn, part);
+    if (!spans.isEmpty()) { // They are all gone only if the disk damaged them.
+      var release = new Release(turn.key, spans, closed);
+      if (reason == Reason.WHOLE && !release.isReady()) {
+        return false;
+      }
+      boolean goesOn = reason == Reason.SIZE || reason == Reason.AGE;
+      var kind = goesOn ? Revision.Kind.PART : Revision.Kind.CLOSED;
+      long last = part.get(part.size() - 1).origin();
+      outbox.add(release.revisions(kind, nowMillis, last, intake.end()));
+      meters.assembled.increment(release.freshSpans());
+      meters.duplicate.increment(spans.size() - release.freshSpans());
+      meters.closed(reason);
+    }
+    for (OpenTurn.Held record : part) {
+      meters.openSpans.addAndGet(-record.spans());
+      meters.openBytes.addAndGet(-record.bytes());
+    }
+    buffer.forget(turn);
+    turn.drop(part);
+    open.shrank(turn);
+    return true;
+  }
+
+  /** Only with an empty outbox: the cursor passes records whose revisions must be durable. */
+  private void checkpoint() throws IOException {
+    checkpointMillis = nowMillis;
+    try {
+      cursor.commit(Compaction.run(open.all(), intake, reader.position()), "");
+    } finally {
+      closed.release(cursor.offset()); // On a full disk, this is what makes room.
+    }
+  }
+}

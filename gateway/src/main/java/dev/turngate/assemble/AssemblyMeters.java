@@ -1,0 +1,47 @@
+package dev.turngate.assemble;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The assembler's counts. docs/metrics.md says how they add up. */
+final class AssemblyMeters {
+  final Counter recovered;
+  final Counter duplicate;
+  final Counter assembled;
+  final Counter readBack;
+  final AtomicLong openTurns = new AtomicLong();
+  final AtomicLong openSpans = new AtomicLong();
+  final AtomicLong openBytes = new AtomicLong();
+  private final Map<OpenTurns.Reason, Counter> closed = new EnumMap<>(OpenTurns.Reason.class);
+
+  AssemblyMeters(MeterRegistry meters) {
+    recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
+    duplicate = counter("spans.duplicate", "Spans whose id had been seen").register(meters);
+    assembled = counter("spans.assembled", "Spans handed on to the exporters").register(meters);
+    readBack = counter("turns.read.back", "Times a turn was read from disk").register(meters);
+    gauge("turns.open", "Turns that are open", openTurns).register(meters);
+    gauge("turns.open.spans", "Spans in open turns", openSpans).register(meters);
+    gauge("turns.open.bytes", "Bytes in open turns, in memory or not", openBytes).register(meters);
+    for (var reason : OpenTurns.Reason.values()) {
+      var builder = counter("turns.closed", "Turns, parts and late additions released");
+      closed.put(reason, builder.tag("reason", reason.label()).register(meters));
+    }
+  }
+
+  private static Counter.Builder counter(String name, String description) {
+    return Counter.builder("turngate." + name).description(description);
+  }
+
+  private static Gauge.Builder<?> gauge(String name, String description, AtomicLong value) {
+    return Gauge.builder("turngate." + name, value::get).description(description);
+  }
+
+  void closed(OpenTurns.Reason reason) {
+    Objects.requireNonNull(closed.get(reason)).increment();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.turngate.assemble;
+
+import dev.turngate.turn.TurnKey;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** The index entry of a turn that has spans waiting: where they are on disk, and since when. */
+final class OpenTurn {
+  /**
+   * One intake record.
+   *
+   * @param origin the offset it was first written at, which is its name and gives its order
+   * @param offset where its latest copy is
+   */
+  record Held(long origin, long offset, int bytes, int spans) {
+    Held movedTo(long copy) {
+      return new Held(origin, copy, bytes, spans);
+    }
+  }
+
+  private static final Comparator<Held> BY_ORIGIN = Comparator.comparingLong(Held::origin);
+
+  final TurnKey key;
+  final List<Held> records = new ArrayList<>(2);
+  final long openedMillis;
+  long lastMillis;
+  long bytes;
+  long spans;
+
+  /** Without a span that has no parent or a remote one, it cannot be whole on its own. */
+  boolean sawEntry;
+
+  OpenTurn(TurnKey key, long openedMillis) {
+    this.key = key;
+    this.openedMillis = openedMillis;
+  }
+
+  /** Returns false if this is a copy of a record that the turn has, and notes its new place. */
+  boolean hold(Held record) {
+    int at = Collections.binarySearch(records, record, BY_ORIGIN);
+    if (at >= 0) {
+      records.set(at, record);
+      return false;
+    }
+    records.add(-at - 1, record);
+    bytes += record.bytes();
+    spans += record.spans();
+    return true;
+  }
+
+  boolean isOversize() {
+    return bytes >= TurnSettings.MAX_PART_BYTES || spans >= TurnSettings.MAX_PART_SPANS;
+  }
+
+  /** The oldest records, up to the size of a part: all of them unless it is oversize. */
+  List<Held> nextPart() {
+    long partBytes = 0;
+    long partSpans = 0;
+    int count = 0;
+    while (count < records.size()
+        && partBytes < TurnSettings.MAX_PART_BYTES
+        && partSpans < TurnSettings.MAX_PART_SPANS) {
+      partBytes += records.get(count).bytes();
+      partSpans += records.get(count++).spans();
+    }
+    return List.copyOf(records.subList(0, count));
+  }
+
+  void drop(List<Held> part) {
+    records.subList(0, part.size()).clear();
+    for (Held record : part) {
+      bytes -= record.bytes();
+      spans -= record.spans();
+    }
+  }
+
+  long firstOffset() {
+    long first = Long.MAX_VALUE;
+    for (Held record : records) {
+      first = Math.min(first, record.offset());
+    }
+    return first;
+  }
+}

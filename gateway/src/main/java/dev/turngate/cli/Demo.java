@@ -1,0 +1,144 @@
+package dev.turngate.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turngate.config.ConfigFile;
+import dev.turngate.gateway.Gateway;
+import dev.turngate.gateway.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "demo", description = "Serve from a scratch folder, with recorded traces sent in.")
+final class Demo implements Callable<Integer> {
+  /** The build puts these into the jar. */
+  private static final List<String> RECORDINGS =
+      List.of(
+          "worked-example", "js-vercel-ai-v7-http-failed", "js-strands", "js-google-adk-transfer");
+
+  private static final String CONFIG =
+      """
+      data_dir: ${env:FOLDER}
+      receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:${env:PORT}"}}}}
+      turns: {grace: 1s}
+      exporters: {sessions: {}, file: {path: "${env:FOLDER}/traces.jsonl"}}
+      """;
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  @Option(names = "--port", description = "The port on 127.0.0.1; ${DEFAULT-VALUE} by default.")
+  int port = 4318;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    var scratch = Scratch.create("turngate-demo-");
+    Gateway gateway;
+    try {
+      var variables = Map.of("FOLDER", scratch.folder().toString(), "PORT", Integer.toString(port));
+      gateway = new Gateway(ConfigFile.parse(CONFIG, variables), Clock.systemUTC());
+    } catch (IOException | RuntimeException e) {
+      scratch.close();
+      throw e;
+    }
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  gateway.close();
+                  scratch.close();
+                }));
+    var client = new Client(gateway.url(), HttpClient.newHttpClient(), new ObjectMapper());
+    int turns = 0;
+    for (String recording : RECORDINGS) {
+      turns += client.send(recording);
+    }
+    print(client.awaitSessions(turns));
+    System.out.printf(
+        """
+
+        Look here:
+          curl %1$s/v1/agents/sessions
+          curl %1$s/v1/agents/sessions/sess_123/turns
+          curl %1$s/v1/agents/sessions/sess_123/traces
+          curl %1$s/metrics
+          %2$s
+
+        Send your own with OTEL_EXPORTER_OTLP_ENDPOINT=%1$s
+        Ctrl-C stops the gateway and deletes its folder.
+        """,
+        gateway.url(), scratch.folder().resolve("traces.jsonl"));
+    Thread.currentThread().join();
+    return 0;
+  }
+
+  private static void print(JsonNode sessions) {
+    String row = "%-36s %-12s %5s %6s %11s %5s %7s%n";
+    System.out.printf(row, "SESSION", "AGENT", "TURNS", "AGENTS", "GENERATIONS", "TOOLS", "TOKENS");
+    for (JsonNode session : sessions) {
+      JsonNode exact = session.path("turngate");
+      System.out.printf(
+          row,
+          session.path("id").asText(),
+          session.at("/agent/id").asText(),
+          exact.path("turns"),
+          exact.path("agents"),
+          exact.path("generations"),
+          exact.path("tools"),
+          String.format(Locale.ROOT, "%,d", exact.at("/usage/total_tokens").asLong()));
+    }
+  }
+
+  private record Client(URI url, HttpClient http, ObjectMapper json) {
+    /** Returns how many turns the recording has. */
+    int send(String recording) throws IOException, InterruptedException {
+      JsonNode listing = json.readTree(resource(recording, "case.json"));
+      for (JsonNode request : listing.path("requests")) {
+        byte[] body = resource(recording, request.path("file").asText());
+        call(
+            HttpRequest.newBuilder(url.resolve(request.path("path").asText()))
+                .header("Content-Type", request.path("content_type").asText())
+                .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
+      }
+      return listing.path("turns").size();
+    }
+
+    JsonNode awaitSessions(int turns) throws IOException, InterruptedException {
+      for (long deadline = System.nanoTime() + PATIENCE.toNanos(); System.nanoTime() < deadline; ) {
+        var list = HttpRequest.newBuilder(url.resolve("/v1/agents/sessions?order=asc"));
+        JsonNode sessions = json.readTree(call(list)).path("data");
+        if (sessions.findValues("turns").stream().mapToInt(JsonNode::asInt).sum() >= turns) {
+          return sessions;
+        }
+        Thread.sleep(100);
+      }
+      throw new IOException("the recorded turns did not reach the store");
+    }
+
+    private String call(HttpRequest.Builder request) throws IOException, InterruptedException {
+      var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      if (response.statusCode() != 200) {
+        throw new IOException(
+            "the gateway answered " + response.statusCode() + ": " + response.body());
+      }
+      return response.body();
+    }
+
+    private static byte[] resource(String recording, String file) throws IOException {
+      try (InputStream in =
+          Demo.class.getResourceAsStream("/recordings/" + recording + "/" + file)) {
+        return Objects.requireNonNull(in).readAllBytes();
+      }
+    }
+  }
+}

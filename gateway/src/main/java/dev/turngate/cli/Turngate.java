@@ -1,0 +1,62 @@
+package dev.turngate.cli;
+
+import dev.turngate.config.ConfigException;
+import dev.turngate.load.LoadTest;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code turngate} command. */
+@Command(
+    name = "turngate",
+    description = "A gateway for AI-agent traces. With no command, it serves on the defaults.",
+    subcommands = {Serve.class, Validate.class, Demo.class, LoadTest.class},
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {"0:Success", "1:A failure", "2:A mistake in the arguments or configuration"})
+public final class Turngate implements Callable<Integer> {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  public static void main(String[] args) {
+    // A gateway that lacks a thread would acknowledge what it never delivers. A restart loses
+    // nothing.
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, fault) -> {
+          try {
+            System.err.println("turngate: stopping after a fault in thread " + thread.getName());
+            fault.printStackTrace(System.err);
+          } finally {
+            Runtime.getRuntime().halt(1);
+          }
+        });
+    System.exit(
+        new CommandLine(new Turngate())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((fault, command, parsed) -> report(fault))
+            .execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    return new Serve().call();
+  }
+
+  private static int report(Exception fault) throws Exception {
+    if (!(fault instanceof ConfigException || fault instanceof IOException)) {
+      throw fault;
+    }
+    // The message of such an exception is often only the path; its class says what went wrong.
+    String kind =
+        fault instanceof FileSystemException ? fault.getClass().getSimpleName() + ": " : "";
+    System.err.println("turngate: " + kind + fault.getMessage());
+    return fault instanceof ConfigException ? 2 : 1;
+  }
+}

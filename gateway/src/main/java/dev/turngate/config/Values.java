@@ -1,0 +1,145 @@
+package dev.turngate.config;
+
+import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of value that settings take, written as the Collector's users write them. */
+final class Values {
+  private static final Pattern AMOUNT =
+      Pattern.compile("(\\d{1,12}(?:\\.\\d{1,9})?) ?([a-zA-Z]+) ?");
+  private static final Pattern ADDRESS = Pattern.compile("(\\[[^]]+]|[^:/\\s]*):(\\d{1,5})");
+  private static final Map<String, Long> MILLIS =
+      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  private static final Map<String, Long> BYTES =
+      Map.of(
+          "B",
+          1L,
+          "KB",
+          1000L,
+          "MB",
+          1_000_000L,
+          "GB",
+          1_000_000_000L,
+          "KiB",
+          1L << 10,
+          "MiB",
+          1L << 20,
+          "GiB",
+          1L << 30);
+
+  /** Far beyond any use, and far from overflowing in any unit. */
+  private static final BigDecimal MAX_AMOUNT = BigDecimal.valueOf(1L << 42);
+
+  private Values() {}
+
+  static Duration duration(Setting setting, Duration fallback) {
+    return setting.hasValue()
+        ? Duration.ofMillis(
+            setting.as(text -> amount(text, MILLIS), "a duration such as 200ms, 6s, 10m or 1h30m"))
+        : fallback;
+  }
+
+  static Duration positiveDuration(Setting setting, Duration fallback) {
+    Duration duration = duration(setting, fallback);
+    if (duration.isZero()) {
+      throw setting.error("must be at least 1ms");
+    }
+    return duration;
+  }
+
+  static long bytes(Setting setting, long fallback) {
+    if (!setting.hasValue()) {
+      return fallback;
+    }
+    long bytes = setting.as(text -> amount(text, BYTES), "a size such as 512KiB, 64MiB or 2GB");
+    if (bytes == 0) {
+      throw setting.error("must be at least 1B");
+    }
+    return bytes;
+  }
+
+  private static @Nullable Long amount(String text, Map<String, Long> units) {
+    if (text.equals("0")) {
+      return 0L;
+    }
+    BigDecimal sum = BigDecimal.ZERO;
+    Matcher part = AMOUNT.matcher(text);
+    int at = 0;
+    do {
+      Long unit = part.region(at, text.length()).lookingAt() ? units.get(part.group(2)) : null;
+      if (unit == null) {
+        return null;
+      }
+      sum = sum.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
+      at = part.end();
+    } while (at < text.length());
+    return sum.compareTo(MAX_AMOUNT) > 0 ? null : sum.longValue();
+  }
+
+  static int integer(Setting setting, int fallback, int min, int max) {
+    if (!setting.hasValue()) {
+      return fallback;
+    }
+    return setting.as(
+        text -> {
+          int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+          return value < min || value > max ? null : value;
+        },
+        "a whole number from " + min + " to " + max);
+  }
+
+  static <E extends Enum<E>> E choice(Setting setting, E fallback) {
+    E[] choices = fallback.getDeclaringClass().getEnumConstants();
+    List<String> names =
+        Arrays.stream(choices).map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
+    return setting.hasValue()
+        ? setting.as(
+            text -> names.contains(text) ? choices[names.indexOf(text)] : null,
+            "one of " + String.join(", ", names))
+        : fallback;
+  }
+
+  static Path path(Setting setting) {
+    return setting.as(
+        text -> {
+          try {
+            return text.isEmpty() || text.startsWith("~") ? null : Path.of(text);
+          } catch (InvalidPathException e) {
+            return null;
+          }
+        },
+        "a path; for the home folder write ${env:HOME}");
+  }
+
+  /** Nothing checks who is calling, so only this machine may. */
+  static InetSocketAddress loopback(Setting setting, int defaultPort) {
+    if (!setting.hasValue()) {
+      return new InetSocketAddress(InetAddress.getLoopbackAddress(), defaultPort);
+    }
+    return setting.as(
+        text -> {
+          Matcher parts = ADDRESS.matcher(text);
+          if (!parts.matches()
+              || parts.group(1).isEmpty()
+              || Integer.parseInt(parts.group(2)) > 65535) {
+            return null;
+          }
+          var address = new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2)));
+          return !address.isUnresolved() && address.getAddress().isLoopbackAddress()
+              ? address
+              : null;
+        },
+        "a loopback address and a port, such as 127.0.0.1:" + defaultPort);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.turngate.dialect;
+
+import dev.turngate.otlp.Key;
+
+/** A span that another Turngate enriched. Its ids still count; the rest is worked out anew. */
+public final class Enriched implements Dialect {
+  public static final Key SESSION_ID = Key.of("turngate.session.id");
+  public static final Key TURN_ID = Key.of("turngate.turn.id");
+  public static final Key SOURCE_SPAN_ID = Key.of("turngate.source.span_id");
+
+  /** With the trace id, these stand in for ids that no span gave. */
+  public static final String SESSION_PREFIX = "sess_";
+
+  public static final String TURN_PREFIX = "turn_";
+
+  Enriched() {}
+
+  @Override
+  public void read(Reading span) {
+    span.read(Fact.SOURCE_SPAN_ID, SOURCE_SPAN_ID);
+    readUnlessStandIn(span, Fact.SESSION_ID, SESSION_ID, SESSION_PREFIX);
+    readUnlessStandIn(span, Fact.TURN_ID, TURN_ID, TURN_PREFIX);
+  }
+
+  private static void readUnlessStandIn(Reading span, Fact fact, Key key, String prefix) {
+    String id = span.text(key);
+    if (id != null && !id.equals(prefix + span.span().traceId().hex())) {
+      span.set(fact, id);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.turngate.dialect;
+
+/** What a span can say in words. Stored by position: add new facts at the end. */
+public enum Fact {
+  SERVICE,
+  SESSION_ID,
+  TURN_ID,
+  /** The span's id as sent, where that was no OTLP id. */
+  SOURCE_SPAN_ID,
+  AGENT_ID,
+  AGENT_NAME,
+  MODEL,
+  PROVIDER,
+  TOOL_NAME,
+  TOOL_TYPE,
+  TOOL_CALL_ID,
+  MCP_SERVER,
+  /** Why the span failed. */
+  ERROR;
+
+  /** The {@link #TOOL_TYPE} of a call to an MCP server. */
+  public static final String MCP_CALL = "mcp_call";
+}

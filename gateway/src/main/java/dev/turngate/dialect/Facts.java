@@ -1,0 +1,79 @@
+package dev.turngate.dialect;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the rules about a turn may know of one span. It is read once and travels with the span.
+ *
+ * @param parentId 0 for none
+ * @param origin differs between spans of different services or instrumentations
+ * @param bytes the span's size as sent
+ * @param digest differs between versions of the span
+ */
+public record Facts(
+    long spanId,
+    long parentId,
+    boolean remoteParent,
+    long startNanos,
+    long endNanos,
+    int origin,
+    int bytes,
+    int digest,
+    SpanType type,
+    boolean failed,
+    Usage usage,
+    Coverage coverage,
+    Words words) {
+
+  /** Among versions of one span the greatest counts, so their order of arrival cannot matter. */
+  public static final Comparator<Facts> BY_VERSION =
+      Comparator.<Facts>comparingLong(facts -> facts.usage.known())
+          .thenComparingLong(Facts::endNanos)
+          .thenComparingInt(Facts::bytes)
+          .thenComparingInt(Facts::digest);
+
+  public @Nullable String get(Fact fact) {
+    return words.get(fact);
+  }
+
+  /** A value for some of the {@link Fact}s. */
+  @SuppressWarnings("EnumOrdinal")
+  public static final class Words {
+    private static final int COUNT = Fact.values().length;
+
+    private final @Nullable String[] values = new String[COUNT];
+
+    public @Nullable String get(Fact fact) {
+      return values[fact.ordinal()];
+    }
+
+    /** Only while the facts are being put together. */
+    public void set(Fact fact, @Nullable String value) {
+      values[fact.ordinal()] = value;
+    }
+
+    /** These words, with the gaps filled from others. */
+    public Words or(Words others) {
+      var merged = new Words();
+      Arrays.setAll(merged.values, i -> values[i] == null ? others.values[i] : values[i]);
+      return merged;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Words that && Arrays.equals(values, that.values);
+    }
+
+    @Override
+    public int hashCode() {
+      return Arrays.hashCode(values);
+    }
+
+    @Override
+    public String toString() {
+      return Arrays.toString(values);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.turngate.dialect;
+
+import dev.turngate.otlp.Key;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** OpenTelemetry's GenAI conventions, old and new. They fill in what other dialects left open. */
+final class GenAi implements Dialect {
+  static final Key TOOL_NAME = Key.of("gen_ai.tool.name");
+  static final Key TOOL_ARGUMENTS = Key.of("gen_ai.tool.call.arguments");
+
+  private static final Key OPERATION = Key.of("gen_ai.operation.name");
+  private static final Key AGENT_ID = Key.of("gen_ai.agent.id");
+  private static final Key AGENT_NAME = Key.of("gen_ai.agent.name");
+  private static final Key[] MODEL = Key.all("gen_ai.", "request.model", "response.model");
+  private static final Key PROVIDER = Key.of("gen_ai.provider.name");
+  private static final Key OLD_PROVIDER = Key.of("gen_ai.system");
+  private static final Key TOOL_TYPE = Key.of("gen_ai.tool.type");
+  private static final Key TOOL_CALL_ID = Key.of("gen_ai.tool.call.id");
+
+  private static final String USAGE = "gen_ai.usage.";
+  private static final Key[] INPUT = Key.all(USAGE, "input_tokens", "prompt_tokens");
+  private static final Key[] OUTPUT = Key.all(USAGE, "output_tokens", "completion_tokens");
+  private static final Key TOTAL = Key.of(USAGE + "total_tokens");
+  private static final Key[] CACHE_READ =
+      Key.all(USAGE, "cache_read.input_tokens", "cache_read_input_tokens", "input_cached_tokens");
+  private static final Key[] CACHE_WRITE =
+      Key.all(
+          USAGE,
+          "cache_creation.input_tokens",
+          "cache_write.input_tokens",
+          "cache_creation_input_tokens",
+          "cache_write_input_tokens");
+  private static final Key[] REASONING =
+      Key.all(USAGE, "reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens");
+
+  /** Ids that an SDK gives every agent. */
+  private static final Set<String> PLACEHOLDERS = Set.of("agent", "default", "unknown");
+
+  /** Tools that a provider runs, whose name is their type. */
+  private static final Set<String> BUILT_IN =
+      Set.of("command_execution", "web_search_call", "computer_use_call");
+
+  @Override
+  public void read(Reading span) {
+    span.type(type(span));
+    if (span.is(SpanType.TOOL)) {
+      readTool(span);
+    } else if (span.isStep()) {
+      span.read(Fact.MODEL, MODEL);
+      span.usage(usage(span));
+      if (span.is(SpanType.AGENT)) {
+        readAgent(span);
+      } else {
+        span.read(Fact.PROVIDER, PROVIDER, OLD_PROVIDER);
+      }
+    }
+  }
+
+  static @Nullable SpanType type(Reading span) {
+    String operation = span.text(OPERATION);
+    if (operation == null) {
+      // The first conventions had no operation: a model with usage is a call to it.
+      return span.attributes().has(MODEL[0]) && span.attributes().count(OUTPUT) >= 0
+          ? SpanType.GENERATION
+          : null;
+    }
+    return switch (operation) {
+      case "invoke_agent" -> SpanType.AGENT;
+      case "chat", "generate_content", "text_completion" -> SpanType.GENERATION;
+      case "execute_tool" -> SpanType.TOOL;
+      default -> null;
+    };
+  }
+
+  static @Nullable String provider(Reading span) {
+    String provider = span.text(PROVIDER);
+    return provider == null ? span.text(OLD_PROVIDER) : provider;
+  }
+
+  static Usage usage(Reading span) {
+    var all = span.attributes();
+    return Usage.of(
+            all.count(INPUT),
+            all.count(OUTPUT),
+            all.count(CACHE_READ),
+            all.count(CACHE_WRITE),
+            all.count(REASONING))
+        .reconciled(all.count(TOTAL));
+  }
+
+  /** What follows the operation in a span named "operation subject". */
+  static @Nullable String nameAfter(String operation, Reading span) {
+    String name = span.span().name();
+    return name.startsWith(operation + " ") ? name.substring(operation.length() + 1) : null;
+  }
+
+  private static void readAgent(Reading span) {
+    String id = span.text(AGENT_ID);
+    if (id != null && !PLACEHOLDERS.contains(id)) {
+      span.set(Fact.AGENT_ID, id);
+    }
+    span.read(Fact.AGENT_NAME, AGENT_NAME);
+    String titled = nameAfter("invoke_agent", span);
+    if (titled != null && !titled.equals(span.get(Fact.MODEL))) {
+      span.set(Fact.AGENT_NAME, titled);
+    }
+  }
+
+  private static void readTool(Reading span) {
+    span.read(Fact.TOOL_NAME, TOOL_NAME);
+    span.set(Fact.TOOL_NAME, nameAfter("execute_tool", span));
+    span.read(Fact.TOOL_CALL_ID, TOOL_CALL_ID);
+    span.set(Fact.TOOL_TYPE, toolType(span));
+  }
+
+  private static @Nullable String toolType(Reading span) {
+    String name = span.get(Fact.TOOL_NAME);
+    String sent = span.text(TOOL_TYPE);
+    if (span.get(Fact.MCP_SERVER) != null
+        || (sent != null && sent.toLowerCase(Locale.ROOT).contains("mcp"))) {
+      return Fact.MCP_CALL;
+    }
+    if (name != null && BUILT_IN.contains(name) && !"function".equals(sent)) {
+      return name;
+    }
+    // Some SDKs send the name of a class, which is no type.
+    return sent != null && Character.isLowerCase(sent.charAt(0)) ? sent : null;
+  }
+}

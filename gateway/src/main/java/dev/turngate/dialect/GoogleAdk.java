@@ -1,0 +1,61 @@
+package dev.turngate.dialect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.otlp.Key;
+
+/** Google's Agent Development Kit, for Python, TypeScript, Go and Java. */
+final class GoogleAdk implements Dialect {
+  private static final String FRAMEWORK = "gcp.vertex.agent";
+  private static final Key RESPONSE = Key.of("gcp.vertex.agent.llm_response");
+  private static final Key EVENT_ID = Key.of("gcp.vertex.agent.event_id");
+  private static final String TOOL_SPAN = "execute_tool ";
+
+  @Override
+  public void read(Reading span) {
+    if (!span.span().scopeName().equals(FRAMEWORK)
+        && !span.attributes().has(RESPONSE)
+        && !span.attributes().has(EVENT_ID)) {
+      return;
+    }
+    String name = span.span().name();
+    if (name.startsWith(TOOL_SPAN + "(merged")) {
+      span.type(SpanType.OTHER); // Bookkeeping for calls made side by side.
+    } else if (name.startsWith(TOOL_SPAN)) {
+      span.type(SpanType.TOOL); // A tool that throws leaves nothing but this name.
+    } else if (name.equals("call_llm")) {
+      span.type(SpanType.GENERATION);
+      readModelCall(span);
+    }
+  }
+
+  private static void readModelCall(Reading span) {
+    if (FRAMEWORK.equals(GenAi.provider(span))) {
+      span.lacks(Fact.PROVIDER);
+    }
+    JsonNode response =
+        Json.members(span, RESPONSE, "usageMetadata", "usage_metadata", "errorCode", "error_code");
+    JsonNode raw =
+        response.path(response.has("usageMetadata") ? "usageMetadata" : "usage_metadata");
+    // Some releases leave thinking tokens out of the attributes; the response has every part.
+    long input =
+        Usage.add(
+            Json.count(raw, "promptTokenCount", "prompt_token_count"),
+            Json.count(raw, "toolUsePromptTokenCount", "tool_use_prompt_token_count"));
+    long answer = Json.count(raw, "candidatesTokenCount", "candidates_token_count");
+    long thoughts = Json.count(raw, "thoughtsTokenCount", "thoughts_token_count");
+    // Behind an adapter for another provider's models, the answer's count has them already.
+    boolean included = input + answer == Json.count(raw, "totalTokenCount", "total_token_count");
+    span.usage(
+        Usage.of(
+            input,
+            included ? answer : Usage.add(answer, thoughts),
+            Json.count(raw, "cachedContentTokenCount", "cached_content_token_count"),
+            Usage.UNKNOWN,
+            thoughts));
+    String error = Json.text(response.path(response.has("errorCode") ? "errorCode" : "error_code"));
+    // Reaching the token limit is reported as an error too, but the call did its work.
+    if (error != null && !error.equals("MAX_TOKENS") && !error.equals("STOP")) {
+      span.fail(error);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads single spans, in whichever convention an SDK wrote them, into neutral facts. */
+package dev.turngate.dialect;

@@ -1,0 +1,43 @@
+package dev.turngate.export;
+
+import dev.turngate.otlp.Slice;
+import dev.turngate.turn.Compressed;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPOutputStream;
+
+/** How a request's body is compressed. */
+public enum Compression {
+  GZIP,
+  ZSTD,
+  NONE;
+
+  Slice apply(Slice body) {
+    return switch (this) {
+      case GZIP -> gzip(body);
+      case ZSTD -> Compressed.of(body).frame();
+      case NONE -> body;
+    };
+  }
+
+  private static Slice gzip(Slice body) {
+    var bytes = new ByteArrayOutputStream(body.length() / 4);
+    try (var out = new FastGzip(bytes)) {
+      out.write(body.array(), body.offset(), body.length());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Slice.of(bytes.toByteArray());
+  }
+
+  /** At its default level, gzip costs more CPU than all the rest of the gateway. */
+  private static final class FastGzip extends GZIPOutputStream {
+    FastGzip(OutputStream out) throws IOException {
+      super(out, 64 << 10);
+      def.setLevel(Deflater.BEST_SPEED);
+    }
+  }
+}

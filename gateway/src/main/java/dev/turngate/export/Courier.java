@@ -1,0 +1,120 @@
+package dev.turngate.export;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What every exporter needs around a delivery: retries, counts, and a log that does not flood. */
+public final class Courier {
+  private static final Logger log = LoggerFactory.getLogger(Courier.class);
+  private static final long LOG_EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** One try. */
+  public interface Attempt<T> {
+    T run() throws Exception;
+  }
+
+  /** A failure after which the destination asked for a pause. */
+  static final class RetryAfter extends IOException {
+    final Duration delay;
+
+    RetryAfter(String message, Duration delay) {
+      super(message);
+      this.delay = delay;
+    }
+  }
+
+  /** The gateway is stopping. The batch is delivered after the next start. */
+  public static final class Stopped extends Exception {}
+
+  private final String name;
+  private final Backoff backoff;
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final AtomicLong warnedNanos = new AtomicLong(System.nanoTime() - LOG_EVERY_NANOS);
+  private final Counter failures;
+  private final Counter exported;
+  private final Counter skipped;
+  private final Counter rejected;
+  private final Counter parked;
+
+  Courier(String name, Backoff backoff, MeterRegistry meters) {
+    this.name = name;
+    this.backoff = backoff;
+    failures = counter("export.failures", "Tries that failed and will be repeated", meters);
+    exported = counter("spans.exported", "Spans delivered", meters);
+    skipped = counter("spans.skipped", "Spans of traces that this exporter does not keep", meters);
+    rejected = counter("spans.rejected", "Spans that a destination dropped from a request", meters);
+    parked = counter("spans.parked", "Spans that a destination refused, kept in a file", meters);
+  }
+
+  private Counter counter(String metric, String description, MeterRegistry meters) {
+    return Counter.builder("turngate." + metric)
+        .description(description)
+        .tag("exporter", name)
+        .register(meters);
+  }
+
+  /** Tries until it works, for as long as that takes. */
+  public <T> T persist(Attempt<T> attempt) throws Stopped {
+    for (int failed = 0; ; ) {
+      try {
+        return attempt.run();
+      } catch (Exception e) {
+        failures.increment();
+        warn("failed and will retry: " + (e instanceof RetryAfter ? e.getMessage() : e));
+        Duration delay = backoff.after(++failed, ThreadLocalRandom.current().nextDouble());
+        pause(
+            e instanceof RetryAfter asked && asked.delay.compareTo(delay) > 0
+                ? asked.delay
+                : delay);
+      }
+    }
+  }
+
+  private void pause(Duration delay) throws Stopped {
+    try {
+      if (stopping.await(delay.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw new Stopped();
+      }
+    } catch (InterruptedException e) {
+      throw new Stopped();
+    }
+  }
+
+  /** From now on a failure is not retried. */
+  void stop() {
+    stopping.countDown();
+  }
+
+  public void exported(long spans) {
+    exported.increment((double) spans);
+  }
+
+  public void skipped(long spans) {
+    skipped.increment((double) spans);
+  }
+
+  void rejected(long spans) {
+    rejected.increment((double) spans);
+  }
+
+  void parked(long spans) {
+    parked.increment((double) spans);
+  }
+
+  /** At most one a minute. The text may come from a destination, so it is kept to one line. */
+  void warn(String what) {
+    long now = System.nanoTime();
+    long last = warnedNanos.get();
+    if (now - last >= LOG_EVERY_NANOS && warnedNanos.compareAndSet(last, now)) {
+      log.warn("Exporter {} {}", name, what.replaceAll("\\p{C}+", " "));
+    }
+  }
+}

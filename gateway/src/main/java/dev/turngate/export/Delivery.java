@@ -1,0 +1,118 @@
+package dev.turngate.export;
+
+import dev.turngate.journal.Journal;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Feeds one exporter from the turn journal. Each of its threads takes the next batch and stays with
+ * it until it is delivered, so a destination that is down costs a few batches of memory and no
+ * more.
+ */
+public final class Delivery {
+  private static final Logger log = LoggerFactory.getLogger(Delivery.class);
+
+  private final String name;
+  private final Exporter exporter;
+  private final Progress progress;
+  private final Courier courier;
+  private final CountDownLatch finished;
+
+  /** For each batch under way, by its offset: when its first revision was made. */
+  private final ConcurrentSkipListMap<Long, Long> underWay = new ConcurrentSkipListMap<>();
+
+  private final Batcher batcher;
+  private volatile boolean stopping;
+  private volatile long stopByNanos;
+
+  /** An exporter that is new to this data folder starts with the turns that close from now on. */
+  public Delivery(
+      String name,
+      Exporter exporter,
+      Backoff backoff,
+      Journal turns,
+      Clock clock,
+      MeterRegistry meters)
+      throws IOException {
+    this.name = name;
+    this.exporter = exporter;
+    progress = new Progress(turns.cursor("export." + name, turns.end()));
+    courier = new Courier(name, backoff, meters);
+    batcher = new Batcher(turns, progress, exporter);
+    finished = new CountDownLatch(exporter.concurrency());
+    Gauge.builder("turngate.exporter.lag.bytes", () -> turns.end() - progress.offset())
+        .description("Bytes of the turn journal that the exporter has yet to pass")
+        .tag("exporter", name)
+        .register(meters);
+    Gauge.builder("turngate.exporter.lag.seconds", () -> lagSeconds(clock))
+        .description("Age of the oldest turn that the exporter is trying to deliver")
+        .tag("exporter", name)
+        .register(meters);
+  }
+
+  private double lagSeconds(Clock clock) {
+    var oldest = underWay.firstEntry();
+    return oldest == null ? 0 : Math.max(0, clock.millis() - oldest.getValue()) / 1000.0;
+  }
+
+  public void start() {
+    for (int i = 0; i < exporter.concurrency(); i++) {
+      var thread = new Thread(this::run, "export-" + name + "-" + i);
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private void run() {
+    try {
+      while (!stopping || System.nanoTime() < stopByNanos) {
+        boolean last = stopping;
+        Batcher.Batch batch = courier.persist(() -> batcher.next(!last));
+        if (batch.to() > batch.from()) {
+          deliver(batch);
+        } else if (last) {
+          return;
+        }
+      }
+    } catch (Courier.Stopped e) {
+      stopByNanos = System.nanoTime(); // The other threads need not try.
+    } finally {
+      finished.countDown();
+    }
+  }
+
+  private void deliver(Batcher.Batch batch) throws Courier.Stopped {
+    if (!batch.revisions().isEmpty()) {
+      underWay.put(batch.from(), batch.revisions().get(0).timeMillis());
+      exporter.deliver(batch.revisions(), courier);
+      underWay.remove(batch.from());
+    }
+    try {
+      progress.done(batch.from(), batch.to());
+    } catch (IOException e) {
+      courier.warn("cannot save its progress, so a restart may repeat spans: " + e);
+    }
+  }
+
+  /** Goes on with the backlog for at most this long, and retries nothing. */
+  public void stop(Duration drain) {
+    stopByNanos = System.nanoTime() + drain.toNanos();
+    stopping = true;
+    courier.stop();
+  }
+
+  /** Waits for the batches under way. */
+  public void awaitStop(long deadlineNanos) throws InterruptedException {
+    if (!finished.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+      log.warn("Exporter {} got no answer in time; its last batches will be sent again", name);
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.turngate.export;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.turngate.journal.Disk;
+import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.Slice;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A file of OTLP JSON lines. It is opened for each append, so that another program may move it away
+ * at any time.
+ */
+final class LineFile {
+  private static final Slice LINE_START = Slice.of("{\"resource");
+  private static final int BUFFER_BYTES = 64 << 10;
+
+  private LineFile() {}
+
+  /** Afterwards the lines are all durable, or none of them is in the file. */
+  static void append(Path file, List<byte[]> lines) throws IOException {
+    Path folder = Files.createDirectories(file.toAbsolutePath().resolve("..").normalize());
+    try (var channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+      long start = finishLastLine(channel);
+      try {
+        var out =
+            new BufferedOutputStream(
+                Channels.newOutputStream(channel.position(start)), BUFFER_BYTES);
+        for (byte[] line : lines) {
+          for (int at = 0; at < line.length; at += BUFFER_BYTES) {
+            out.write(line, at, Math.min(BUFFER_BYTES, line.length - at));
+          }
+          out.write('\n');
+        }
+        out.flush();
+        channel.force(false);
+        if (start == 0) {
+          Disk.syncFolder(folder);
+        }
+      } catch (IOException e) {
+        channel.truncate(start);
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * Cuts off half a line that a crash left, whose batch is about to be repeated. Anything else that
+   * lacks a line break is given one. Returns the size.
+   */
+  private static long finishLastLine(FileChannel channel) throws IOException {
+    long lineStart = lastLineStart(channel);
+    if (lineStart == channel.size()) {
+      return lineStart;
+    }
+    if (isTorn(channel, lineStart)) {
+      channel.truncate(lineStart);
+    } else {
+      channel.write(Slice.of("\n").buffer(), channel.size());
+    }
+    return channel.size();
+  }
+
+  private static long lastLineStart(FileChannel channel) throws IOException {
+    var block = ByteBuffer.allocate(4096);
+    for (long end = channel.size(); end > 0; end -= block.limit()) {
+      block.clear().limit((int) Math.min(block.capacity(), end));
+      channel.read(block, end - block.limit());
+      for (int i = block.limit() - 1; i >= 0; i--) {
+        if (block.get(i) == '\n') {
+          return end - block.limit() + i + 1;
+        }
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isTorn(FileChannel channel, long lineStart) throws IOException {
+    byte[] head =
+        Channels.newInputStream(channel.position(lineStart)).readNBytes(LINE_START.length());
+    if (!LINE_START.startsWith(Slice.of(head))) {
+      return false;
+    }
+    try (JsonParser line =
+        JsonToProto.JSON
+            .createParser(Channels.newInputStream(channel.position(lineStart)))
+            .disable(JsonParser.Feature.AUTO_CLOSE_SOURCE)) {
+      line.nextToken();
+      line.skipChildren();
+      return false;
+    } catch (JsonProcessingException e) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.turngate.export;
+
+import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.MessageType;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.Text;
+import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Locale;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Posts one request and says what the answer means. It follows no redirect. */
+final class OtlpHttpClient {
+  private static final int MAX_REPLY_BYTES = 64 << 10;
+  private static final int MAX_MESSAGE_CHARS = 300;
+  private static final Duration MAX_RETRY_AFTER = Duration.ofHours(1);
+
+  /** An answer that sending the same request again would not change. */
+  sealed interface Answer {
+    record Accepted(long rejected, String message) implements Answer {}
+
+    /** The request's size or something in it is at fault. */
+    record Refused(int status) implements Answer {}
+  }
+
+  private final OtlpHttpExporter.Settings settings;
+  private final Clock clock;
+  private final HttpClient client;
+
+  OtlpHttpClient(OtlpHttpExporter.Settings settings, Clock clock) {
+    this.settings = settings;
+    this.clock = clock;
+    client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(settings.timeout())
+            .build();
+  }
+
+  /** Throws for whatever time or an operator may mend, a wrong key or path included. */
+  Answer post(Slice body) throws IOException, InterruptedException {
+    var reply = new ByteArrayOutputStream();
+    HttpResponse<Void> response = exchange(request(body), reply);
+    int status = response.statusCode();
+    if (status / 100 == 2) {
+      String type = response.headers().firstValue("content-type").orElse("");
+      return accepted(Slice.of(reply.toByteArray()), Encoding.ofContentType(type));
+    }
+    if (status == 400 || status == 413 || status == 422) {
+      return new Answer.Refused(status);
+    }
+    // The body is not logged: some servers repeat the key that they refuse.
+    throw new Courier.RetryAfter(
+        "HTTP " + status, retryAfter(response.headers().firstValue("retry-after").orElse("0")));
+  }
+
+  private HttpRequest request(Slice body) {
+    var request =
+        HttpRequest.newBuilder(settings.url())
+            .POST(
+                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()))
+            .header("User-Agent", "Turngate");
+    settings.headers().forEach(request::setHeader);
+    request.setHeader("Content-Type", settings.encoding().contentType());
+    if (settings.compression() != Compression.NONE) {
+      request.setHeader("Content-Encoding", settings.compression().name().toLowerCase(Locale.ROOT));
+    }
+    return request.build();
+  }
+
+  /** The client's own timeout ends with the headers; this one covers the body too. */
+  private HttpResponse<Void> exchange(HttpRequest request, ByteArrayOutputStream reply)
+      throws IOException, InterruptedException {
+    var response =
+        client.sendAsync(
+            request,
+            HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                part ->
+                    part.filter(b -> reply.size() < MAX_REPLY_BYTES).ifPresent(reply::writeBytes)));
+    try {
+      return response.get(settings.timeout().toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw new Courier.RetryAfter(settings.url().getHost() + ": " + e.getCause(), Duration.ZERO);
+    } catch (TimeoutException e) {
+      response.cancel(true);
+      throw new Courier.RetryAfter("no answer within the timeout", Duration.ZERO);
+    }
+  }
+
+  private static Answer accepted(Slice reply, @Nullable Encoding encoding) {
+    try {
+      Slice message =
+          encoding == null ? Slice.EMPTY : encoding.decode(reply, MessageType.TRACES_REPLY);
+      int field = ExportTraceServiceResponse.PARTIAL_SUCCESS_FIELD_NUMBER;
+      int text = ExportTracePartialSuccess.ERROR_MESSAGE_FIELD_NUMBER;
+      var partial = new Fields(new Fields(message, field).bytes(field), text);
+      return new Answer.Accepted(
+          partial.number(ExportTracePartialSuccess.REJECTED_SPANS_FIELD_NUMBER),
+          Text.head(partial.text(text), MAX_MESSAGE_CHARS));
+    } catch (MalformedException e) {
+      return new Answer.Accepted(0, ""); // Providers answer success with all sorts of bodies.
+    }
+  }
+
+  private Duration retryAfter(String header) {
+    try {
+      Duration delay =
+          header.matches("\\d{1,9}")
+              ? Duration.ofSeconds(Long.parseLong(header))
+              : Duration.between(
+                  clock.instant(),
+                  ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME));
+      return delay.compareTo(MAX_RETRY_AFTER) > 0 ? MAX_RETRY_AFTER : delay;
+    } catch (DateTimeParseException e) {
+      return Duration.ZERO;
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.turngate.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.turngate.journal.Disk;
+import dev.turngate.journal.FileJournal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The folder that holds all of a gateway's state, locked for one process while it is open. */
+final class DataFolder implements Closeable {
+  final Path root;
+  private final FileChannel lock;
+
+  DataFolder(Path folder) throws IOException {
+    root = folder.toAbsolutePath();
+    if (!Files.isDirectory(root)) {
+      Files.createDirectories(root);
+      if (Disk.isPosix(root)) { // It holds prompts.
+        Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
+      }
+    }
+    lock = FileChannel.open(root.resolve("lock"), CREATE, WRITE);
+    try {
+      if (!tryLock()) {
+        throw new IOException(root + " is in use by another Turngate; each needs its own data_dir");
+      }
+      FileJournal.checkFormat(intake());
+      FileJournal.checkFormat(turns());
+    } catch (IOException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  private boolean tryLock() throws IOException {
+    try {
+      return lock.tryLock() != null;
+    } catch (OverlappingFileLockException e) {
+      return false;
+    }
+  }
+
+  Path intake() {
+    return root.resolve("intake");
+  }
+
+  Path turns() {
+    return root.resolve("turns");
+  }
+
+  Path store() {
+    return root.resolve("sessions.db");
+  }
+
+  Path parked(String exporter) {
+    return root.resolve("parked").resolve(URLEncoder.encode(exporter, UTF_8) + ".jsonl");
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.turngate.gateway;
+
+import dev.turngate.config.ExporterConfig;
+import dev.turngate.export.Delivery;
+import dev.turngate.export.Exporter;
+import dev.turngate.export.FileExporter;
+import dev.turngate.export.OtlpHttpExporter;
+import dev.turngate.journal.Journal;
+import dev.turngate.store.StoreExporter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The configured exporters, from opening them to their last batch. */
+final class Exporters implements Closeable {
+  /** At a stop: how long backlogs are worked on, and how long answers are waited for. */
+  private static final Duration DRAIN = Duration.ofSeconds(2);
+
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
+
+  private final Map<ExporterConfig, Exporter> exporters = new LinkedHashMap<>();
+  private final List<Delivery> deliveries = new ArrayList<>();
+
+  void open(ExporterConfig config, DataFolder data, Clock clock) throws IOException {
+    if (config instanceof ExporterConfig.File file) {
+      exporters.put(config, new FileExporter(file.settings(), clock));
+    } else if (config instanceof ExporterConfig.OtlpHttp http) {
+      exporters.put(config, new OtlpHttpExporter(http.settings(), data.parked(http.name()), clock));
+    } else {
+      exporters.put(config, new StoreExporter(data.store()));
+    }
+  }
+
+  void start(Journal turns, Clock clock, MeterRegistry meters) throws IOException {
+    for (var exporter : exporters.entrySet()) {
+      ExporterConfig config = exporter.getKey();
+      var delivery =
+          new Delivery(config.name(), exporter.getValue(), config.backoff(), turns, clock, meters);
+      delivery.start();
+      deliveries.add(delivery);
+    }
+  }
+
+  void stop() throws InterruptedException {
+    long deadline = System.nanoTime() + LAST_ANSWERS.toNanos();
+    deliveries.forEach(delivery -> delivery.stop(DRAIN));
+    for (Delivery delivery : deliveries) {
+      delivery.awaitStop(deadline);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Exporter exporter : exporters.values()) {
+      exporter.close();
+    }
+  }
+}

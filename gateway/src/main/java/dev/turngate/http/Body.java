@@ -1,0 +1,75 @@
+package dev.turngate.http;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/** A request's bytes on the heap, charged to its lease as they grow. For one thread at a time. */
+public final class Body {
+  public static final int MAX_BYTES = 64 << 20;
+  private static final int FIRST_BYTES = 16 << 10;
+
+  private final Budget.Lease lease;
+  private final long expectedBytes;
+  private byte[] array = new byte[0];
+  private int length;
+
+  /** {@code expectedBytes} caps the growth; negative when unknown. */
+  Body(Budget.Lease lease, long expectedBytes) {
+    this.lease = lease;
+    this.expectedBytes = expectedBytes < 0 ? MAX_BYTES : expectedBytes;
+  }
+
+  /** Reads to the end of the stream, under the same limits as a body from the network. */
+  public static Body read(InputStream in, Budget.Lease lease) throws IOException {
+    var body = new Body(lease, -1);
+    for (int first = in.read(); first >= 0; first = in.read()) {
+      body.reserve(1);
+      body.array[body.length++] = (byte) first;
+      body.length += in.readNBytes(body.array, body.length, body.array.length - body.length);
+    }
+    return body;
+  }
+
+  void append(ByteBuf bytes) {
+    int more = bytes.readableBytes();
+    reserve(more);
+    bytes.readBytes(array, length, more);
+    length += more;
+  }
+
+  private void reserve(int more) {
+    int needed = length + more;
+    if (needed > MAX_BYTES) {
+      throw tooLarge();
+    }
+    if (needed > array.length) {
+      long generous = Math.max(FIRST_BYTES, array.length * 4L);
+      int capacity = (int) Math.max(needed, Math.min(generous, expectedBytes));
+      lease.add(capacity - array.length);
+      array = Arrays.copyOf(array, capacity);
+    }
+  }
+
+  public static Refusal tooLarge() {
+    return new Refusal(
+        Refusal.Reason.TOO_LARGE, "the body is over 64 MiB, as sent or after decompression");
+  }
+
+  /** The bytes are its first {@link #length}. */
+  public byte[] array() {
+    return array;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  /** Gives the memory back before the request ends. */
+  public void discard() {
+    lease.add(-array.length);
+    array = new byte[0];
+    length = 0;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.turngate.http;
+
+import dev.turngate.http.Refusal.Reason;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One request on its way to its one response. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends in the promise `sent`.
+final class Exchange {
+  private static final Logger log = LoggerFactory.getLogger(Exchange.class);
+  private static final int CHUNK_BYTES = 64 << 10;
+
+  private final HttpServer server;
+  private final Channel channel;
+  private final Route route;
+  private final Request request;
+  private final ChannelPromise sent;
+
+  Exchange(HttpServer server, Channel channel, Route route, Request request) {
+    this.server = server;
+    this.channel = channel;
+    this.route = route;
+    this.request = request;
+    this.sent = channel.newPromise();
+  }
+
+  Request request() {
+    return request;
+  }
+
+  /** Done when the response is out, or cannot be. */
+  ChannelFuture sent() {
+    return sent;
+  }
+
+  void admit() {
+    route.endpoint().admit(request);
+    if (request.announcedBytes() > Body.MAX_BYTES) {
+      throw Body.tooLarge();
+    }
+  }
+
+  void serve() {
+    server.track(sent);
+    route.workers().execute(this::work);
+  }
+
+  private void work() {
+    try {
+      route
+          .endpoint()
+          .serve(request)
+          .whenComplete(
+              (response, failure) -> {
+                if (failure == null) {
+                  send(response);
+                } else {
+                  fail(failure);
+                }
+              });
+    } catch (Exception | OutOfMemoryError e) {
+      fail(e);
+    }
+  }
+
+  void fail(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Refusal refusal;
+    if (cause instanceof Refusal refused) {
+      refusal = refused;
+    } else if (cause instanceof OutOfMemoryError) {
+      refusal = new Refusal(Reason.OVERLOADED, "the gateway is short of memory");
+    } else {
+      log.error("A request failed", cause);
+      refusal = new Refusal(Reason.INTERNAL, "an internal fault; the gateway's log has the cause");
+    }
+    send(route.endpoint().refuse(request, refusal));
+  }
+
+  private void send(Response response) {
+    request.lease().close();
+    var status = HttpResponseStatus.valueOf(response.status);
+    if (response.stream == null) {
+      var content = Unpooled.wrappedBuffer(response.bytes);
+      var whole = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, content);
+      HttpUtil.setContentLength(whole, response.bytes.length);
+      channel.writeAndFlush(withHeaders(whole, response), sent);
+      return;
+    }
+    var head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, status);
+    HttpUtil.setTransferEncodingChunked(head, true);
+    channel.write(withHeaders(head, response), channel.voidPromise());
+    try {
+      var out =
+          new BufferedOutputStream(new ChunkStream(channel, server.readTimeout()), CHUNK_BYTES);
+      response.stream.writeTo(out);
+      out.flush();
+      channel.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT, sent);
+    } catch (Exception | OutOfMemoryError e) {
+      if (!(e instanceof IOException)) {
+        log.error("A response was cut short", e);
+      }
+      // The status is out already, so only a broken connection can tell the client.
+      sent.setFailure(e);
+    }
+  }
+
+  private HttpResponse withHeaders(HttpResponse head, Response response) {
+    head.headers().add(response.headers);
+    HttpUtil.setKeepAlive(head, HttpUtil.isKeepAlive(request.head()));
+    return head;
+  }
+}

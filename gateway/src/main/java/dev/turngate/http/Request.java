@@ -1,0 +1,81 @@
+package dev.turngate.http;
+
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** One request. Its body is complete by the time an endpoint serves it. */
+public final class Request {
+  private final HttpRequest head;
+  private final QueryStringDecoder uri;
+  private final Budget.Lease lease;
+  private final Body body;
+
+  Request(HttpRequest head, Budget.Lease lease) {
+    this.head = head;
+    this.uri = new QueryStringDecoder(head.uri());
+    this.lease = lease;
+    this.body = new Body(lease, announcedBytes());
+  }
+
+  long announcedBytes() {
+    return head.decoderResult().isSuccess() ? HttpUtil.getContentLength(head, -1L) : -1;
+  }
+
+  HttpRequest head() {
+    return head;
+  }
+
+  /** Refuses any other method. */
+  public void require(String method) {
+    if (!head.method().name().equals(method)) {
+      throw new Refusal(Refusal.Reason.WRONG_METHOD, "this path takes " + method);
+    }
+  }
+
+  /** As sent, still percent-encoded. */
+  public String path() {
+    return uri.rawPath();
+  }
+
+  /** The parts between the slashes, decoded one by one so that an id may hold a slash. */
+  public List<String> segments() {
+    try {
+      return Arrays.stream(path().split("/"))
+          .skip(1)
+          .map(part -> QueryStringDecoder.decodeComponent(part.replace("+", "%2B")))
+          .toList();
+    } catch (IllegalArgumentException e) {
+      throw badEscape();
+    }
+  }
+
+  public Map<String, List<String>> parameters() {
+    try {
+      return uri.parameters();
+    } catch (IllegalArgumentException e) {
+      throw badEscape();
+    }
+  }
+
+  private static Refusal badEscape() {
+    return new Refusal(Refusal.Reason.MALFORMED, "the URL has an invalid percent escape");
+  }
+
+  /** Empty when absent. */
+  public String header(String name) {
+    return head.headers().get(name, "");
+  }
+
+  public Body body() {
+    return body;
+  }
+
+  /** For whatever else the request makes the server hold. Released with the response. */
+  public Budget.Lease lease() {
+    return lease;
+  }
+}

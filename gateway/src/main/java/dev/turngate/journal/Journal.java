@@ -1,0 +1,66 @@
+package dev.turngate.journal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ordered, durable list of records. Offsets count bytes and only grow. Readers see a record only
+ * once it is durable, and a record is kept until every cursor has passed it.
+ */
+public interface Journal {
+  /** A record and its place: {@code next} is the offset after it. */
+  final class Entry {
+    public final long offset;
+    public final long next;
+    public final byte[] bytes;
+
+    Entry(long offset, long next, byte[] bytes) {
+      this.offset = offset;
+      this.next = next;
+      this.bytes = bytes;
+    }
+  }
+
+  /** Reads forward. For one thread. */
+  interface Reader {
+    /** The next record, or null at the journal's end. */
+    @Nullable Entry next() throws IOException;
+
+    long position();
+  }
+
+  /** One consumer's progress, which outlives the process. */
+  interface Cursor {
+    /** Everything before this offset is done with. */
+    long offset();
+
+    /** What the consumer saved beside the offset. */
+    String note();
+
+    void commit(long offset, String note) throws IOException;
+  }
+
+  /** Completes with the records' offsets once they are durable, or fails and keeps none. */
+  CompletableFuture<long[]> append(List<ByteBuffer> records);
+
+  Reader read(long fromOffset);
+
+  /** The record at an offset that some cursor still holds; null if the disk has damaged it. */
+  byte @Nullable [] get(long offset) throws IOException;
+
+  /** The consumer's cursor. A consumer not seen before starts at {@code initialOffset}. */
+  Cursor cursor(String consumer, long initialOffset) throws IOException;
+
+  /** The offset of the oldest record that is kept. */
+  long start();
+
+  /** The offset after the last durable record. */
+  long end();
+
+  /** Returns when there is a record at or after the offset, or when the time is up. */
+  void await(long offset, Duration timeout) throws InterruptedException;
+}

@@ -1,0 +1,192 @@
+package dev.turngate.load;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.turngate.otlp.Attributes;
+import dev.turngate.otlp.Key;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
+import io.opentelemetry.proto.common.v1.InstrumentationScope;
+import io.opentelemetry.proto.resource.v1.Resource;
+import io.opentelemetry.proto.trace.v1.ResourceSpans;
+import io.opentelemetry.proto.trace.v1.ScopeSpans;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.nio.ByteBuffer;
+import java.util.SplittableRandom;
+
+/**
+ * Makes one sender's requests. Each holds a third of each of 64 turns, children first, so a turn is
+ * spread over three. Ids are fresh and text is varied. For one thread.
+ */
+final class Workload {
+  /** How much text the model calls carry. */
+  enum Kind {
+    LEAN,
+    /** Each call repeats the conversation so far. */
+    PROMPTS
+  }
+
+  static final int REQUESTS_PER_TURN = 3;
+  static final int TURNS_AT_ONCE = 64;
+
+  /** In the order they end. A, B and R are agents; g and t are a generation and a tool. */
+  private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
+
+  static final int SPANS_PER_REQUEST = TURNS_AT_ONCE * SHAPE.length() / REQUESTS_PER_TURN;
+
+  private static final Key SERVICE = Key.of("service.name");
+  private static final Key OPERATION = Key.of("gen_ai.operation.name");
+  private static final Key SESSION = Key.of("gen_ai.conversation.id");
+  private static final Key AGENT = Key.of("gen_ai.agent.name");
+  private static final Key INSTRUCTIONS = Key.of("gen_ai.system_instructions");
+  private static final Key MODEL = Key.of("gen_ai.request.model");
+  private static final Key INPUT_TOKENS = Key.of("gen_ai.usage.input_tokens");
+  private static final Key OUTPUT_TOKENS = Key.of("gen_ai.usage.output_tokens");
+  private static final Key INPUT = Key.of("gen_ai.input.messages");
+  private static final Key OUTPUT = Key.of("gen_ai.output.messages");
+  private static final Key TOOL = Key.of("gen_ai.tool.name");
+  private static final Key ARGUMENTS = Key.of("gen_ai.tool.call.arguments");
+  private static final Key RESULT = Key.of("gen_ai.tool.call.result");
+  private static final int ATTRIBUTES = Span.ATTRIBUTES_FIELD_NUMBER;
+  private static final String PROSE = prose();
+
+  private record Turn(TraceId traceId, long firstSpanId, long startNanos, int textAt) {}
+
+  private final Kind kind;
+  private final SplittableRandom random = new SplittableRandom();
+  private final Turn[] turns = new Turn[TURNS_AT_ONCE];
+  private int third;
+  private int lastBytes;
+
+  Workload(Kind kind) {
+    this.kind = kind;
+  }
+
+  /** Made-up words, the shorter ones more common, which compress about as English does. */
+  private static String prose() {
+    var random = new SplittableRandom(1);
+    var words = new String[8000];
+    for (int i = 0; i < words.length; i++) {
+      byte[] letters = new byte[2 + (int) Math.log(i + 1.0)];
+      for (int at = 0; at < letters.length; at++) {
+        letters[at] = (byte) ('a' + random.nextInt(26) * random.nextInt(26) / 25);
+      }
+      words[i] = new String(letters, US_ASCII);
+    }
+    var text = new StringBuilder();
+    while (text.length() < 8 << 20) {
+      text.append(words[(int) Math.pow(words.length, random.nextDouble()) - 1]).append(' ');
+    }
+    return text.toString();
+  }
+
+  boolean isBetweenTurns() {
+    return third == 0;
+  }
+
+  Slice next() {
+    var out = new ProtoWriter(lastBytes);
+    long resourceSpans =
+        out.begin(ExportTraceServiceRequest.RESOURCE_SPANS_FIELD_NUMBER, lastBytes);
+    long resource = out.begin(ResourceSpans.RESOURCE_FIELD_NUMBER);
+    Attributes.write(out, Resource.ATTRIBUTES_FIELD_NUMBER, SERVICE, "load");
+    out.end(resource);
+    long scopeSpans = out.begin(ResourceSpans.SCOPE_SPANS_FIELD_NUMBER, lastBytes);
+    long scope = out.begin(ScopeSpans.SCOPE_FIELD_NUMBER);
+    out.text(InstrumentationScope.NAME_FIELD_NUMBER, "load").end(scope);
+    int each = SHAPE.length() / REQUESTS_PER_TURN;
+    for (int index = third * each; index < (third + 1) * each; index++) {
+      for (int i = 0; i < turns.length; i++) {
+        turns[i] = index == 0 ? newTurn() : turns[i];
+        span(out, turns[i], index);
+      }
+    }
+    out.end(scopeSpans);
+    out.end(resourceSpans);
+    third = (third + 1) % REQUESTS_PER_TURN;
+    lastBytes = out.size();
+    return out.slice();
+  }
+
+  private Turn newTurn() {
+    return new Turn(
+        new TraceId(random.nextLong(), random.nextLong()),
+        random.nextLong(),
+        System.currentTimeMillis() * 1_000_000,
+        random.nextInt(PROSE.length() - 100_000));
+  }
+
+  private void span(ProtoWriter out, Turn turn, int index) {
+    long begun = out.begin(ScopeSpans.SPANS_FIELD_NUMBER, 200);
+    char role = SHAPE.charAt(index);
+    out.bytes(Span.TRACE_ID_FIELD_NUMBER, turn.traceId().bytes());
+    out.bytes(Span.SPAN_ID_FIELD_NUMBER, spanId(turn, index));
+    if (role != 'R') {
+      char parent =
+          index < SHAPE.indexOf('A') ? 'A' : role != 'A' && index < SHAPE.indexOf('B') ? 'B' : 'R';
+      out.bytes(Span.PARENT_SPAN_ID_FIELD_NUMBER, spanId(turn, SHAPE.indexOf(parent)));
+    }
+    long end = turn.startNanos() + (index + 1) * 100_000_000L + random.nextInt(1_000_000);
+    long start = Character.isUpperCase(role) ? turn.startNanos() : end - 90_000_000;
+    out.fixed64(Span.START_TIME_UNIX_NANO_FIELD_NUMBER, start);
+    out.fixed64(Span.END_TIME_UNIX_NANO_FIELD_NUMBER, end);
+    switch (role) {
+      case 'g' -> generation(out, turn, index);
+      case 't' -> tool(out, index);
+      default -> agent(out, turn, role);
+    }
+    out.end(begun);
+  }
+
+  private void generation(ProtoWriter out, Turn turn, int index) {
+    name(out, "chat", "model-1");
+    Attributes.write(out, ATTRIBUTES, MODEL, "model-1");
+    Attributes.write(out, ATTRIBUTES, INPUT_TOKENS, random.nextLong(100, 20_000));
+    Attributes.write(out, ATTRIBUTES, OUTPUT_TOKENS, random.nextLong(10, 1000));
+    boolean lean = kind == Kind.LEAN;
+    int heard = turn.textAt() + (lean ? 30 : 2000 + 850 * index);
+    Attributes.write(out, ATTRIBUTES, INPUT, message("user", turn.textAt(), heard));
+    Attributes.write(
+        out, ATTRIBUTES, OUTPUT, message("assistant", heard, heard + (lean ? 20 : 700)));
+  }
+
+  private static String message(String role, int from, int to) {
+    return "[{\"role\":\""
+        + role
+        + "\",\"parts\":[{\"type\":\"text\",\"content\":\""
+        + PROSE.substring(from, to)
+        + "\"}]}]";
+  }
+
+  private void tool(ProtoWriter out, int index) {
+    String tool = "tool_" + index % 5;
+    name(out, "execute_tool", tool);
+    Attributes.write(out, ATTRIBUTES, TOOL, tool);
+    Attributes.write(out, ATTRIBUTES, ARGUMENTS, "{\"query\":\"" + text(60) + "\"}");
+    Attributes.write(out, ATTRIBUTES, RESULT, text(kind == Kind.LEAN ? 120 : 400));
+  }
+
+  private void agent(ProtoWriter out, Turn turn, char role) {
+    name(out, "invoke_agent", "agent_" + role);
+    Attributes.write(out, ATTRIBUTES, AGENT, "agent_" + role);
+    Attributes.write(out, ATTRIBUTES, INSTRUCTIONS, text(180));
+    Attributes.write(out, ATTRIBUTES, SESSION, "sess_" + Long.toHexString(turn.firstSpanId()));
+  }
+
+  private static void name(ProtoWriter out, String operation, String subject) {
+    out.text(Span.NAME_FIELD_NUMBER, operation + " " + subject);
+    Attributes.write(out, ATTRIBUTES, OPERATION, operation);
+  }
+
+  private String text(int chars) {
+    int at = random.nextInt(PROSE.length() - chars);
+    return PROSE.substring(at, at + chars);
+  }
+
+  private static Slice spanId(Turn turn, int index) {
+    long id = (turn.firstSpanId() + index) * 0x9E3779B97F4A7C15L;
+    return Slice.of(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
+  }
+}

@@ -1,0 +1,39 @@
+package dev.turngate.otlp;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The two forms of an OTLP/HTTP body. */
+public enum Encoding {
+  PROTO("application/x-protobuf"),
+  JSON("application/json");
+
+  private final String contentType;
+
+  Encoding(String contentType) {
+    this.contentType = contentType;
+  }
+
+  public String contentType() {
+    return contentType;
+  }
+
+  /** Ignores case and parameters such as {@code charset}. */
+  public static @Nullable Encoding ofContentType(String header) {
+    return switch (header.split(";", 2)[0].strip().toLowerCase(Locale.ROOT)) {
+      case "application/x-protobuf", "application/protobuf" -> PROTO;
+      case "application/json" -> JSON;
+      default -> null;
+    };
+  }
+
+  /** From this form to checked protobuf. */
+  public Slice decode(Slice body, MessageType type) {
+    return this == PROTO ? ProtoCheck.accept(body, type) : JsonToProto.convert(body, type);
+  }
+
+  /** From checked protobuf to this form. */
+  public Slice encode(Slice message, MessageType type) {
+    return this == PROTO ? message : Slice.of(ProtoToJson.convert(message, type));
+  }
+}

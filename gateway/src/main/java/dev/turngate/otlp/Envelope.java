@@ -1,0 +1,53 @@
+package dev.turngate.otlp;
+
+import io.opentelemetry.proto.common.v1.InstrumentationScope;
+import io.opentelemetry.proto.resource.v1.Resource;
+import io.opentelemetry.proto.trace.v1.ResourceSpans;
+import io.opentelemetry.proto.trace.v1.ScopeSpans;
+import org.jspecify.annotations.Nullable;
+
+/** What a request says around a span: its resource and its scope, each with its schema URL. */
+public final class Envelope {
+  private static final Key SERVICE_NAME = Key.of("service.name");
+
+  final Header resource;
+  final Header scope;
+
+  Envelope(Header resource, Header scope) {
+    this.resource = resource;
+    this.scope = scope;
+  }
+
+  /** The resource's {@code service.name}, or empty. */
+  public String service() {
+    if (resource.name == null) {
+      Slice message = field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER);
+      String name = Attributes.of(message, Resource.ATTRIBUTES_FIELD_NUMBER).text(SERVICE_NAME);
+      resource.name = name == null ? "" : name;
+    }
+    return resource.name;
+  }
+
+  /** The instrumentation scope's name, or empty. */
+  public String scopeName() {
+    if (scope.name == null) {
+      Slice message = field(scope.fields, ScopeSpans.SCOPE_FIELD_NUMBER);
+      scope.name = field(message, InstrumentationScope.NAME_FIELD_NUMBER).text();
+    }
+    return scope.name;
+  }
+
+  private static Slice field(Slice message, int number) {
+    return new Fields(message, number).bytes(number);
+  }
+
+  /** The fields of a resource's or scope's group other than its members. Read at most once. */
+  static final class Header {
+    final Slice fields;
+    private @Nullable String name;
+
+    Header(Slice fields) {
+      this.fields = fields;
+    }
+  }
+}

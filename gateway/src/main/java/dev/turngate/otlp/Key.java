@@ -1,0 +1,42 @@
+package dev.turngate.otlp;
+
+import java.util.Arrays;
+
+/** An attribute's name, prepared for lookup among encoded attributes. */
+public final class Key {
+  private final String name;
+  final Slice bytes;
+  final int hash;
+
+  private Key(String name) {
+    this.name = name;
+    this.bytes = Slice.of(name);
+    this.hash = hash(bytes);
+  }
+
+  public static Key of(String name) {
+    return new Key(name);
+  }
+
+  /** Several names with one prefix. */
+  public static Key[] all(String prefix, String... suffixes) {
+    return Arrays.stream(suffixes).map(suffix -> of(prefix + suffix)).toArray(Key[]::new);
+  }
+
+  /** Names share long prefixes, so their length and a few later bytes tell them apart best. */
+  static int hash(Slice name) {
+    int length = name.length();
+    if (length == 0) {
+      return 0;
+    }
+    byte[] array = name.array();
+    int at = name.offset();
+    int sample = array[at] << 16 ^ array[at + length / 2] << 8 ^ array[at + length - 1];
+    return (sample * 31 + length) * 0x9E3779B1;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

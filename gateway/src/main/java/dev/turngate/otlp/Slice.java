@@ -1,0 +1,91 @@
+package dev.turngate.otlp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** A range of an array that nobody changes any more. Equal when the bytes are. */
+public final class Slice implements Comparable<Slice> {
+  public static final Slice EMPTY = of(new byte[0]);
+
+  private final byte[] array;
+  private final int offset;
+  private final int length;
+  private int hash;
+
+  public Slice(byte[] array, int offset, int length) {
+    this.array = array;
+    this.offset = offset;
+    this.length = length;
+  }
+
+  public static Slice of(byte[] array) {
+    return new Slice(array, 0, array.length);
+  }
+
+  public static Slice of(String text) {
+    return of(text.getBytes(UTF_8));
+  }
+
+  public byte[] array() {
+    return array;
+  }
+
+  public int offset() {
+    return offset;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public String text() {
+    return new String(array, offset, length, UTF_8);
+  }
+
+  public ByteBuffer buffer() {
+    return ByteBuffer.wrap(array, offset, length);
+  }
+
+  public byte[] copy() {
+    return Arrays.copyOfRange(array, offset, offset + length);
+  }
+
+  public boolean startsWith(Slice prefix) {
+    return length >= prefix.length && new Slice(array, offset, prefix.length).equals(prefix);
+  }
+
+  /** Keeps a hash map fast whatever keys a sender picks. */
+  @Override
+  public int compareTo(Slice that) {
+    return Arrays.compare(
+        array, offset, offset + length, that.array, that.offset, that.offset + that.length);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other == this
+        || (other instanceof Slice that
+            && Arrays.equals(
+                array,
+                offset,
+                offset + length,
+                that.array,
+                that.offset,
+                that.offset + that.length));
+  }
+
+  /** The CRC-32C of the bytes. Stored data relies on it staying that. */
+  @Override
+  public int hashCode() {
+    if (hash == 0) {
+      var crc = new CRC32C();
+      crc.update(array, offset, length);
+      hash = (int) crc.getValue();
+    }
+    return hash;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.turngate.otlp;
+
+import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.trace.v1.Span;
+import io.opentelemetry.proto.trace.v1.SpanFlags;
+import io.opentelemetry.proto.trace.v1.Status;
+import org.jspecify.annotations.Nullable;
+
+/** A checked span, read where it lies. A value becomes a string only when it is asked for. */
+public final class SpanView {
+  private static final int REMOTE_PARENT =
+      SpanFlags.SPAN_FLAGS_CONTEXT_HAS_IS_REMOTE_MASK_VALUE
+          | SpanFlags.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK_VALUE;
+
+  private final Item item;
+  private final Attributes attributes = new Attributes();
+  private TraceId traceId = TraceId.INVALID;
+  private long spanId;
+  private long parentId;
+  private long flags;
+  private long startNanos;
+  private long endNanos;
+  private int statusCode;
+  private boolean hasEvents;
+  private Slice name = Slice.EMPTY;
+  private Slice statusMessage = Slice.EMPTY;
+  private @Nullable String decodedName;
+
+  public SpanView(Item item) {
+    this.item = item;
+    for (var in = new ProtoReader(item.bytes()); in.next(); ) {
+      switch (in.field()) {
+        case Span.TRACE_ID_FIELD_NUMBER -> traceId = TraceId.of(in.bytes());
+        case Span.SPAN_ID_FIELD_NUMBER -> spanId = SpanId.of(in.bytes());
+        case Span.PARENT_SPAN_ID_FIELD_NUMBER -> parentId = SpanId.of(in.bytes());
+        case Span.FLAGS_FIELD_NUMBER -> flags = in.number();
+        case Span.NAME_FIELD_NUMBER -> name = in.bytes();
+        case Span.START_TIME_UNIX_NANO_FIELD_NUMBER -> startNanos = in.number();
+        case Span.END_TIME_UNIX_NANO_FIELD_NUMBER -> endNanos = in.number();
+        case Span.ATTRIBUTES_FIELD_NUMBER -> attributes.add(in);
+        case Span.EVENTS_FIELD_NUMBER -> hasEvents = true;
+        case Span.STATUS_FIELD_NUMBER -> readStatus(in.bytes());
+        default -> {}
+      }
+    }
+  }
+
+  private void readStatus(Slice status) {
+    for (var in = new ProtoReader(status); in.next(); ) {
+      if (in.field() == Status.CODE_FIELD_NUMBER) {
+        statusCode = (int) in.number();
+      } else if (in.field() == Status.MESSAGE_FIELD_NUMBER) {
+        statusMessage = in.bytes();
+      }
+    }
+  }
+
+  public Item item() {
+    return item;
+  }
+
+  public TraceId traceId() {
+    return traceId;
+  }
+
+  public long spanId() {
+    return spanId;
+  }
+
+  /** 0 when the span has no parent. */
+  public long parentId() {
+    return parentId;
+  }
+
+  public boolean hasRemoteParent() {
+    return parentId != 0 && (flags & REMOTE_PARENT) == REMOTE_PARENT;
+  }
+
+  public String name() {
+    if (decodedName == null) {
+      decodedName = name.text();
+    }
+    return decodedName;
+  }
+
+  public String scopeName() {
+    return item.envelope().scopeName();
+  }
+
+  public long startNanos() {
+    return startNanos;
+  }
+
+  public long endNanos() {
+    return endNanos;
+  }
+
+  public boolean hasErrorStatus() {
+    return statusCode == Status.StatusCode.STATUS_CODE_ERROR_VALUE;
+  }
+
+  public String statusMessage() {
+    return statusMessage.text();
+  }
+
+  public Attributes attributes() {
+    return attributes;
+  }
+
+  /** The attributes of the last event with this name. */
+  public @Nullable Attributes event(Key eventName) {
+    Slice found = null;
+    for (var in = new ProtoReader(hasEvents ? item.bytes() : Slice.EMPTY); in.next(); ) {
+      if (in.field() == Span.EVENTS_FIELD_NUMBER) {
+        for (var event = new ProtoReader(in.bytes()); event.next(); ) {
+          if (event.field() == Span.Event.NAME_FIELD_NUMBER
+              && event.bytes().equals(eventName.bytes)) {
+            found = in.bytes();
+          }
+        }
+      }
+    }
+    return found == null ? null : Attributes.of(found, Span.Event.ATTRIBUTES_FIELD_NUMBER);
+  }
+
+  /** The span without the attributes whose names start so. */
+  public Item without(Key prefix) {
+    if (!attributes.anyStartsWith(prefix)) {
+      return item;
+    }
+    var out = new ProtoWriter(item.bytes().length());
+    for (var in = new ProtoReader(item.bytes()); in.next(); ) {
+      if (in.field() != Span.ATTRIBUTES_FIELD_NUMBER || !nameStartsWith(in.bytes(), prefix)) {
+        out.raw(in.encoded());
+      }
+    }
+    return new Item(item.envelope(), out.slice());
+  }
+
+  private static boolean nameStartsWith(Slice keyValue, Key prefix) {
+    for (var in = new ProtoReader(keyValue); in.next(); ) {
+      if (in.field() == KeyValue.KEY_FIELD_NUMBER) {
+        return in.bytes().startsWith(prefix.bytes);
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.turngate.otlp;
+
+import com.google.protobuf.UnsafeByteOperations;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Text that every provider can store: valid UTF-8 without NUL. Faults become U+FFFD. */
+public final class Text {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final int REPLACEMENT = 0xFFFD;
+
+  private Text() {}
+
+  /** Every byte of every prompt passes here, so it looks at eight at a time. */
+  static boolean isClean(Slice text) {
+    byte[] array = text.array();
+    int at = text.offset();
+    int end = at + text.length();
+    long any = 0;
+    long zero = 0;
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(array, at);
+      any |= word;
+      zero |= (word - ONES) & ~word;
+    }
+    for (; at < end; at++) {
+      any |= array[at];
+      zero |= array[at] == 0 ? HIGH_BITS : 0;
+    }
+    return (zero & HIGH_BITS) == 0
+        && ((any & HIGH_BITS) == 0
+            || UnsafeByteOperations.unsafeWrap(array, text.offset(), text.length()).isValidUtf8());
+  }
+
+  public static Slice clean(Slice text) {
+    return isClean(text) ? text : Slice.of(clean(text.text()));
+  }
+
+  /** Replaces NUL and lone surrogates, which JSON escapes can spell. */
+  public static String clean(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
+        var clean = new StringBuilder(text.length());
+        text.codePoints().forEach(c -> clean.appendCodePoint(isFault(c) ? REPLACEMENT : c));
+        return clean.toString();
+      }
+    }
+    return text;
+  }
+
+  private static boolean isFault(int codePoint) {
+    return codePoint == 0 || Character.getType(codePoint) == Character.SURROGATE;
+  }
+
+  /** At most {@code maxChars} of the text, never half a character. */
+  public static String head(String text, int maxChars) {
+    if (text.length() <= maxChars) {
+      return text;
+    }
+    boolean splits = Character.isHighSurrogate(text.charAt(maxChars - 1));
+    return text.substring(0, splits ? maxChars - 1 : maxChars);
+  }
+}

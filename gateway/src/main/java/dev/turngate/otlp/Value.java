@@ -1,0 +1,64 @@
+package dev.turngate.otlp;
+
+import io.opentelemetry.proto.common.v1.AnyValue;
+import org.jspecify.annotations.Nullable;
+
+/** An encoded attribute value, read as whatever the caller needs. SDKs are loose with types. */
+public final class Value {
+  private static final int MAX_NUMBER_BYTES = 32;
+
+  private int kind;
+  private long number;
+  private Slice bytes = Slice.EMPTY;
+
+  Value(Slice anyValue) {
+    for (var in = new ProtoReader(anyValue); in.next(); ) {
+      if (in.field() <= AnyValue.BYTES_VALUE_FIELD_NUMBER) {
+        kind = in.field();
+        number = in.number();
+        bytes = in.bytes();
+      }
+    }
+  }
+
+  /** Null for a list, a map or no value. */
+  public @Nullable String text() {
+    return switch (kind) {
+      case AnyValue.STRING_VALUE_FIELD_NUMBER -> bytes.text();
+      case AnyValue.BYTES_VALUE_FIELD_NUMBER -> Text.clean(bytes).text();
+      case AnyValue.BOOL_VALUE_FIELD_NUMBER -> Boolean.toString(number != 0);
+      case AnyValue.INT_VALUE_FIELD_NUMBER -> Long.toString(number);
+      case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> Double.toString(Double.longBitsToDouble(number));
+      default -> null;
+    };
+  }
+
+  /** The bytes of a string, for a reader that would rather not decode a whole prompt. */
+  public Slice utf8() {
+    boolean textual =
+        kind == AnyValue.STRING_VALUE_FIELD_NUMBER || kind == AnyValue.BYTES_VALUE_FIELD_NUMBER;
+    return textual ? bytes : Slice.EMPTY;
+  }
+
+  /** A count sent as an integer, a double or text. Negative when it is none of them. */
+  public long count() {
+    return switch (kind) {
+      case AnyValue.INT_VALUE_FIELD_NUMBER -> number;
+      case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> count(Double.longBitsToDouble(number));
+      case AnyValue.STRING_VALUE_FIELD_NUMBER -> parsedCount();
+      default -> -1;
+    };
+  }
+
+  private long parsedCount() {
+    try {
+      return bytes.length() > MAX_NUMBER_BYTES ? -1 : count(Double.parseDouble(bytes.text()));
+    } catch (NumberFormatException e) {
+      return -1;
+    }
+  }
+
+  private static long count(double value) {
+    return Double.isFinite(value) ? (long) Math.floor(value) : -1;
+  }
+}

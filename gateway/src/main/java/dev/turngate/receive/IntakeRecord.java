@@ -1,0 +1,57 @@
+package dev.turngate.receive;
+
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
+import java.nio.ByteBuffer;
+
+/**
+ * What the intake journal holds: the part of one request that belongs to one trace.
+ *
+ * @param origin where the record was first written, if this is a copy; otherwise {@link #ORIGINAL}
+ * @param payload a checked OTLP export request
+ */
+public record IntakeRecord(
+    Kind kind, String project, long arrivalMillis, TraceId traceId, long origin, Slice payload) {
+  public static final long ORIGINAL = -1;
+  public static final String DEFAULT_PROJECT = "default";
+
+  /** Stored by position: add new kinds at the end. */
+  public enum Kind {
+    SPANS
+  }
+
+  private static final int KIND = 1;
+  private static final int PROJECT = 2;
+  private static final int ARRIVAL = 3;
+  private static final int TRACE_ID = 4;
+  private static final int ORIGIN = 5;
+  private static final int PAYLOAD = 6;
+
+  public IntakeRecord copiedFrom(long firstOffset) {
+    return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, payload);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public ByteBuffer encode() {
+    var out = new ProtoWriter(payload.length() + project.length() + 64);
+    out.varint(KIND, kind.ordinal()).text(PROJECT, project).varint(ARRIVAL, arrivalMillis);
+    out.bytes(TRACE_ID, traceId.bytes());
+    if (origin != ORIGINAL) {
+      out.varint(ORIGIN, origin);
+    }
+    return out.bytes(PAYLOAD, payload).slice().buffer();
+  }
+
+  public static IntakeRecord decode(byte[] bytes) {
+    var in = new Fields(Slice.of(bytes), PAYLOAD);
+    return new IntakeRecord(
+        Kind.values()[(int) in.number(KIND)],
+        in.text(PROJECT),
+        in.number(ARRIVAL),
+        TraceId.of(in.bytes(TRACE_ID)),
+        in.has(ORIGIN) ? in.number(ORIGIN) : ORIGINAL,
+        in.bytes(PAYLOAD));
+  }
+}

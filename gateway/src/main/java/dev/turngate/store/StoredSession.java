@@ -1,0 +1,22 @@
+package dev.turngate.store;
+
+import dev.turngate.dialect.Usage;
+import dev.turngate.turn.Summary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session, added up from its turns.
+ *
+ * @param first its earliest turn that has an agent, or else its earliest
+ * @param model the latest that the agent of that turn used
+ */
+public record StoredSession(
+    String id,
+    long startNanos,
+    long endNanos,
+    long turns,
+    Summary.Counts counts,
+    Usage usage,
+    Summary first,
+    Summary latest,
+    @Nullable String model) {}

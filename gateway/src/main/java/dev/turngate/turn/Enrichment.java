@@ -1,0 +1,119 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Enriched;
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.Attributes;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Key;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanId;
+import dev.turngate.otlp.SpanView;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a turn's {@code turngate.*} attributes to its spans, by appending to their bytes. */
+public final class Enrichment {
+  private static final Key PREFIX = Key.of("turngate.");
+  private static final Key SPAN_TYPE = key("span.type");
+  private static final Key STATUS = key("status");
+  private static final Key AGENT_ID = key("agent.id");
+  private static final Key AGENT_NAME = key("agent.name");
+  private static final Key AGENT_SPAN_ID = key("agent.span_id");
+  private static final Key AGENT_TYPE = key("agent.type");
+  private static final Key ROOT_AGENT_ID = key("root_agent.id");
+  private static final Key PARENT_AGENT_ID = key("parent_agent.id");
+  private static final Key PARENT_AGENT_SPAN_ID = key("parent_agent.span_id");
+  private static final Key INPUT_TOKENS = key("usage.input_tokens");
+  private static final Key OUTPUT_TOKENS = key("usage.output_tokens");
+  private static final Key TOTAL_TOKENS = key("usage.total_tokens");
+  private static final Key TOOL_NAME = key("tool.name");
+  private static final Key TOOL_TYPE = key("tool.type");
+  private static final Key MCP_SERVER = key("mcp.server_label");
+  private static final Key LATE = key("late");
+  private static final int FIELD = Span.ATTRIBUTES_FIELD_NUMBER;
+  private static final int USUAL_OWN_BYTES = 200;
+
+  private final boolean agentWork;
+  private final Map<Long, Step> steps = new HashMap<>();
+  private final Slice ofTurn;
+  private final Map<Step, Slice> ofAgents = new HashMap<>();
+
+  Enrichment(Summary summary, List<Step> steps) {
+    agentWork = summary.isAgentWork();
+    steps.forEach(step -> this.steps.put(step.facts.spanId(), step));
+    var out = new ProtoWriter(USUAL_OWN_BYTES);
+    write(out, Enriched.SESSION_ID, summary.sessionId());
+    write(out, Enriched.TURN_ID, summary.turnId());
+    ofTurn = out.slice();
+  }
+
+  private static Key key(String name) {
+    return Key.of(PREFIX + name);
+  }
+
+  /** Replaces what an earlier enrichment added. A trace with no agent work is left as it is. */
+  public Item apply(SpanView span, boolean late) {
+    if (!agentWork) {
+      return span.item();
+    }
+    Step step = Objects.requireNonNull(steps.get(span.spanId()));
+    Slice sent = span.without(PREFIX).bytes();
+    Slice ofAgent =
+        step.agent == null ? Slice.EMPTY : ofAgents.computeIfAbsent(step.agent, Enrichment::shared);
+    var out = new ProtoWriter(sent.length() + ofTurn.length() + ofAgent.length() + USUAL_OWN_BYTES);
+    out.raw(sent).raw(ofTurn).raw(ofAgent);
+    write(out, SPAN_TYPE, step.type.label());
+    write(out, Enriched.SOURCE_SPAN_ID, step.facts.get(Fact.SOURCE_SPAN_ID));
+    if (step.type != SpanType.OTHER) {
+      write(out, STATUS, (step.failed ? Outcome.FAILED : Outcome.COMPLETED).label());
+    }
+    if (step.type == SpanType.AGENT) {
+      writeAgent(out, step);
+    } else if (step.type == SpanType.TOOL) {
+      writeTool(out, step);
+    }
+    if (late) {
+      Attributes.write(out, FIELD, LATE, true);
+    }
+    return new Item(span.item().envelope(), out.slice());
+  }
+
+  /** What an agent has in common with all that belongs to it. */
+  private static Slice shared(Step agent) {
+    var out = new ProtoWriter(USUAL_OWN_BYTES);
+    write(out, AGENT_ID, agent.agentId());
+    write(out, AGENT_NAME, agent.get(Fact.AGENT_NAME));
+    write(out, AGENT_SPAN_ID, SpanId.hex(agent.facts.spanId()));
+    write(out, ROOT_AGENT_ID, Objects.requireNonNull(agent.root).agentId());
+    return out.slice();
+  }
+
+  private static void writeAgent(ProtoWriter out, Step agent) {
+    Step parent = agent.parentAgent();
+    write(out, AGENT_TYPE, parent == null ? "root" : "subagent");
+    if (parent != null) {
+      write(out, PARENT_AGENT_ID, parent.agentId());
+      write(out, PARENT_AGENT_SPAN_ID, SpanId.hex(parent.facts.spanId()));
+    }
+    Attributes.write(out, FIELD, INPUT_TOKENS, agent.own.input());
+    Attributes.write(out, FIELD, OUTPUT_TOKENS, agent.own.output());
+    Attributes.write(out, FIELD, TOTAL_TOKENS, agent.own.total());
+  }
+
+  private static void writeTool(ProtoWriter out, Step tool) {
+    String type = Objects.requireNonNullElse(tool.get(Fact.TOOL_TYPE), "function");
+    write(out, TOOL_NAME, tool.get(Fact.TOOL_NAME));
+    write(out, TOOL_TYPE, tool.isMcp() ? Fact.MCP_CALL : type);
+    write(out, MCP_SERVER, tool.get(Fact.MCP_SERVER));
+  }
+
+  private static void write(ProtoWriter out, Key key, @Nullable String value) {
+    Attributes.write(out, FIELD, key, value);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Coverage;
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The stored form of a list of facts, as protobuf. The field numbers are part of the format. */
+@SuppressWarnings("EnumOrdinal")
+public final class FactsCodec {
+  private static final int SPAN_ID = 1;
+  private static final int PARENT_ID = 2;
+  private static final int REMOTE_PARENT = 3;
+  private static final int START = 4;
+  private static final int DURATION = 5;
+  private static final int ORIGIN = 6;
+  private static final int BYTES = 7;
+  private static final int DIGEST = 8;
+  private static final int TYPE = 9;
+  private static final int FAILED = 10;
+  private static final int COVERAGE = 11;
+  private static final int USAGE = 12;
+
+  /** The number of the first {@link Fact}; the others follow. */
+  private static final int WORDS = 32;
+
+  private static final Fact[] FACTS = Fact.values();
+  private static final SpanType[] TYPES = SpanType.values();
+  private static final Coverage[] COVERAGES = Coverage.values();
+
+  private FactsCodec() {}
+
+  public static Compressed encode(List<Facts> spans) {
+    var out = new ProtoWriter(spans.size() * 160);
+    for (Facts facts : spans) {
+      long begun = out.begin(1);
+      out.fixed64(SPAN_ID, facts.spanId())
+          .fixed64(PARENT_ID, facts.parentId())
+          .flag(REMOTE_PARENT, facts.remoteParent())
+          .fixed64(START, facts.startNanos())
+          .varint(DURATION, facts.endNanos() - facts.startNanos())
+          .varint(ORIGIN, Integer.toUnsignedLong(facts.origin()))
+          .varint(BYTES, facts.bytes())
+          .varint(DIGEST, Integer.toUnsignedLong(facts.digest()))
+          .varint(TYPE, facts.type().ordinal())
+          .flag(FAILED, facts.failed())
+          .varint(COVERAGE, facts.coverage().ordinal());
+      writeUsage(out, USAGE, facts.usage());
+      for (Fact fact : FACTS) {
+        out.text(WORDS + fact.ordinal(), facts.get(fact));
+      }
+      out.end(begun);
+    }
+    return Compressed.of(out.slice());
+  }
+
+  public static List<Facts> decode(Compressed encoded) {
+    var spans = new ArrayList<Facts>();
+    Map<Slice, String> texts = new HashMap<>(); // Most spans of a turn repeat the same names.
+    for (var in = new ProtoReader(encoded.plain()); in.next(); ) {
+      spans.add(decode(in.bytes(), texts));
+    }
+    return spans;
+  }
+
+  private static Facts decode(Slice encoded, Map<Slice, String> texts) {
+    long[] numbers = new long[USAGE];
+    Usage usage = Usage.NONE;
+    var words = new Facts.Words();
+    for (var in = new ProtoReader(encoded); in.next(); ) {
+      if (in.field() < USAGE) {
+        numbers[in.field()] = in.number();
+      } else if (in.field() == USAGE) {
+        usage = readUsage(in.bytes());
+      } else {
+        words.set(FACTS[in.field() - WORDS], texts.computeIfAbsent(in.bytes(), Slice::text));
+      }
+    }
+    return new Facts(
+        numbers[SPAN_ID],
+        numbers[PARENT_ID],
+        numbers[REMOTE_PARENT] != 0,
+        numbers[START],
+        numbers[START] + numbers[DURATION],
+        (int) numbers[ORIGIN],
+        (int) numbers[BYTES],
+        (int) numbers[DIGEST],
+        TYPES[(int) numbers[TYPE]],
+        numbers[FAILED] != 0,
+        usage,
+        COVERAGES[(int) numbers[COVERAGE]],
+        words);
+  }
+
+  /** Fields 1 to 5, each left out when unknown. */
+  static void writeUsage(ProtoWriter out, int field, Usage usage) {
+    if (!usage.isKnown()) {
+      return;
+    }
+    long[] counts = {
+      usage.input(), usage.output(), usage.cacheRead(), usage.cacheWrite(), usage.reasoning()
+    };
+    long begun = out.begin(field);
+    for (int i = 0; i < counts.length; i++) {
+      if (counts[i] >= 0) {
+        out.varint(i + 1, counts[i]);
+      }
+    }
+    out.end(begun);
+  }
+
+  static Usage readUsage(Slice encoded) {
+    long[] counts = {Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN};
+    for (var in = new ProtoReader(encoded); in.next(); ) {
+      counts[in.field() - 1] = in.number();
+    }
+    return new Usage(counts[0], counts[1], counts[2], counts[3], counts[4]);
+  }
+}

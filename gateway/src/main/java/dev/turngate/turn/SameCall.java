@@ -1,0 +1,127 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where nested spans describe the same call, leaves the type with one of them. Two spans are
+ * candidates when they have one type and only untyped spans lie between them.
+ */
+final class SameCall {
+  private SameCall() {}
+
+  static void fold(List<Step> parentsFirst) {
+    Map<Step, Step> typedAbove = new HashMap<>();
+    Map<Step, List<Step>> typedBelow = new HashMap<>();
+    for (Step step : parentsFirst) {
+      Step parent = step.parent;
+      Step above =
+          parent == null || parent.type != SpanType.OTHER ? parent : typedAbove.get(parent);
+      if (above != null && step.type == SpanType.OTHER) {
+        typedAbove.put(step, above);
+      } else if (above != null) {
+        typedBelow.computeIfAbsent(above, key -> new ArrayList<>()).add(step);
+      }
+    }
+    for (Step step : parentsFirst) {
+      List<Step> below = typedBelow.getOrDefault(step, List.of());
+      switch (step.type) {
+        case GENERATION -> foldGeneration(step, below);
+        case TOOL -> foldTool(step, below, typedBelow);
+        case AGENT -> foldAgent(step, below, typedBelow);
+        case OTHER -> {}
+      }
+    }
+  }
+
+  /** The innermost spans are the real calls: a wrapper may cover several attempts. */
+  private static void foldGeneration(Step wrapper, List<Step> below) {
+    Step last = null;
+    Usage inner = Usage.NONE;
+    int calls = 0;
+    for (Step step : below) {
+      // One that starts after the wrapper's end merely inherited its context.
+      if (step.type == SpanType.GENERATION && step.facts.startNanos() <= wrapper.facts.endNanos()) {
+        last = last == null || Step.BY_END.compare(step, last) > 0 ? step : last;
+        inner = inner.plus(step.reported);
+        calls++;
+      }
+    }
+    if (last == null) {
+      return;
+    }
+    last.absorb(wrapper);
+    last.failed |= wrapper.failed;
+    if (!inner.isKnown() || (calls == 1 && wrapper.reported.known() > inner.known())) {
+      last.reported = wrapper.reported;
+    }
+    wrapper.reported = Usage.NONE;
+  }
+
+  /** The outermost span is the call that the agent made; the others are its way to a server. */
+  private static void foldTool(Step call, List<Step> below, Map<Step, List<Step>> typedBelow) {
+    var layer = below;
+    while (true) {
+      Step last = null;
+      for (Step step : layer) {
+        if (step.type == SpanType.TOOL && isSameTool(call, step)) {
+          call.absorb(step);
+          last = last == null || Step.BY_END.compare(step, last) > 0 ? step : last;
+        }
+      }
+      if (last == null) {
+        return;
+      }
+      call.failed |= last.failed;
+      layer =
+          layer.stream()
+              .filter(step -> step.type == SpanType.OTHER)
+              .flatMap(twin -> typedBelow.getOrDefault(twin, List.of()).stream())
+              .toList();
+    }
+  }
+
+  private static boolean isSameTool(Step outer, Step inner) {
+    String outerId = outer.facts.get(Fact.TOOL_CALL_ID);
+    String innerId = inner.facts.get(Fact.TOOL_CALL_ID);
+    if (outerId != null && innerId != null && (outerId.equals(innerId) || !inner.isMcp())) {
+      return outerId.equals(innerId);
+    }
+    String outerName = outer.facts.get(Fact.TOOL_NAME);
+    String innerName = inner.facts.get(Fact.TOOL_NAME);
+    // Frameworks put a server's name before the names of its tools.
+    return agree(outerName, innerName)
+        || (inner.isMcp()
+            && outerName != null
+            && innerName != null
+            && outerName.endsWith(innerName));
+  }
+
+  /** A remote or wrapped agent is reported twice, and the outer span holds nothing else. */
+  private static void foldAgent(Step outer, List<Step> below, Map<Step, List<Step>> typedBelow) {
+    for (Step at = outer; below.size() == 1; below = typedBelow.getOrDefault(at, List.of())) {
+      Step inner = below.get(0);
+      boolean twoReporters =
+          inner.facts.origin() != at.facts.origin() || inner.facts.remoteParent();
+      if (inner.type != SpanType.AGENT
+          || !twoReporters
+          || !agree(outer.facts.get(Fact.AGENT_NAME), inner.facts.get(Fact.AGENT_NAME))
+          || !agree(outer.facts.get(Fact.AGENT_ID), inner.facts.get(Fact.AGENT_ID))) {
+        return;
+      }
+      outer.absorb(inner);
+      outer.failed |= inner.failed;
+      at = inner;
+    }
+  }
+
+  private static boolean agree(@Nullable String one, @Nullable String other) {
+    return one == null || other == null || one.equals(other);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
+import java.util.Comparator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One span in its place in a turn. The rules fill it in, and after that it does not change. */
+final class Step {
+  static final Comparator<Step> BY_START =
+      (one, other) ->
+          one.facts.startNanos() != other.facts.startNanos()
+              ? Long.compare(one.facts.startNanos(), other.facts.startNanos())
+              : Long.compareUnsigned(one.facts.spanId(), other.facts.spanId());
+
+  /** Clocks are coarse, so of steps that end together the one that began later is the later. */
+  static final Comparator<Step> BY_END =
+      Comparator.<Step>comparingLong(step -> step.facts.endNanos()).thenComparing(BY_START);
+
+  final Facts facts;
+
+  /** Null at the top of the trace, and where the parent is missing or would close a cycle. */
+  @Nullable Step parent;
+
+  /** The step without a parent that this one hangs from. */
+  Step top = this;
+
+  int depth;
+  SpanType type;
+  boolean failed;
+
+  /** The usage that this span states, or the fuller one of a span that describes the same call. */
+  Usage reported;
+
+  /** The nearest agent above, or the step itself if it is one. */
+  @Nullable Step agent;
+
+  /** The agent at the top of {@link #agent}'s line. */
+  @Nullable Step root;
+
+  /** For an agent, the tokens of its own calls. */
+  Usage own = Usage.NONE;
+
+  /** The span's own words and, where it is silent, those of spans that describe the same call. */
+  private Facts.Words words;
+
+  private boolean mcp;
+
+  Step(Facts facts) {
+    this.facts = facts;
+    this.type = facts.type();
+    this.failed = facts.failed();
+    this.reported = facts.usage();
+    this.words = facts.words();
+    this.mcp = Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE));
+  }
+
+  /** Takes over from a span that describes the same call. */
+  void absorb(Step twin) {
+    twin.type = SpanType.OTHER;
+    words = words.or(twin.words);
+    mcp |= twin.mcp;
+  }
+
+  @Nullable String get(Fact fact) {
+    return words.get(fact);
+  }
+
+  boolean isMcp() {
+    return mcp;
+  }
+
+  /** The id as sent, else the name, else the service's name. */
+  String agentId() {
+    String id = get(Fact.AGENT_ID);
+    String named = id == null ? get(Fact.AGENT_NAME) : id;
+    return named == null ? service() : named;
+  }
+
+  String service() {
+    return Objects.requireNonNullElse(facts.get(Fact.SERVICE), "unknown_service");
+  }
+
+  /** For a subagent, the agent that delegated to it. */
+  @Nullable Step parentAgent() {
+    return parent == null ? null : parent.agent;
+  }
+
+  /** Whether the trace starts here, or comes here from a process that does not report to us. */
+  boolean isEntry() {
+    return parent == null && (facts.parentId() == 0 || facts.remoteParent());
+  }
+}

@@ -1,0 +1,99 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Enriched;
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.TraceId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a turn's summary off its finished tree. */
+final class Summariser {
+  /** Subagents often make up ids of their own, so the one nearest the top wins. */
+  private static final Comparator<Step> NEAREST_THE_TOP =
+      Comparator.<Step, Boolean>comparing(step -> !step.top.isEntry())
+          .thenComparingInt(step -> step.depth)
+          .thenComparing(Step.BY_START);
+
+  private static final Comparator<Step> LATEST = Step.BY_END.reversed();
+
+  private final List<Step> steps;
+
+  Summariser(List<Step> steps) {
+    this.steps = steps;
+  }
+
+  Summary summarise(TraceId traceId, Usage usage) {
+    long start = Long.MAX_VALUE;
+    long end = 0;
+    for (Step step : steps) {
+      start = step.facts.startNanos() > 0 ? Math.min(start, step.facts.startNanos()) : start;
+      end = Math.max(end, step.facts.endNanos());
+    }
+    Step root = first(Step.BY_START, step -> step.root == step);
+    Step failure = failure();
+    boolean entered = first(Step.BY_START, Step::isEntry) != null;
+    return new Summary(
+        id(Fact.SESSION_ID, Enriched.SESSION_PREFIX, traceId),
+        id(Fact.TURN_ID, Enriched.TURN_PREFIX, traceId),
+        failure != null ? Outcome.FAILED : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
+        Math.min(start, end),
+        end,
+        usage,
+        root == null ? steps.get(0).service() : root.agentId(),
+        root == null ? null : root.get(Fact.AGENT_NAME),
+        model(root),
+        failure == null ? null : failure.get(Fact.ERROR),
+        new Summary.Counts(
+            steps.size(), count(SpanType.AGENT), count(SpanType.GENERATION), count(SpanType.TOOL)));
+  }
+
+  private String id(Fact fact, String standInPrefix, TraceId traceId) {
+    Step step = first(NEAREST_THE_TOP, each -> each.facts.get(fact) != null);
+    String id = step == null ? null : step.facts.get(fact);
+    return id == null ? standInPrefix + traceId.hex() : id;
+  }
+
+  /** The last-ending root if it failed, else its last generation if that did. Never a tool. */
+  private @Nullable Step failure() {
+    Step root = first(LATEST, step -> step.root == step);
+    Step generation = first(LATEST, step -> step.type == SpanType.GENERATION && step.agent == root);
+    if (generation != null && generation.failed) {
+      return root != null && root.failed && root.get(Fact.ERROR) != null ? root : generation;
+    }
+    return root != null && root.failed ? root : null;
+  }
+
+  private @Nullable String model(@Nullable Step root) {
+    Step call =
+        first(
+            LATEST,
+            step ->
+                step.type == SpanType.GENERATION
+                    && step.agent == root
+                    && step.get(Fact.MODEL) != null);
+    Step source = call == null ? root : call;
+    return source == null ? null : source.get(Fact.MODEL);
+  }
+
+  private long count(SpanType type) {
+    long count = 0;
+    for (Step step : steps) {
+      count += step.type == type ? 1 : 0;
+    }
+    return count;
+  }
+
+  private @Nullable Step first(Comparator<Step> order, Predicate<Step> wanted) {
+    Step first = null;
+    for (Step step : steps) {
+      if (wanted.test(step) && (first == null || order.compare(step, first) < 0)) {
+        first = step;
+      }
+    }
+    return first;
+  }
+}

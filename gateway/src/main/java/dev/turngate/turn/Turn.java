@@ -1,0 +1,52 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.TraceId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Everything that follows from the facts of a trace's spans. There must be at least one. */
+public final class Turn {
+  private final List<Step> steps;
+  private final Summary summary;
+
+  public Turn(TraceId traceId, Versions spans) {
+    steps = Tree.of(spans.all());
+    SameCall.fold(steps);
+    for (Step step : steps) {
+      Step parent = step.parent;
+      step.agent = step.type == SpanType.AGENT ? step : parent == null ? null : parent.agent;
+      step.root = parent == null || parent.root == null ? step.agent : parent.root;
+    }
+    summary = new Summariser(steps).summarise(traceId, Tokens.count(steps));
+  }
+
+  public Summary summary() {
+    return summary;
+  }
+
+  public Enrichment enrichment() {
+    return new Enrichment(summary, steps);
+  }
+
+  /**
+   * Whether nothing is known to be missing: the turn has a top span, and every other span has its
+   * parent. A span with a remote parent is a top only with an agent at or below it, since an MCP
+   * server's spans look the same and arrive before their caller's.
+   */
+  public boolean isWhole() {
+    Set<Long> aboveTops = new HashSet<>();
+    for (Step step : steps) {
+      if (step.facts.parentId() == 0 || (step.type == SpanType.AGENT && step.top.isEntry())) {
+        aboveTops.add(step.top.facts.parentId());
+      }
+    }
+    for (Step step : steps) {
+      if (step.parent == null && !aboveTops.contains(step.facts.parentId())) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.turngate.turn;
+
+import dev.turngate.dialect.Facts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The winning version of each span of one turn. */
+public final class Versions {
+  /** How many spans of one turn are held together. Their facts must fit in a small heap. */
+  public static final int MAX_SPANS = 200_000;
+
+  private final Map<Long, Facts> winners = new HashMap<>();
+
+  /** Returns whether this is a new span, or a better version of a known one. */
+  public boolean offer(Facts facts) {
+    Facts known = winners.get(facts.spanId());
+    if (known != null && Facts.BY_VERSION.compare(facts, known) <= 0) {
+      return false;
+    }
+    winners.put(facts.spanId(), facts);
+    return true;
+  }
+
+  public boolean has(long spanId) {
+    return winners.containsKey(spanId);
+  }
+
+  /** Whether this very object is the winner. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean won(Facts facts) {
+    return winners.get(facts.spanId()) == facts;
+  }
+
+  public int size() {
+    return winners.size();
+  }
+
+  Collection<Facts> all() {
+    return winners.values();
+  }
+}
