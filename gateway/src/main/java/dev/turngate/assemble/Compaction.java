@@ -39,7 +39,9 @@ final class Compaction {
       if (bytes > MAX_BYTES_AT_ONCE) {
         break;
       }
-      if (offsetAt(starts, i + 1, readPosition) - before >= MIN_GAIN * bytes) {
+      // Moving every turn also frees what lies before the first, in the same file.
+      long freedFrom = i + 1 == starts.size() ? intake.start() : before;
+      if (offsetAt(starts, i + 1, readPosition) - freedFrom >= MIN_GAIN * bytes) {
         worthCopying = i + 1;
       }
     }

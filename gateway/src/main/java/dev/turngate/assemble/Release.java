@@ -104,7 +104,7 @@ final class Release {
     var items = new ArrayList<Item>();
     var size = new Requests.Size();
     for (Span span : spans) {
-      Item item = enrichment.apply(span.view(), late);
+      Item item = enrichment.apply(span.item(), span.facts().spanId(), late);
       if (size.add(item) > CHUNK_BYTES && !items.isEmpty()) {
         chunks.add(chunk(kind, facts, items));
         facts.clear();

@@ -1,7 +1,7 @@
 package dev.turngate.assemble;
 
 import dev.turngate.dialect.Facts;
-import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.Item;
 
 /** A span's bytes, and what the dialects made of them. */
-record Span(SpanView view, Facts facts) {}
+record Span(Item item, Facts facts) {}

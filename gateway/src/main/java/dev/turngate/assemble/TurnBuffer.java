@@ -17,8 +17,8 @@ import java.util.List;
  * all of its turn's spans, and a turn without an entry is read back from disk.
  */
 final class TurnBuffer {
-  /** About what a span's view and facts take beside its bytes. */
-  private static final int SPAN_OVERHEAD_BYTES = 1200;
+  /** About what a span's facts take beside its bytes. */
+  private static final int SPAN_OVERHEAD_BYTES = 500;
 
   private record Entry(List<Span> spans, int weight) {}
 
@@ -42,11 +42,7 @@ final class TurnBuffer {
   List<Span> read(IntakeRecord record) {
     var spans = new ArrayList<Span>();
     Requests.forEach(
-        record.payload(),
-        item -> {
-          var view = new SpanView(item);
-          spans.add(new Span(view, dialects.read(view)));
-        });
+        record.payload(), item -> spans.add(new Span(item, dialects.read(new SpanView(item)))));
     return spans;
   }
 

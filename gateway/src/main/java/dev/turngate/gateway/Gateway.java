@@ -89,7 +89,8 @@ public final class Gateway implements AutoCloseable {
     keep(new Loop("trim-turns", TRIM_EVERY, turns::trim));
 
     // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
-    var gate = new Gate(Files.getFileStore(data.root), () -> assembler.lagBytes() > heapBytes / 4);
+    long maxLagBytes = Math.min(heapBytes / 4, 64 << 20);
+    var gate = new Gate(Files.getFileStore(data.root), () -> assembler.lagBytes() > maxLagBytes);
     InetSocketAddress bound =
         listen(new Intake(intake, gate, clock, meters.registry), gate, data, meters);
     started.push(gate::shut);

@@ -42,7 +42,7 @@ public final class LoadTest implements Callable<Integer> {
   int connections = 4;
 
   @Option(names = "--warmup", description = "Seconds before measuring; longer than the 6 s grace.")
-  int warmupSeconds = 20;
+  int warmupSeconds = 40;
 
   @Option(names = "--seconds", description = "Seconds to measure.")
   int seconds = 30;

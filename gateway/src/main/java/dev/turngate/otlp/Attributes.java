@@ -96,15 +96,6 @@ public final class Attributes {
     return -1;
   }
 
-  public boolean anyStartsWith(Key prefix) {
-    for (int i = 0; i < size; i++) {
-      if (names[i].startsWith(prefix.bytes)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Writes a string attribute under the given field number; nothing for null. */
   public static void write(ProtoWriter out, int field, Key key, @Nullable String text) {
     if (text != null) {

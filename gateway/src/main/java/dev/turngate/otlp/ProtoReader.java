@@ -32,7 +32,7 @@ public final class ProtoReader {
         return false;
       }
       switch (wireType()) {
-        case WireFormat.WIRETYPE_VARINT -> number = in.readRawVarint64();
+        case WireFormat.WIRETYPE_VARINT -> number = readVarint();
         case WireFormat.WIRETYPE_FIXED64 -> number = in.readRawLittleEndian64();
         case WireFormat.WIRETYPE_FIXED32 -> number = Integer.toUnsignedLong(in.readFixed32());
         case WireFormat.WIRETYPE_LENGTH_DELIMITED -> readLength();
@@ -44,8 +44,17 @@ public final class ProtoReader {
     }
   }
 
+  /** The library lets a tenth byte promise an eleventh here, which its other readers refuse. */
+  private long readVarint() throws IOException {
+    long value = in.readRawVarint64();
+    if (array[position() - 1] < 0) {
+      throw malformed("a number is longer than ten bytes");
+    }
+    return value;
+  }
+
   private void readLength() throws IOException {
-    number = in.readRawVarint64();
+    number = readVarint();
     valueStart = position();
     if (number < 0 || number > in.getBytesUntilLimit()) {
       throw malformed("field " + field() + " is longer than the message that holds it");

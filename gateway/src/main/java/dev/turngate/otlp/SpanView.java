@@ -1,6 +1,5 @@
 package dev.turngate.otlp;
 
-import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.SpanFlags;
 import io.opentelemetry.proto.trace.v1.Status;
@@ -121,28 +120,5 @@ public final class SpanView {
       }
     }
     return found == null ? null : Attributes.of(found, Span.Event.ATTRIBUTES_FIELD_NUMBER);
-  }
-
-  /** The span without the attributes whose names start so. */
-  public Item without(Key prefix) {
-    if (!attributes.anyStartsWith(prefix)) {
-      return item;
-    }
-    var out = new ProtoWriter(item.bytes().length());
-    for (var in = new ProtoReader(item.bytes()); in.next(); ) {
-      if (in.field() != Span.ATTRIBUTES_FIELD_NUMBER || !nameStartsWith(in.bytes(), prefix)) {
-        out.raw(in.encoded());
-      }
-    }
-    return new Item(item.envelope(), out.slice());
-  }
-
-  private static boolean nameStartsWith(Slice keyValue, Key prefix) {
-    for (var in = new ProtoReader(keyValue); in.next(); ) {
-      if (in.field() == KeyValue.KEY_FIELD_NUMBER) {
-        return in.bytes().startsWith(prefix.bytes);
-      }
-    }
-    return false;
   }
 }

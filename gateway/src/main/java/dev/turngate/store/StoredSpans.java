@@ -56,9 +56,9 @@ public final class StoredSpans {
             "SELECT body FROM chunks WHERE ref = ?", row -> row.getBytes(1), chunk.ref());
     var spans = new ArrayList<Item>();
     for (Item item : Requests.items(compressed(Objects.requireNonNull(body)).plain())) {
-      var span = new SpanView(item);
-      if (winners.contains(span.spanId())) {
-        spans.add(enrichment.apply(span, false));
+      long spanId = new SpanView(item).spanId();
+      if (winners.contains(spanId)) {
+        spans.add(enrichment.apply(item, spanId, false));
       }
     }
     return spans;

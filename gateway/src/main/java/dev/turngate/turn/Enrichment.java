@@ -9,7 +9,6 @@ import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
-import dev.turngate.otlp.SpanView;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.HashMap;
 import java.util.List;
@@ -58,11 +57,11 @@ public final class Enrichment {
   }
 
   /** Replaces what an earlier enrichment added. A trace with no agent work is left as it is. */
-  public Item apply(SpanView span, boolean late) {
+  public Item apply(Item span, long spanId, boolean late) {
     if (!agentWork) {
-      return span.item();
+      return span;
     }
-    Step step = Objects.requireNonNull(steps.get(span.spanId()));
+    Step step = Objects.requireNonNull(steps.get(spanId));
     Slice sent = span.without(PREFIX).bytes();
     Slice ofAgent =
         step.agent == null ? Slice.EMPTY : ofAgents.computeIfAbsent(step.agent, Enrichment::shared);
@@ -81,7 +80,7 @@ public final class Enrichment {
     if (late) {
       Attributes.write(out, FIELD, LATE, true);
     }
-    return new Item(span.item().envelope(), out.slice());
+    return new Item(span.envelope(), out.slice());
   }
 
   /** What an agent has in common with all that belongs to it. */

@@ -100,7 +100,12 @@ final class SameCall {
         || (inner.isMcp()
             && outerName != null
             && innerName != null
-            && outerName.endsWith(innerName));
+            && isPrefixed(outerName, innerName));
+  }
+
+  private static boolean isPrefixed(String name, String bare) {
+    int at = name.length() - bare.length();
+    return at > 0 && name.endsWith(bare) && !Character.isLetterOrDigit(name.charAt(at - 1));
   }
 
   /** A remote or wrapped agent is reported twice, and the outer span holds nothing else. */

@@ -1,0 +1,24 @@
+# What Turngate does with no configuration. docs/configuration.md describes every key.
+
+# The journals and the session store. Relative paths start at the working directory.
+data_dir: data
+
+receivers:
+  otlp:
+    protocols:
+      # Also serves the session API, /metrics, /healthz and /readyz.
+      http:
+        endpoint: 127.0.0.1:4318
+        read_timeout: 30s
+
+turns:
+  grace: 6s          # A whole turn closes this long after its last span. SDKs flush every 5 s.
+  idle_timeout: 10m  # Any other turn closes after this much silence.
+  late_window: 1h    # For this long, late spans are enriched and repeats are dropped.
+  # memory: 64MiB    # For the spans of open turns. By default, a quarter of the heap.
+
+exporters:
+  sessions: {}
+
+routes:
+  - to: [sessions]

@@ -1,0 +1,232 @@
+package dev.turngate.assemble;
+
+import static dev.turngate.testing.Assembly.GRACE;
+import static dev.turngate.testing.Assembly.IDLE;
+import static dev.turngate.testing.Assembly.LATE_WINDOW;
+import static dev.turngate.testing.Assembly.forwarded;
+import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
+import static dev.turngate.testing.TestSpan.span;
+import static java.time.Duration.ZERO;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turngate.testing.Assembly;
+import dev.turngate.testing.Seen;
+import dev.turngate.turn.Outcome;
+import dev.turngate.turn.Revision;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AssemblerTest {
+  private static final Duration MOMENT = Duration.ofMillis(1);
+
+  @TempDir Path folder;
+  Assembly assembly;
+
+  @BeforeEach
+  void start() throws IOException {
+    assembly = new Assembly(folder, Assembly.DEFAULTS);
+  }
+
+  private void startWith(TurnSettings settings) throws IOException {
+    assembly.close();
+    assembly = new Assembly(folder, settings);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    assembly.close();
+  }
+
+  private List<Long> idsAfter(Duration time) throws IOException {
+    return forwarded(assembly.after(time)).stream().map(Seen::id).toList();
+  }
+
+  @Test
+  void wholeTurn_closesOneGraceAfterItsLastSpan() throws IOException {
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE.minus(MOMENT))).isEmpty();
+    assembly.append(chat(2, 1));
+    assertThat(idsAfter(GRACE.minus(MOMENT))).isEmpty();
+    assertThat(idsAfter(MOMENT)).containsExactly(1L, 2L);
+    assertThat(assembly.count("turns.closed", "reason", "whole")).isEqualTo(1);
+  }
+
+  @Test
+  void turnWithoutItsTop_waitsForTheIdleTimeout() throws IOException {
+    assembly.append(chat(2, 1));
+    assertThat(assembly.after(IDLE.minus(MOMENT))).isEmpty();
+    assertThat(assembly.after(MOMENT))
+        .singleElement()
+        .satisfies(turn -> assertThat(turn.summary().outcome()).isEqualTo(Outcome.INCOMPLETE));
+    assertThat(assembly.count("turns.closed", "reason", "idle")).isEqualTo(1);
+  }
+
+  @Test
+  void lateSpan_isEnrichedFromItsTurn_evenAfterARestart() throws IOException {
+    assembly.append(agent(1, 0, "lead").session("s"), chat(2, 1).usage(10, 1));
+    assembly.after(GRACE);
+    assembly.restart();
+    assembly.append(chat(3, 1).usage(20, 2));
+    List<Revision> revisions = assembly.after(GRACE);
+
+    assertThat(revisions.get(0).summary().usage().total()).isEqualTo(33);
+    assertThat(forwarded(revisions))
+        .singleElement()
+        .satisfies(
+            late ->
+                assertThat(late.attributes())
+                    .containsEntry("turngate.late", true)
+                    .containsEntry("turngate.session.id", "s")
+                    .containsEntry("turngate.root_agent.id", "lead"));
+  }
+
+  @Test
+  void repeats_areForwardedOnce_andABetterVersionGoesToTheStoreAlone() throws IOException {
+    assembly.append(agent(1, 0, "a"), chat(2, 1));
+    assembly.append(chat(2, 1));
+    assertThat(idsAfter(GRACE)).containsExactly(1L, 2L);
+    assembly.append(agent(1, 0, "a"), chat(2, 1));
+    assertThat(assembly.after(GRACE)).isEmpty();
+
+    assembly.append(chat(2, 1).usage(5, 5));
+    List<Revision> amended = assembly.after(GRACE);
+    assertThat(amended).extracting(Revision::kind).containsExactly(Revision.Kind.AMENDED);
+    assertThat(amended.get(0).summary().usage().total()).isEqualTo(10);
+    assertThat(assembly.count("spans.duplicate")).isEqualTo(4);
+    assertThat(assembly.count("spans.assembled")).isEqualTo(2);
+  }
+
+  @Test
+  void downtime_doesNotCountAsSilence() throws IOException {
+    assembly.append(chat(2, 1));
+    assembly.after(GRACE);
+    assembly.close();
+    assembly.clock.advance(Duration.ofDays(1));
+    assembly.start();
+    assertThat(assembly.after(GRACE)).isEmpty();
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).containsExactly(2L, 1L);
+    assertThat(assembly.count("spans.recovered")).isEqualTo(1);
+  }
+
+  @Test
+  void backlog_isJudgedByArrivalTime() throws IOException {
+    assembly.after(ZERO);
+    assembly.append(agent(1, 0, "a"));
+    for (long id = 2; id < 12; id++) { // More than the assembler reads in one step.
+      assembly.append(chat(id, 1).with("prompt", "x".repeat(1 << 20)));
+    }
+    assembly.clock.advance(IDLE);
+    assertThat(forwarded(assembly.after(ZERO)))
+        .hasSize(11)
+        .allMatch(span -> span.get("late") == null);
+    assertThat(assembly.count("turns.closed", "reason", "whole")).isEqualTo(1);
+  }
+
+  @Test
+  void replay_skipsTurnsThatClosedBehindAnOpenOne_evenOnceTheyAreForgotten() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, ZERO, 1 << 20, 100));
+    assembly.append(chat(9, 8).trace(2).with("large", "x".repeat(5000))); // Not worth copying.
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).containsExactly(1L);
+    assembly.after(GRACE);
+    assembly.restart();
+    assertThat(idsAfter(IDLE)).containsExactly(9L);
+  }
+
+  @Test
+  void eviction_neitherLosesNorSplitsATurn() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, 4096, 100));
+    for (long id = 4; id > 0; id--) {
+      for (long trace = 1; trace <= 30; trace++) {
+        assembly.append((id == 1 ? agent(1, 0, "a") : chat(id, 1).usage(1, 1)).trace(trace));
+      }
+    }
+    assertThat(assembly.after(GRACE))
+        .hasSize(30)
+        .allMatch(turn -> turn.spans() == 4 && turn.summary().usage().total() == 6);
+    assertThat(assembly.count("turns.read.back")).isGreaterThan(20);
+  }
+
+  @Test
+  void neverEndingTurn_doesNotHoldTheRestOnDisk_andSurvivesBeingMoved() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, GRACE, 1 << 20, 100));
+    for (long round = 2; round < 22; round++) {
+      assembly.append(chat(round, 1).usage(1, 1));
+      assembly.append(agent(1, 0, "a").trace(round).with("prompt", "x".repeat(100_000)));
+      assertThat(assembly.after(GRACE)).hasSize(1);
+      if (round % 7 == 0) {
+        assembly.restart();
+      }
+    }
+    for (int i = 0; i < 3; i++) {
+      assertThat(assembly.after(GRACE)).isEmpty();
+    }
+    // Less than any one of the other turns.
+    assertThat(assembly.intake.end() - assembly.intake.start()).isLessThan(100_000);
+    assertThat(assembly.turns.end() - assembly.turns.start()).isZero();
+
+    assembly.restart();
+    assembly.append(agent(1, 0, "a"));
+    assertThat(assembly.after(GRACE))
+        .singleElement()
+        .satisfies(turn -> assertThat(turn.summary().usage().total()).isEqualTo(40));
+    assembly.restart();
+    assertThat(assembly.after(IDLE)).isEmpty();
+  }
+
+  @Test
+  void turnJournal_isKeptForTheLateWindowAndNoLonger() throws IOException {
+    assembly.append(agent(1, 0, "a"));
+    assembly.after(GRACE);
+    assembly.after(LATE_WINDOW.minusSeconds(1));
+    assertThat(assembly.turns.start()).isZero();
+    assembly.after(Duration.ofSeconds(1));
+    assertThat(assembly.turns.start()).isEqualTo(assembly.turns.end());
+  }
+
+  @Test
+  void oversizeTurn_isReleasedInParts_thatAreNotLate() throws IOException {
+    var revisions = new ArrayList<Revision>();
+    for (long id = 2; id < 42; id++) {
+      assembly.append(chat(id, 1).usage(1, 1).with("prompt", "x".repeat(1 << 20)));
+    }
+    revisions.addAll(assembly.after(ZERO));
+    assertThat(revisions).hasSize(32).allMatch(part -> part.kind() == Revision.Kind.PART);
+    assembly.restart();
+    assembly.append(agent(1, 0, "a"));
+    revisions.addAll(assembly.after(GRACE));
+    assertThat(Seen.byId(forwarded(revisions)).values())
+        .hasSize(41)
+        .allMatch(span -> span.get("late") == null);
+    assertThat(revisions.get(revisions.size() - 1).summary().usage().total()).isEqualTo(80);
+  }
+
+  @Test
+  void turnThatNeverFallsSilent_isReleasedByAge() throws IOException {
+    var ids = new ArrayList<Long>();
+    for (long id = 2; id < 14; id++) {
+      assembly.append(chat(id, 1));
+      ids.addAll(idsAfter(Duration.ofMinutes(5)));
+    }
+    assertThat(ids).hasSize(12);
+    assertThat(assembly.count("turns.closed", "reason", "age")).isEqualTo(1);
+  }
+
+  @Test
+  void tooManyOpenTurns_closeTheQuietest() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, 1 << 20, 2));
+    for (long trace = 1; trace <= 3; trace++) {
+      assembly.append(span(trace, 9, "orphan").trace(trace));
+    }
+    assertThat(idsAfter(ZERO)).containsExactly(1L);
+  }
+}

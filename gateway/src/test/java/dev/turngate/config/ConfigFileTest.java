@@ -1,0 +1,111 @@
+package dev.turngate.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ConfigFileTest {
+  private static final Path EXAMPLES = Path.of("..", "config");
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of("PROVIDER_KEY", "hunter2", "EMPTY", "", "BROKEN", "hunter2\r\nx: y");
+
+  private static Config parse(String yaml) {
+    return ConfigFile.parse(yaml.replace("\\n", "\n"), ENVIRONMENT);
+  }
+
+  static List<Path> examples() throws IOException {
+    try (var files = Files.list(EXAMPLES)) {
+      return files.filter(file -> file.toString().endsWith(".yaml")).toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("examples")
+  void everyExample_loads(Path example) {
+    Config config = ConfigFile.load(example, ENVIRONMENT);
+    assertThat(config.exporters()).isNotEmpty();
+    assertThat(config.unrouted()).isEmpty();
+  }
+
+  @Test
+  void defaultsExample_isTheDefaults() {
+    assertThat(ConfigFile.load(EXAMPLES.resolve("defaults.yaml"), Map.of())).isEqualTo(parse(""));
+    assertThat(parse("").http().toString()).endsWith("127.0.0.1:4318");
+  }
+
+  @Test
+  void filesAsWindowsSavesThem_readTheSame(@TempDir Path folder) throws IOException {
+    String yaml = "data_dir: daten-ü\r\nturns:\r\n  grace: 1m30s \r\n";
+    for (byte[] saved : List.of(("\uFEFF" + yaml).getBytes(UTF_8), yaml.getBytes(UTF_16))) {
+      Path file = Files.write(folder.resolve("c.yaml"), saved);
+      assertThat(ConfigFile.load(file, Map.of()).turns().grace()).isEqualTo(Duration.ofSeconds(90));
+    }
+  }
+
+  @Test
+  void variables_areFilledIn() {
+    Config config =
+        parse("data_dir: ${env:EMPTY:-a}/${env:UNSET:-b}/${env:PROVIDER_KEY}/$${env:X}");
+    assertThat(config.dataDir()).isEqualTo(Path.of("a/b/hunter2/${env:X}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "endpoint, https://h, https://h/v1/traces",
+    "endpoint, https://h:1/otel/?a=b, https://h:1/otel/v1/traces?a=b",
+    "endpoint, https://h/otel/v1/traces, https://h/otel/v1/traces",
+    "traces_endpoint, https://h/spans, https://h/spans"
+  })
+  void endpoint_getsTheTracesPathOnce(String key, String given, String url) {
+    var exporter =
+        parse("exporters: {otlp_http: {%s: '%s'}}".formatted(key, given)).exporters().get(0);
+    assertThat(((ExporterConfig.OtlpHttp) exporter).settings().url()).hasToString(url);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "turns:\\n  grase: 1s | :2: turns.grase: unknown key; allowed here: grace, idle_timeout",
+        "turns:\\n\\n  grace: 6 | :3: turns.grace: \"6\" is not allowed; expected a duration such as",
+        "turns: {memory: 64M} | turns.memory: \"64M\" is not allowed; expected a size such as",
+        "turns: {grace: '${env:PROVIDER_KEY}'} | \"${env:PROVIDER_KEY}\" is not allowed",
+        "turns: {grace: 1s}\\nturns: {} | :2: turns: given twice; the first is on line 1",
+        "turns:\\n\tgrace: 1s | :2: not valid YAML at column 1",
+        "turns: [1] | turns: expected keys with values",
+        "data_dir: ${env:UNSET} | data_dir: the environment variable UNSET is not set",
+        "receivers: {otlp: {protocols: {http: {endpoint: '0.0.0.0:4318'}}}} | expected a loopback address",
+        "receivers: {otlp: {protocols: {http: {endpoint: ':4318'}}}} | expected a loopback address",
+        "receivers: {} | lists no receiver",
+        "exporters: {} | lists no exporter",
+        "exporters: {kafka: {}} | exporters.kafka: unknown exporter type; allowed: sessions, file, otlp_http",
+        "exporters: {file: {}} | exporters.file.path: needs a value",
+        "exporters: {file/a: {path: x}, file/b: {path: ./x}} | has the same file as file/a",
+        "exporters: {otlp_http: {endpoint: 'h:4318'}} | expected a URL that starts with http",
+        "exporters: {otlp_http: {endpoint: 'http://u:hunter2@h'}} | go in an Authorization header",
+        "exporters: {otlp_http: {endpoint: 'http://h', encoding: xml}} | expected one of proto, json",
+        "exporters: {otlp_http: {endpoint: 'http://h', headers: {k: '${env:BROKEN}'}}} | headers.k: this header",
+        "exporters: {otlp_http: {headers: {k: \"hunter2}}} | not valid YAML",
+        "routes:\\n  - to: [sessions]\\n  - to: [fiel] | :3: routes[1].to[0]: \"fiel\" is not allowed; expected one of the exporters: sessions"
+      })
+  void mistakes_nameTheLineTheKeyAndWhatIsAllowed_butNoSecret(String yaml, String message) {
+    assertThatThrownBy(() -> parse(yaml))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(message)
+        .hasMessageNotContaining("hunter2");
+  }
+}

@@ -1,0 +1,157 @@
+package dev.turngate.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.testing.Client;
+import dev.turngate.testing.Seen;
+import dev.turngate.testing.TestGateway;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Replays what real SDKs sent, and compares the stored turns with each recording's labels. */
+class RecordingsTest {
+  private record Stored(JsonNode turn, Map<String, Seen> spans) {}
+
+  private static final Map<String, Stored> BY_TRACE = new HashMap<>();
+  private static TestGateway gateway;
+
+  static List<Path> recordings() throws IOException {
+    try (var folders = Files.list(Path.of("recordings"))) {
+      return folders.filter(Files::isDirectory).sorted().toList();
+    }
+  }
+
+  private static JsonNode labels(Path recording) throws IOException {
+    return Seen.JSON.readTree(recording.resolve("case.json").toFile());
+  }
+
+  @BeforeAll
+  static void replay(@TempDir Path folder) throws IOException {
+    gateway = new TestGateway(folder, "");
+    Client client = gateway.client();
+    for (Path recording : recordings()) {
+      for (JsonNode request : labels(recording).get("requests")) {
+        byte[] body = Files.readAllBytes(recording.resolve(request.get("file").asText()));
+        var reply =
+            client.post(request.get("path").asText(), request.get("content_type").asText(), body);
+        assertThat(reply.statusCode() / 100).as("%s %s", recording, request).isEqualTo(2);
+      }
+    }
+    gateway.closeTurns();
+    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\"}", 0);
+    for (JsonNode session : client.all(Client.SESSIONS)) {
+      String path = Client.session(session.get("id").asText());
+      for (JsonNode trace : client.all(path + "/traces")) {
+        JsonNode turn = client.json(path + "/turns/" + trace.get("id").asText());
+        var stored = new Stored(turn, new HashMap<>());
+        Seen.in(trace.get("otlp")).forEach(span -> stored.spans().put(sentId(span), span));
+        BY_TRACE.put(turn.at("/turngate/trace_id").asText(), stored);
+      }
+    }
+  }
+
+  private static String sentId(Seen span) {
+    return span.get("source.span_id") instanceof String id
+        ? id
+        : HexFormat.of().toHexDigits(span.id());
+  }
+
+  @AfterAll
+  static void stop() {
+    gateway.close();
+  }
+
+  @Test
+  void workedExample_hasItsPublishedFigures() {
+    JsonNode exact = gateway.client().json(Client.session("sess_123")).get("turngate");
+    assertThat(
+            List.of("turns", "duration_ms", "agents", "generations", "tools").stream()
+                .map(key -> exact.get(key).asInt()))
+        .containsExactly(1, 97_000, 3, 11, 10);
+    assertThat(exact.at("/usage/total_tokens").asLong()).isEqualTo(252_468);
+    assertThat(
+            gateway.client().spans("sess_123").stream().map(span -> span.get("usage.total_tokens")))
+        .containsOnly(127_957L, 34_540L, 89_971L, null);
+  }
+
+  @ParameterizedTest
+  @MethodSource("recordings")
+  void turns_matchTheirLabels(Path recording) throws IOException {
+    JsonNode labels = labels(recording);
+    assertThat(labels.get("turns")).isNotEmpty();
+    for (JsonNode expected : labels.get("turns")) {
+      Stored stored = BY_TRACE.get(expected.get("trace_id").asText().replace("trace_", ""));
+      JsonNode exact = stored.turn().get("turngate");
+      if (labels.hasNonNull("session_id")) {
+        assertThat(stored.turn().get("session_id")).isEqualTo(labels.get("session_id"));
+      }
+      assertThat(exact.get("outcome")).isEqualTo(expected.get("status"));
+      assertThat(exact.get("spans")).isEqualTo(expected.get("spans"));
+      assertThat(exact.at("/usage/input_tokens")).isEqualTo(expected.get("input_tokens"));
+      assertThat(exact.at("/usage/output_tokens")).isEqualTo(expected.get("output_tokens"));
+      Map<String, String> agentSpans = new HashMap<>();
+      for (JsonNode agent : expected.get("agents")) {
+        agentSpans.put(
+            agent.get("span_id").asText(),
+            (String) typed(agent, "agent", stored).get("agent.span_id"));
+      }
+      for (String type : List.of("agent", "generation", "tool")) {
+        assertThat(exact.get(type + "s").asInt())
+            .as(type)
+            .isEqualTo(expected.get(type + "s").size());
+        expected
+            .get(type + "s")
+            .forEach(step -> assertStep(step, type, typed(step, type, stored), agentSpans));
+      }
+    }
+  }
+
+  /** Of the spans that describe one call, exactly one has the type. */
+  private static Seen typed(JsonNode step, String type, Stored stored) {
+    var ids = new ArrayList<>(List.of(step.get("span_id").asText()));
+    step.path("also").forEach(id -> ids.add(id.asText()));
+    List<Seen> typed =
+        ids.stream()
+            .map(stored.spans()::get)
+            .filter(span -> type.equals(span.get("span.type")))
+            .toList();
+    assertThat(typed).as("%s", step).hasSize(1);
+    return typed.get(0);
+  }
+
+  private static void assertStep(
+      JsonNode step, String type, Seen span, Map<String, String> agentSpans) {
+    Map<String, Object> wanted = new HashMap<>();
+    if (type.equals("agent")) {
+      wanted.put("agent.type", step.get("type").textValue());
+      wanted.put("parent_agent.span_id", agentSpans.get(step.get("parent_span_id").asText()));
+      for (String key : List.of("input_tokens", "output_tokens")) {
+        wanted.put("usage." + key, step.hasNonNull(key) ? step.get(key).asLong() : null);
+      }
+    } else {
+      wanted.put("agent.span_id", agentSpans.get(step.get("agent_span_id").asText()));
+    }
+    if (type.equals("tool")) {
+      wanted.put("mcp.server_label", step.get("server_label").textValue());
+      wanted.put("status", step.get("status").textValue());
+    }
+    if (step.hasNonNull("name")) {
+      wanted.put(type + ".name", step.get("name").textValue());
+    }
+    wanted.forEach(
+        (key, value) -> assertThat(span.get(key)).as("%s of %s", key, step).isEqualTo(value));
+  }
+}

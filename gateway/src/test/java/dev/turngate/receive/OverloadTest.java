@@ -1,0 +1,125 @@
+package dev.turngate.receive;
+
+import static dev.turngate.testing.TestSpan.chat;
+import static dev.turngate.testing.TestSpan.request;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turngate.http.Budget;
+import dev.turngate.http.HttpServer;
+import dev.turngate.http.Route;
+import dev.turngate.http.Transport;
+import dev.turngate.journal.FileJournal;
+import dev.turngate.testing.Client;
+import dev.turngate.testing.FakeClock;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The receiver alone, with a small budget and a journal that the test can hold up or break. */
+class OverloadTest {
+  @TempDir Path folder;
+  final SimpleMeterRegistry meters = new SimpleMeterRegistry();
+  final Budget budget = new Budget(100_000);
+  final Transport transport = Transport.start();
+  volatile boolean behind;
+  FileJournal journal;
+  Gate gate;
+  HttpServer server;
+
+  @BeforeEach
+  void start() throws IOException {
+    journal = new FileJournal(folder, meters);
+    gate = new Gate(Files.getFileStore(folder), () -> behind);
+    var endpoint = new OtlpEndpoint(new Intake(journal, gate, new FakeClock(), meters));
+    server =
+        new HttpServer(
+            transport,
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            List.of(new Route(path -> true, endpoint, ForkJoinPool.commonPool())),
+            budget,
+            Duration.ofMinutes(1));
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    server.close();
+    transport.close();
+    journal.close();
+  }
+
+  private HttpResponse<byte[]> post() {
+    return new Client(URI.create("http://127.0.0.1:" + server.address().getPort()))
+        .post("/v1/traces", Client.PROTO, request(chat(1, 0)).toByteArray());
+  }
+
+  private void assertRefusedAs(String reason) {
+    var reply = post();
+    assertThat(reply.statusCode()).isEqualTo(503);
+    assertThat(reply.headers().firstValue("retry-after")).hasValue("1");
+    assertThat(meters.get("turngate.requests.refused").tag("reason", reason).counter().count())
+        .isEqualTo(1);
+    assertThat(journal.end()).isZero();
+  }
+
+  @Test
+  void acknowledgement_waitsForTheJournal_whileOthersAreServed() {
+    CompletableFuture<HttpResponse<byte[]>> reply;
+    Object writeLock = journal;
+    synchronized (writeLock) { // Holds the writer up, as a slow sync would.
+      reply = CompletableFuture.supplyAsync(this::post, task -> new Thread(task).start());
+      Client.eventually(() -> assertThat(budget.usedBytes()).isPositive());
+      var other = new Client(URI.create("http://127.0.0.1:" + server.address().getPort()));
+      assertThat(other.get("/v1/traces").statusCode()).isEqualTo(405);
+      assertThat(reply).failsWithin(Duration.ofMillis(300));
+    }
+    assertThat(reply.join().statusCode()).isEqualTo(200);
+    assertThat(journal.end()).isPositive();
+  }
+
+  @Test
+  void bytesInFlight_areBoundedAcrossConnections() throws IOException {
+    try (var hog = new Socket(InetAddress.getLoopbackAddress(), server.address().getPort())) {
+      String head =
+          "POST / HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 900000\r\n\r\n";
+      hog.getOutputStream().write((head + " ".repeat(200_000)).getBytes(US_ASCII));
+      Client.eventually(() -> assertThat(budget.usedBytes()).isGreaterThan(100_000));
+      assertRefusedAs("overloaded");
+    }
+    Client.eventually(() -> assertThat(budget.usedBytes()).isZero());
+    assertThat(post().statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void assemblerFarBehind_is503() {
+    behind = true;
+    assertRefusedAs("overloaded");
+  }
+
+  @Test
+  void journalThatCannotBeWritten_is503() throws IOException {
+    journal.close();
+    assertRefusedAs("storage");
+    assertThat(meters.get("turngate.spans.received").counter().count()).isZero();
+  }
+
+  @Test
+  void shutdown_is503() {
+    gate.shut();
+    assertRefusedAs("shutdown");
+  }
+}

@@ -1,0 +1,112 @@
+package dev.turngate.testing;
+
+import dev.turngate.assemble.Assembler;
+import dev.turngate.assemble.TurnSettings;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.journal.FileJournal;
+import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
+import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.Revision;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The assembler between two real journals, stepped by the test itself. */
+public final class Assembly implements AutoCloseable {
+  public static final Duration GRACE = Duration.ofSeconds(6);
+  public static final Duration IDLE = Duration.ofMinutes(10);
+  public static final Duration LATE_WINDOW = Duration.ofHours(1);
+  public static final TurnSettings DEFAULTS =
+      new TurnSettings(GRACE, IDLE, LATE_WINDOW, 64 << 20, 100_000);
+
+  public final FakeClock clock = new FakeClock();
+  public MeterRegistry meters;
+  public FileJournal intake;
+  public FileJournal turns;
+  private final Path folder;
+  private final TurnSettings settings;
+  private Assembler assembler;
+  private long seen;
+
+  public Assembly(Path folder, TurnSettings settings) throws IOException {
+    this.folder = folder;
+    this.settings = settings;
+    start();
+  }
+
+  /** Closing saves nothing, so to the assembler this is a crash. */
+  public void restart() throws IOException {
+    close();
+    start();
+  }
+
+  public void start() throws IOException {
+    meters = new SimpleMeterRegistry();
+    intake = new FileJournal(folder.resolve("intake"), meters);
+    turns = new FileJournal(folder.resolve("turns"), meters);
+    assembler = new Assembler(intake, turns, new Dialects(), settings, clock, meters);
+  }
+
+  /** Appends spans of one trace, which the assembler has yet to read. */
+  public void append(TestSpan... spans) {
+    append(List.of(spans));
+  }
+
+  public void append(List<TestSpan> spans) {
+    var record =
+        new IntakeRecord(
+            IntakeRecord.Kind.SPANS,
+            IntakeRecord.DEFAULT_PROJECT,
+            clock.millis(),
+            TraceId.of(Slice.of(spans.get(0).proto().getTraceId().toByteArray())),
+            IntakeRecord.ORIGINAL,
+            Slice.of(TestSpan.request(spans).toByteArray()));
+    intake.append(List.of(record.encode())).join();
+  }
+
+  /** Lets time pass, and returns the revisions with spans that were written since the last call. */
+  public List<Revision> after(Duration time) throws IOException {
+    catchUp();
+    clock.advance(time);
+    catchUp();
+    var revisions = new ArrayList<Revision>();
+    Journal.Reader reader = turns.read(seen);
+    for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next) {
+      revisions.add(Revision.decode(entry.bytes));
+    }
+    revisions.removeIf(revision -> revision.spans() == 0);
+    intake.trim();
+    turns.trim();
+    return revisions;
+  }
+
+  private void catchUp() throws IOException {
+    for (boolean more = true; more; ) {
+      more = assembler.step();
+    }
+  }
+
+  public double count(String counter, String... tags) {
+    return meters.get("turngate." + counter).tags(tags).counter().count();
+  }
+
+  /** What a forwarding exporter would get. */
+  public static List<Seen> forwarded(List<Revision> revisions) {
+    return revisions.stream()
+        .filter(revision -> revision.kind() != Revision.Kind.AMENDED)
+        .flatMap(revision -> Seen.in(revision.body().plain()).stream())
+        .toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    intake.close();
+    turns.close();
+  }
+}

@@ -1,0 +1,128 @@
+package dev.turngate.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Talks to a gateway over HTTP, as its users do. */
+public record Client(URI url) {
+  public static final String PROTO = "application/x-protobuf";
+  public static final String JSON = "application/json";
+  public static final String SESSIONS = "/v1/agents/sessions";
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  /** Waits until the assertions hold. */
+  public static void eventually(ThrowingRunnable assertions) {
+    Awaitility.await()
+        .atMost(Duration.ofSeconds(40))
+        .pollInterval(Duration.ofMillis(25))
+        .pollInSameThread()
+        .untilAsserted(assertions);
+  }
+
+  public HttpResponse<byte[]> post(String path, String type, byte[] body, String... headers) {
+    var request = HttpRequest.newBuilder(url.resolve(path)).header("Content-Type", type);
+    if (headers.length > 0) {
+      request.headers(headers);
+    }
+    return call(request.POST(HttpRequest.BodyPublishers.ofByteArray(body)));
+  }
+
+  public void send(TestSpan... spans) {
+    send(List.of(spans));
+  }
+
+  public void send(List<TestSpan> spans) {
+    var reply = post("/v1/traces", PROTO, TestSpan.request(spans).toByteArray());
+    assertThat(reply.statusCode()).isEqualTo(200);
+    assertThat(reply.body()).isEmpty();
+  }
+
+  public HttpResponse<byte[]> get(String path) {
+    return call(HttpRequest.newBuilder(url.resolve(path)));
+  }
+
+  public HttpResponse<byte[]> call(HttpRequest.Builder request) {
+    try {
+      return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public JsonNode json(String path) {
+    var reply = get(path);
+    assertThat(reply.statusCode()).as(path).isEqualTo(200);
+    return json(reply);
+  }
+
+  public static JsonNode json(HttpResponse<byte[]> reply) {
+    try {
+      return Seen.JSON.readTree(reply.body());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Every row of a list, oldest first. */
+  public List<JsonNode> all(String path) {
+    var rows = new ArrayList<JsonNode>();
+    JsonNode page;
+    String after = "";
+    do {
+      page = json(path + "?order=asc&limit=100&after=" + escape(after));
+      page.get("data").forEach(rows::add);
+      after = page.get("last_id").asText();
+    } while (page.get("has_more").asBoolean());
+    return rows;
+  }
+
+  public static String session(String id) {
+    return SESSIONS + "/" + escape(id);
+  }
+
+  public static String escape(String text) {
+    return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+  }
+
+  public List<Seen> spans(String sessionId) {
+    return all(session(sessionId) + "/traces").stream()
+        .flatMap(trace -> Seen.in(trace.get("otlp")).stream())
+        .toList();
+  }
+
+  /** One series by its name after {@code turngate_}, with its labels as they are printed. */
+  public double metric(String series) {
+    String prefix = "turngate_" + series + " ";
+    return new String(get("/metrics").body(), StandardCharsets.UTF_8)
+        .lines()
+        .filter(line -> line.startsWith(prefix))
+        .mapToDouble(line -> Double.parseDouble(line.substring(prefix.length())))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public void awaitMetric(String series, double value) {
+    eventually(() -> assertThat(metric(series)).as(series).isEqualTo(value));
+  }
+
+  public void awaitExported(String exporter, long spans) {
+    awaitMetric("spans_exported_total{exporter=\"" + exporter + "\"}", (double) spans);
+  }
+}
