@@ -10,6 +10,9 @@ receivers:
       http:
         endpoint: 127.0.0.1:4318
         read_timeout: 30s
+      grpc:
+        endpoint: 127.0.0.1:4317
+        read_timeout: 30s
 
 turns:
   grace: 6s          # A whole turn closes this long after its last span. SDKs flush every 5 s.

@@ -13,8 +13,10 @@ import dev.turngate.store.NotStored;
 import dev.turngate.store.Page;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredTurn;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +49,7 @@ public final class SessionsEndpoint implements Endpoint {
   }
 
   @Override
-  public CompletableFuture<Response> serve(Request request) throws SQLException {
+  public CompletableFuture<Response> serve(Request request) throws SQLException, IOException {
     List<String> segments = request.segments();
     try (StoreReader reader = open()) {
       Response response = read(segments.subList(3, segments.size()), request, reader);
@@ -58,7 +60,7 @@ public final class SessionsEndpoint implements Endpoint {
   }
 
   private Response read(List<String> path, Request request, StoreReader reader)
-      throws SQLException {
+      throws SQLException, IOException {
     if (path.isEmpty()) {
       var sessions = reader.sessions(parameter(request, "agent_id"), query(request));
       return json(200, Shapes.list(sessions, Shapes::session));
@@ -71,10 +73,18 @@ public final class SessionsEndpoint implements Endpoint {
       return json(200, Shapes.list(reader.turns(session, query(request)), Shapes::turn));
     } else if (rest.size() == 2 && rest.get(0).equals("turns")) {
       return json(200, Shapes.turn(reader.turn(session, rest.get(1))));
+    } else if (rest.size() == 5 && isContentPath(rest)) {
+      long span = HexFormat.fromHexDigitsToLong(rest.get(3));
+      return json(200, reader.spans(reader.turn(session, rest.get(1))).content(span));
     } else if (rest.equals(List.of("traces"))) {
       return traces(reader.turns(session, query(request)));
     }
     throw new Refusal(Reason.NOT_FOUND, "No such path: " + request.path());
+  }
+
+  private static boolean isContentPath(List<String> path) {
+    return path.equals(List.of("turns", path.get(1), "spans", path.get(3), "content"))
+        && path.get(3).matches("\\p{XDigit}{16}");
   }
 
   private Response traces(Page<StoredTurn> page) {

@@ -33,7 +33,7 @@ final class Shapes {
         .put("last_active_at", seconds(session.endNanos()));
     node.set("usage", usage(session.usage()));
     node.set("agent", agent(session));
-    node.putObject("metadata");
+    session.metadata().forEach(node.putObject("metadata")::put);
     node.putArray("required_actions");
     node.putArray("vault_ids");
     node.putObject("environment").put("type", "none");

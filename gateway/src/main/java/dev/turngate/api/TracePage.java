@@ -3,9 +3,9 @@ package dev.turngate.api;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turngate.otlp.Item;
-import dev.turngate.otlp.MessageType;
 import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import dev.turngate.store.Page;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
@@ -57,7 +57,7 @@ final class TracePage {
     StoredSpans chunks = store.spans(turn);
     for (List<Item> spans = chunks.next(); spans != null; spans = chunks.next()) {
       var request = Requests.encode(spans);
-      ProtoToJson.writeResources(request, MessageType.TRACES, out);
+      ProtoToJson.writeResources(request, Signal.TRACES.request(), out);
       bytes += request.length();
     }
     out.writeEndArray();

@@ -4,7 +4,12 @@ import dev.turngate.assemble.OpenTurns.Due;
 import dev.turngate.assemble.OpenTurns.Reason;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.Compressed;
+import dev.turngate.turn.Parcel;
+import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import io.micrometer.core.instrument.Gauge;
@@ -124,10 +129,10 @@ public final class Assembler {
         recalled = true;
         return;
       }
-      Revision revision = Revision.decode(entry.bytes);
-      closed.note(revision, entry.offset, entry.next);
-      if (revision.intakeEnd() > cursor.offset()) {
-        covered.merge(revision.key(), revision.coveredIntake(), Math::max);
+      Parcel parcel = Parcel.decode(entry.bytes);
+      closed.note(parcel, entry.offset, entry.next);
+      if (parcel.intakeEnd() > cursor.offset()) {
+        covered.merge(parcel.key(), parcel.coveredIntake(), Math::max);
       }
     }
   }
@@ -152,14 +157,29 @@ public final class Assembler {
       return;
     }
     nowMillis = replayed ? nowMillis : Math.max(nowMillis, record.arrivalMillis());
+    switch (record.kind()) {
+      case SPANS, TRACE_METADATA -> hold(key, record, origin, entry);
+      case LOGS -> pass(Signal.LOGS, key, record, origin);
+      case METRICS -> pass(Signal.METRICS, key, record, origin);
+    }
+  }
+
+  private void pass(Signal signal, TurnKey key, IntakeRecord record, long origin) {
+    int count = signal.count(Requests.items(record.payload()));
+    Compressed body = Compressed.of(record.payload());
+    outbox.add(List.of(new Passage(signal, key, nowMillis, origin, intake.end(), count, body)));
+  }
+
+  private void hold(TurnKey key, IntakeRecord record, long origin, Journal.Entry entry) {
     List<Span> spans = buffer.read(record);
+    int count = record.kind() == IntakeRecord.Kind.SPANS ? spans.size() : 0;
     OpenTurn turn = open.open(key, nowMillis);
-    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, spans.size()))) {
-      for (Span span : spans) {
+    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, count))) {
+      for (Span span : spans.subList(0, count)) {
         turn.sawEntry |= span.facts().parentId() == 0 || span.facts().remoteParent();
       }
-      meters.recovered.increment(replayed ? spans.size() : 0);
-      meters.openSpans.addAndGet(spans.size());
+      meters.recovered.increment(entry.offset < replayEnd ? count : 0);
+      meters.openSpans.addAndGet(count);
       meters.openBytes.addAndGet(entry.bytes.length);
       buffer.add(turn, spans);
       open.grew(turn, nowMillis);
@@ -194,7 +214,7 @@ public final class Assembler {
       long last = part.get(part.size() - 1).origin();
       outbox.add(release.revisions(kind, nowMillis, last, intake.end()));
       meters.assembled.increment(release.freshSpans());
-      meters.duplicate.increment(spans.size() - release.freshSpans());
+      meters.duplicate.increment(release.repeatedSpans());
       meters.closed(reason);
     }
     for (OpenTurn.Held record : part) {

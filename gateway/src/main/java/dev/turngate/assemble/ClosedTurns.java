@@ -1,6 +1,7 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
@@ -51,15 +52,15 @@ final class ClosedTurns {
     this.settings = settings;
   }
 
-  /** Revisions must be noted in the journal's order. */
-  void note(Revision revision, long offset, long next) {
-    long time = revision.timeMillis();
+  /** Parcels must be noted in the journal's order. */
+  void note(Parcel parcel, long offset, long next) {
+    long time = parcel.timeMillis();
     Mark last = marks.peekLast();
     if (last != null && last.timeMillis() / MARK_EVERY_MILLIS == time / MARK_EVERY_MILLIS) {
       marks.removeLast();
     }
-    marks.add(new Mark(time, revision.intakeEnd(), next));
-    if (revision.spans() > 0) {
+    marks.add(new Mark(time, parcel.intakeEnd(), next));
+    if (parcel instanceof Revision revision && !revision.isEmpty()) {
       latest.put(revision.key(), new Written(offset, time, latest.remove(revision.key())));
       if (latest.size() > settings.maxTurns()) {
         latest.remove(latest.keySet().iterator().next());
@@ -77,9 +78,9 @@ final class ClosedTurns {
     for (Written at = latest.get(key); at != null && isKept(at); at = at.earlier) {
       byte[] bytes = turns.get(at.offset);
       if (bytes != null) {
-        Revision revision = Revision.decode(bytes);
+        var revision = (Revision) Parcel.decode(bytes);
         visitor.accept(revision);
-        spans += revision.spans();
+        spans += revision.count();
       }
       if (spans >= Versions.MAX_SPANS || (at.earlier != null && !isKept(at.earlier))) {
         at.earlier = null;

@@ -1,18 +1,18 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
-import dev.turngate.turn.Revision;
+import dev.turngate.turn.Parcel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 
-/** Revisions on their way to the turn journal, gathered so that they share a sync. */
+/** Parcels on their way to the turn journal, gathered so that they share a sync. */
 final class Outbox {
   private final Journal turns;
   private final ClosedTurns closed;
-  private final List<Revision> revisions = new ArrayList<>();
+  private final List<Parcel> parcels = new ArrayList<>();
   private final List<ByteBuffer> encoded = new ArrayList<>();
   private long bytes;
 
@@ -21,11 +21,11 @@ final class Outbox {
     this.closed = closed;
   }
 
-  void add(List<Revision> more) {
-    for (Revision revision : more) {
-      revisions.add(revision);
-      encoded.add(revision.encode());
-      bytes += revision.body().frame().array().length;
+  void add(List<? extends Parcel> more) {
+    for (Parcel parcel : more) {
+      parcels.add(parcel);
+      encoded.add(parcel.encode());
+      bytes += parcel.body().frame().array().length;
     }
   }
 
@@ -34,9 +34,9 @@ final class Outbox {
     return bytes;
   }
 
-  /** Keeps the revisions if it fails. */
+  /** Keeps the parcels if it fails. */
   void flush() throws IOException {
-    if (revisions.isEmpty()) {
+    if (parcels.isEmpty()) {
       return;
     }
     long[] offsets;
@@ -47,9 +47,9 @@ final class Outbox {
     }
     for (int i = 0; i < offsets.length; i++) {
       long next = i + 1 < offsets.length ? offsets[i + 1] : turns.end();
-      closed.note(revisions.get(i), offsets[i], next);
+      closed.note(parcels.get(i), offsets[i], next);
     }
-    revisions.clear();
+    parcels.clear();
     encoded.clear();
     bytes = 0;
   }

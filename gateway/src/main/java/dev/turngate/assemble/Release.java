@@ -26,6 +26,7 @@ final class Release {
   private final TurnKey key;
   private final ClosedTurns closed;
   private final Turn turn;
+  private final int arrived;
   private final List<Span> fresh = new ArrayList<>();
   private final List<Span> changed = new ArrayList<>();
   private final List<Chunk> chunks = new ArrayList<>();
@@ -37,6 +38,7 @@ final class Release {
   Release(TurnKey key, List<Span> spans, ClosedTurns closed) throws IOException {
     this.key = key;
     this.closed = closed;
+    arrived = count(spans);
     var versions = new Versions();
     closed.recall(
         key,
@@ -57,27 +59,35 @@ final class Release {
 
   /** Repeats alone leave nothing to wait for. */
   boolean isReady() {
-    return fresh.isEmpty() || turn.isWhole();
+    return freshSpans() == 0 || turn.isWhole();
   }
 
   /** How many spans have an id that was not seen before. */
   int freshSpans() {
-    return fresh.size();
+    return count(fresh);
+  }
+
+  int repeatedSpans() {
+    return arrived - freshSpans();
+  }
+
+  private static int count(List<Span> spans) {
+    return (int) spans.stream().filter(span -> span.facts().isSpan()).count();
   }
 
   /** Only the last says what intake is covered, so a crash among them loses nothing. */
   List<Revision> revisions(Revision.Kind kind, long nowMillis, long covered, long intakeEnd)
       throws IOException {
+    Enrichment enrichment = turn.enrichment();
+    cut(changed, Revision.Kind.AMENDED, enrichment);
+    cut(fresh, freshSpans() == 0 ? Revision.Kind.AMENDED : kind, enrichment);
     if (seenBefore && !wasAgentWork && turn.summary().isAgentWork()) {
       // The store passed over these spans when they looked like any other trace's.
       closed.recall(
           key,
           old ->
-              chunks.add(new Chunk(Revision.Kind.AMENDED, old.spans(), old.facts(), old.body())));
+              chunks.add(new Chunk(Revision.Kind.AMENDED, old.count(), old.facts(), old.body())));
     }
-    Enrichment enrichment = turn.enrichment();
-    cut(changed, Revision.Kind.AMENDED, enrichment);
-    cut(fresh, kind, enrichment);
     if (chunks.isEmpty()) {
       chunks.add(chunk(Revision.Kind.AMENDED, List.of(), List.of()));
     }
@@ -104,6 +114,10 @@ final class Release {
     var items = new ArrayList<Item>();
     var size = new Requests.Size();
     for (Span span : spans) {
+      if (!span.facts().isSpan()) {
+        facts.add(span.facts());
+        continue;
+      }
       Item item = enrichment.apply(span.item(), span.facts().spanId(), late);
       if (size.add(item) > CHUNK_BYTES && !items.isEmpty()) {
         chunks.add(chunk(kind, facts, items));
@@ -115,13 +129,13 @@ final class Release {
       facts.add(span.facts());
       items.add(item);
     }
-    if (!items.isEmpty()) {
+    if (!facts.isEmpty()) {
       chunks.add(chunk(kind, facts, items));
     }
   }
 
   private static Chunk chunk(Revision.Kind kind, List<Facts> facts, List<Item> items) {
     return new Chunk(
-        kind, facts.size(), FactsCodec.encode(facts), Compressed.of(Requests.encode(items)));
+        kind, items.size(), FactsCodec.encode(facts), Compressed.of(Requests.encode(items)));
   }
 }

@@ -58,7 +58,7 @@ final class Demo implements Callable<Integer> {
                   gateway.close();
                   scratch.close();
                 }));
-    var client = new Client(gateway.url(), HttpClient.newHttpClient(), new ObjectMapper());
+    var client = new Client(gateway.urls().get(0), HttpClient.newHttpClient(), new ObjectMapper());
     int turns = 0;
     for (String recording : RECORDINGS) {
       turns += client.send(recording);
@@ -77,7 +77,7 @@ final class Demo implements Callable<Integer> {
         Send your own with OTEL_EXPORTER_OTLP_ENDPOINT=%1$s
         Ctrl-C stops the gateway and deletes its folder.
         """,
-        gateway.url(), scratch.folder().resolve("traces.jsonl"));
+        gateway.urls().get(0), scratch.folder().resolve("traces.jsonl"));
     Thread.currentThread().join();
     return 0;
   }

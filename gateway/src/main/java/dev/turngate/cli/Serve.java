@@ -4,9 +4,11 @@ import dev.turngate.config.Config;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -32,7 +34,10 @@ final class Serve implements Callable<Integer> {
                   gateway.close();
                   log.info("Stopped");
                 }));
-    log.info("Listening on {}, with data in {}", gateway.url(), config.dataDir().toAbsolutePath());
+    log.info(
+        "Listening on {}, with data in {}",
+        gateway.urls().stream().map(URI::toString).collect(Collectors.joining(" and ")),
+        config.dataDir().toAbsolutePath());
     Thread.currentThread().join();
     return 0;
   }

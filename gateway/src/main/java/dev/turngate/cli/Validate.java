@@ -17,9 +17,7 @@ final class Validate implements Runnable {
   public void run() {
     Config config = ConfigFile.load(file, System.getenv());
     System.out.printf(
-        "The configuration is valid. It listens on %s:%d and exports to %s.%n",
-        config.http().getHostString(),
-        config.http().getPort(),
+        "The configuration is valid. It exports to %s.%n",
         config.exporters().stream().map(ExporterConfig::name).collect(Collectors.joining(", ")));
     config.unrouted().forEach(name -> System.out.println("No route names " + name + "."));
   }

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -40,16 +41,17 @@ public final class ConfigFile {
 
   private static Config read(Reader yaml, Setting.Source source) {
     Setting root = new Setting(source, "", 1, compose(yaml, source.file()));
-    root.allow("data_dir", "receivers", "turns", "exporters", "routes");
-    Setting http = httpReceiver(root.get("receivers")).allow("endpoint", "read_timeout");
+    root.allow("data_dir", "receivers", "turns", "conventions", "exporters", "routes");
+    Setting protocols = protocols(root.get("receivers"));
     List<ExporterConfig> exporters = ExportersSection.read(root.get("exporters"));
     List<String> names = exporters.stream().map(ExporterConfig::name).toList();
     Set<String> routed = routed(root.get("routes"), names);
     return new Config(
         root.get("data_dir").hasValue() ? Values.path(root.get("data_dir")) : Path.of("data"),
-        Values.loopback(http.get("endpoint"), 4318),
-        Values.positiveDuration(http.get("read_timeout"), Duration.ofSeconds(30)),
+        listener(protocols, "http", 4318),
+        listener(protocols, "grpc", 4317),
         turns(root.get("turns")),
+        ConventionsSection.read(root.get("conventions")),
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
   }
@@ -70,13 +72,23 @@ public final class ConfigFile {
     }
   }
 
-  private static Setting httpReceiver(Setting receivers) {
+  private static Setting protocols(Setting receivers) {
     Setting otlp = receivers.allow("otlp").get("otlp");
-    Setting protocols = otlp.allow("protocols").get("protocols").allow("http");
+    Setting protocols = otlp.allow("protocols").get("protocols").allow("http", "grpc");
     if (receivers.isListed() && !otlp.isListed()) {
       throw receivers.error("lists no receiver; allowed here: otlp");
     }
-    return protocols.get("http");
+    return protocols;
+  }
+
+  private static Config.@Nullable Listener listener(Setting protocols, String name, int port) {
+    Setting protocol = protocols.get(name).allow("endpoint", "read_timeout");
+    if (!protocol.isListed() && !protocols.entries().isEmpty()) {
+      return null;
+    }
+    return new Config.Listener(
+        Values.loopback(protocol.get("endpoint"), port),
+        Values.positiveDuration(protocol.get("read_timeout"), Duration.ofSeconds(30)));
   }
 
   private static TurnSettings turns(Setting turns) {

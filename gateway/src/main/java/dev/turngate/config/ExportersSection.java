@@ -5,6 +5,7 @@ import dev.turngate.export.Compression;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Signal;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpRequest;
@@ -16,10 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads {@code exporters}. */
 final class ExportersSection {
-  private static final String TRACES_PATH = "/v1/traces";
   private static final long DEFAULT_ROTATION_BYTES = 100 << 20;
 
   /** For each thing that only one exporter can have: which has it. */
@@ -67,7 +69,7 @@ final class ExportersSection {
   }
 
   private ExporterConfig file(String name, Setting setting) {
-    setting.allow("path", "rotation");
+    setting.allow("path", "rotation", "signals");
     Path path = Values.path(setting.get("path"));
     claim(path.toAbsolutePath().normalize(), "file", name, setting.get("path"));
     Setting rotation = setting.get("rotation").allow("max_size", "max_backups");
@@ -77,13 +79,17 @@ final class ExportersSection {
         new FileExporter.Settings(
             path,
             Values.bytes(rotation.get("max_size"), maxBytes),
-            Values.integer(rotation.get("max_backups"), Integer.MAX_VALUE, 1, 1_000_000)));
+            Values.integer(rotation.get("max_backups"), Integer.MAX_VALUE, 1, 1_000_000),
+            signals(setting)));
   }
 
   private static ExporterConfig otlpHttp(String name, Setting setting) {
     setting.allow(
         "endpoint",
         "traces_endpoint",
+        "logs_endpoint",
+        "metrics_endpoint",
+        "signals",
         "headers",
         "encoding",
         "compression",
@@ -94,7 +100,7 @@ final class ExportersSection {
     return new ExporterConfig.OtlpHttp(
         name,
         new OtlpHttpExporter.Settings(
-            tracesUrl(setting),
+            urls(setting),
             headers(setting.get("headers")),
             Values.choice(setting.get("encoding"), Encoding.PROTO),
             Values.choice(setting.get("compression"), Compression.GZIP),
@@ -105,16 +111,34 @@ final class ExportersSection {
             Values.positiveDuration(retry.get("max_interval"), Backoff.DEFAULT.max())));
   }
 
-  private static URI tracesUrl(Setting exporter) {
-    if (exporter.get("traces_endpoint").hasValue()) {
-      return url(exporter.get("traces_endpoint"));
+  private static Set<Signal> signals(Setting exporter) {
+    Setting list = exporter.get("signals");
+    if (!list.isListed()) {
+      return Set.of(Signal.TRACES);
+    }
+    if (list.items().isEmpty()) {
+      throw list.error("needs at least one of traces, logs, metrics");
+    }
+    return list.items().stream()
+        .map(each -> Values.choice(each, Signal.TRACES))
+        .collect(Collectors.toSet());
+  }
+
+  private static Map<Signal, URI> urls(Setting exporter) {
+    return signals(exporter).stream()
+        .collect(Collectors.toMap(signal -> signal, signal -> url(exporter, signal)));
+  }
+
+  private static URI url(Setting exporter, Signal signal) {
+    Setting exact = exporter.get(signal.label() + "_endpoint");
+    if (exact.hasValue()) {
+      return url(exact);
     }
     URI base = url(exporter.get("endpoint"));
-    // Providers publish the full URL, and people paste it.
-    String path = base.getRawPath().replaceFirst("(" + TRACES_PATH + ")?/*$", "");
+    // Providers publish the full URL for traces, and people paste it.
+    String path = base.getRawPath().replaceFirst("(/v1/traces)?/*$", "") + signal.path();
     String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
-    return URI.create(
-        base.getScheme() + "://" + base.getRawAuthority() + path + TRACES_PATH + query);
+    return URI.create(base.getScheme() + "://" + base.getRawAuthority() + path + query);
   }
 
   /** The error does not quote the URL, which may hold a key. */

@@ -1,6 +1,7 @@
 package dev.turngate.dialect;
 
 import dev.turngate.otlp.Key;
+import org.jspecify.annotations.Nullable;
 
 /** A span that another Turngate enriched. Its ids still count; the rest is worked out anew. */
 public final class Enriched implements Dialect {
@@ -18,14 +19,12 @@ public final class Enriched implements Dialect {
   @Override
   public void read(Reading span) {
     span.read(Fact.SOURCE_SPAN_ID, SOURCE_SPAN_ID);
-    readUnlessStandIn(span, Fact.SESSION_ID, SESSION_ID, SESSION_PREFIX);
-    readUnlessStandIn(span, Fact.TURN_ID, TURN_ID, TURN_PREFIX);
+    span.session(unlessStandIn(span, SESSION_ID, SESSION_PREFIX), 0);
+    span.set(Fact.TURN_ID, unlessStandIn(span, TURN_ID, TURN_PREFIX));
   }
 
-  private static void readUnlessStandIn(Reading span, Fact fact, Key key, String prefix) {
+  private static @Nullable String unlessStandIn(Reading span, Key key, String prefix) {
     String id = span.text(key);
-    if (id != null && !id.equals(prefix + span.span().traceId().hex())) {
-      span.set(fact, id);
-    }
+    return id == null || id.equals(prefix + span.span().traceId().hex()) ? null : id;
   }
 }

@@ -16,7 +16,16 @@ public enum Fact {
   TOOL_CALL_ID,
   MCP_SERVER,
   /** Why the span failed. */
-  ERROR;
+  ERROR,
+  /** The name of an agent, or {@link #ANY}, that must arrive before the turn is whole. */
+  AWAITS_AGENT,
+  /**
+   * Names the run of an agent that the span is part of, for SDKs that mark no span as that agent. A
+   * name that starts with another's is a run inside it.
+   */
+  RUN;
+
+  public static final String ANY = "*";
 
   /** The {@link #TOOL_TYPE} of a call to an MCP server. */
   public static final String MCP_CALL = "mcp_call";

@@ -2,15 +2,18 @@ package dev.turngate.dialect;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that the rules about a turn may know of one span. It is read once and travels with the span.
  *
+ * @param spanId 0 if these are facts of the trace itself, which came without a span
  * @param parentId 0 for none
  * @param origin differs between spans of different services or instrumentations
  * @param bytes the span's size as sent
  * @param digest differs between versions of the span
+ * @param sessionRank the place of its session key in the user's list
  */
 public record Facts(
     long spanId,
@@ -25,6 +28,8 @@ public record Facts(
     boolean failed,
     Usage usage,
     Coverage coverage,
+    int sessionRank,
+    Map<String, String> metadata,
     Words words) {
 
   /** Among versions of one span the greatest counts, so their order of arrival cannot matter. */
@@ -33,6 +38,13 @@ public record Facts(
           .thenComparingLong(Facts::endNanos)
           .thenComparingInt(Facts::bytes)
           .thenComparingInt(Facts::digest);
+
+  /** The most pairs of metadata that a span, a turn or a session has. */
+  public static final int MAX_METADATA = 16;
+
+  public boolean isSpan() {
+    return spanId != 0;
+  }
 
   public @Nullable String get(Fact fact) {
     return words.get(fact);

@@ -1,6 +1,13 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.input;
+import static dev.turngate.dialect.Place.inputEvent;
+import static dev.turngate.dialect.Place.instructions;
+import static dev.turngate.dialect.Place.output;
+import static dev.turngate.dialect.Place.outputEvent;
+
 import dev.turngate.otlp.Key;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,28 +19,14 @@ final class GenAi implements Dialect {
 
   private static final Key OPERATION = Key.of("gen_ai.operation.name");
   private static final Key AGENT_ID = Key.of("gen_ai.agent.id");
-  private static final Key AGENT_NAME = Key.of("gen_ai.agent.name");
+  static final Key AGENT_NAME = Key.of("gen_ai.agent.name");
   private static final Key[] MODEL = Key.all("gen_ai.", "request.model", "response.model");
   private static final Key PROVIDER = Key.of("gen_ai.provider.name");
   private static final Key OLD_PROVIDER = Key.of("gen_ai.system");
   private static final Key TOOL_TYPE = Key.of("gen_ai.tool.type");
   private static final Key TOOL_CALL_ID = Key.of("gen_ai.tool.call.id");
 
-  private static final String USAGE = "gen_ai.usage.";
-  private static final Key[] INPUT = Key.all(USAGE, "input_tokens", "prompt_tokens");
-  private static final Key[] OUTPUT = Key.all(USAGE, "output_tokens", "completion_tokens");
-  private static final Key TOTAL = Key.of(USAGE + "total_tokens");
-  private static final Key[] CACHE_READ =
-      Key.all(USAGE, "cache_read.input_tokens", "cache_read_input_tokens", "input_cached_tokens");
-  private static final Key[] CACHE_WRITE =
-      Key.all(
-          USAGE,
-          "cache_creation.input_tokens",
-          "cache_write.input_tokens",
-          "cache_creation_input_tokens",
-          "cache_write_input_tokens");
-  private static final Key[] REASONING =
-      Key.all(USAGE, "reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens");
+  private static final UsageKeys USAGE = UsageKeys.standard("gen_ai.usage.");
 
   /** Ids that an SDK gives every agent. */
   private static final Set<String> PLACEHOLDERS = Set.of("agent", "default", "unknown");
@@ -62,7 +55,7 @@ final class GenAi implements Dialect {
     String operation = span.text(OPERATION);
     if (operation == null) {
       // The first conventions had no operation: a model with usage is a call to it.
-      return span.attributes().has(MODEL[0]) && span.attributes().count(OUTPUT) >= 0
+      return span.attributes().has(MODEL[0]) && usage(span).output() > 0
           ? SpanType.GENERATION
           : null;
     }
@@ -80,14 +73,7 @@ final class GenAi implements Dialect {
   }
 
   static Usage usage(Reading span) {
-    var all = span.attributes();
-    return Usage.of(
-            all.count(INPUT),
-            all.count(OUTPUT),
-            all.count(CACHE_READ),
-            all.count(CACHE_WRITE),
-            all.count(REASONING))
-        .reconciled(all.count(TOTAL));
+    return USAGE.read(span);
   }
 
   /** What follows the operation in a span named "operation subject". */
@@ -118,8 +104,7 @@ final class GenAi implements Dialect {
   private static @Nullable String toolType(Reading span) {
     String name = span.get(Fact.TOOL_NAME);
     String sent = span.text(TOOL_TYPE);
-    if (span.get(Fact.MCP_SERVER) != null
-        || (sent != null && sent.toLowerCase(Locale.ROOT).contains("mcp"))) {
+    if (sent != null && sent.toLowerCase(Locale.ROOT).contains("mcp")) {
       return Fact.MCP_CALL;
     }
     if (name != null && BUILT_IN.contains(name) && !"function".equals(sent)) {
@@ -127,5 +112,24 @@ final class GenAi implements Dialect {
     }
     // Some SDKs send the name of a class, which is no type.
     return sent != null && Character.isLowerCase(sent.charAt(0)) ? sent : null;
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(
+        instructions("gen_ai.system_instructions"),
+        input("gen_ai.input.messages"),
+        input("gen_ai.tool.call.arguments"),
+        input("gen_ai.prompt"),
+        inputEvent("gen_ai.system.message", "system"),
+        inputEvent("gen_ai.user.message", "user"),
+        inputEvent("gen_ai.assistant.message", "assistant"),
+        inputEvent("gen_ai.tool.message", "tool"),
+        inputEvent("gen_ai.content.prompt", "user"),
+        output("gen_ai.output.messages"),
+        output("gen_ai.tool.call.result"),
+        output("gen_ai.completion"),
+        outputEvent("gen_ai.choice"),
+        outputEvent("gen_ai.content.completion"));
   }
 }

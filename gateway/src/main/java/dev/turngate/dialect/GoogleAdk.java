@@ -1,13 +1,18 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.input;
+import static dev.turngate.dialect.Place.output;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.otlp.Key;
+import java.util.List;
 
 /** Google's Agent Development Kit, for Python, TypeScript, Go and Java. */
 final class GoogleAdk implements Dialect {
   private static final String FRAMEWORK = "gcp.vertex.agent";
   private static final Key RESPONSE = Key.of("gcp.vertex.agent.llm_response");
   private static final Key EVENT_ID = Key.of("gcp.vertex.agent.event_id");
+  private static final Key SESSION = Key.of("gcp.vertex.agent.session_id");
   private static final String TOOL_SPAN = "execute_tool ";
 
   @Override
@@ -17,7 +22,8 @@ final class GoogleAdk implements Dialect {
         && !span.attributes().has(EVENT_ID)) {
       return;
     }
-    String name = span.span().name();
+    span.session(SESSION);
+    String name = span.name();
     if (name.startsWith(TOOL_SPAN + "(merged")) {
       span.type(SpanType.OTHER); // Bookkeeping for calls made side by side.
     } else if (name.startsWith(TOOL_SPAN)) {
@@ -33,7 +39,8 @@ final class GoogleAdk implements Dialect {
       span.lacks(Fact.PROVIDER);
     }
     JsonNode response =
-        Json.members(span, RESPONSE, "usageMetadata", "usage_metadata", "errorCode", "error_code");
+        Json.members(
+            span.utf8(RESPONSE), "usageMetadata", "usage_metadata", "errorCode", "error_code");
     JsonNode raw =
         response.path(response.has("usageMetadata") ? "usageMetadata" : "usage_metadata");
     // Some releases leave thinking tokens out of the attributes; the response has every part.
@@ -57,5 +64,14 @@ final class GoogleAdk implements Dialect {
     if (error != null && !error.equals("MAX_TOKENS") && !error.equals("STOP")) {
       span.fail(error);
     }
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(
+        input("gcp.vertex.agent.tool_call_args"),
+        input("gcp.vertex.agent.llm_request"),
+        output("gcp.vertex.agent.tool_response"),
+        output("gcp.vertex.agent.llm_response"));
   }
 }

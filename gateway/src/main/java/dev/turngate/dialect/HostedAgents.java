@@ -1,6 +1,9 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.copy;
+
 import dev.turngate.otlp.Key;
+import java.util.List;
 
 /** The trace export of OpenAI's hosted Agents API: GenAI attributes, with usage on agents alone. */
 final class HostedAgents implements Dialect {
@@ -9,10 +12,7 @@ final class HostedAgents implements Dialect {
   private static final Key TURN_ID = Key.of(PREFIX + "turn.id");
   private static final Key SUBAGENT_ID = Key.of(PREFIX + "subagent.id");
   private static final Key ERROR_DATA = Key.of(PREFIX + "error.data");
-  private static final Key TOTAL_INPUT = Key.of(PREFIX + "usage.total.input_tokens");
-  private static final Key TOTAL_OUTPUT = Key.of(PREFIX + "usage.total.output_tokens");
-  private static final Key TOTAL_CACHED = Key.of(PREFIX + "usage.total.cache_read.input_tokens");
-  private static final Key TOTAL_REASONING = Key.of(PREFIX + "usage.total.reasoning.output_tokens");
+  private static final UsageKeys TOTAL = UsageKeys.standard(PREFIX + "usage.total.");
 
   @Override
   public void read(Reading span) {
@@ -20,7 +20,7 @@ final class HostedAgents implements Dialect {
         && !span.span().scopeName().equals("openai.managed_agents")) {
       return;
     }
-    span.read(Fact.SESSION_ID, SESSION_ID);
+    span.session(SESSION_ID);
     span.read(Fact.TURN_ID, TURN_ID);
     span.type(GenAi.type(span));
     if (span.is(SpanType.AGENT)) {
@@ -37,23 +37,21 @@ final class HostedAgents implements Dialect {
   private static void readAgent(Reading span) {
     span.read(Fact.AGENT_ID, SUBAGENT_ID);
     if (!GenAi.usage(span).isKnown()) {
-      var all = span.attributes();
       span.coverage(Coverage.SUBTREE);
-      span.usage(
-          Usage.of(
-              all.count(TOTAL_INPUT),
-              all.count(TOTAL_OUTPUT),
-              all.count(TOTAL_CACHED),
-              Usage.UNKNOWN,
-              all.count(TOTAL_REASONING)));
+      span.usage(TOTAL.read(span));
     }
   }
 
   private static void readTool(Reading span) {
-    var call = Json.members(span, GenAi.TOOL_ARGUMENTS, "type", "server_label");
+    var call = Json.members(span.utf8(GenAi.TOOL_ARGUMENTS), "type", "server_label");
     if (Fact.MCP_CALL.equals(call.path("type").textValue())) {
       span.set(Fact.TOOL_TYPE, Fact.MCP_CALL);
       span.set(Fact.MCP_SERVER, call.path("server_label").textValue());
     }
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(copy(ERROR_DATA.toString()));
   }
 }

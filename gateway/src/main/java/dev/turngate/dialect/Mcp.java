@@ -22,4 +22,12 @@ final class Mcp implements Dialect {
     }
     span.read(Fact.MCP_SERVER, SERVER);
   }
+
+  /** Coding agents name an MCP tool {@code mcp__SERVER__TOOL}. */
+  static void readPrefixedName(Reading span) {
+    String[] parts = String.valueOf(span.get(Fact.TOOL_NAME)).split("__", 3);
+    if (parts.length == 3 && parts[0].equals("mcp")) {
+      span.set(Fact.MCP_SERVER, parts[1]);
+    }
+  }
 }

@@ -2,36 +2,43 @@ package dev.turngate.dialect;
 
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Key;
+import org.jspecify.annotations.Nullable;
 
-/** What any span can say, whoever wrote it: its session, and that it failed. */
+/** What any span can say, whoever wrote it: its session and user, and that it failed. */
 final class OpenTelemetry implements Dialect {
-  private static final Key[] SESSION =
-      Key.all(
-          "",
-          "gen_ai.conversation.id",
-          "session.id",
-          "gcp.vertex.agent.session_id",
-          "ai.telemetry.metadata.sessionId",
-          "ai.settings.context.sessionId");
+  /** People set the first; SDKs set the second, and make one up if they are given none. */
+  private static final Key[] SESSION = Key.all("", "session.id", "gen_ai.conversation.id");
+
+  private static final Key[] USER = Key.all("", "user.id", "enduser.id");
   private static final Key ERROR_TYPE = Key.of("error.type");
-  private static final Key EXCEPTION = Key.of("exception");
+  private static final Key EXCEPTION_TYPE = Key.of("exception.type");
   private static final Key EXCEPTION_MESSAGE = Key.of("exception.message");
 
   @Override
   public void read(Reading span) {
     for (Key key : SESSION) {
       String id = span.text(key);
-      // Some SDKs put the previous response's id here, which changes with every call.
-      if (id != null && !id.startsWith("resp_")) {
-        span.set(Fact.SESSION_ID, id);
-        break;
-      }
+      // Microsoft Agent Framework puts the last response's id here, which changes with every call.
+      span.session(id == null || id.startsWith("resp_") ? null : id);
+    }
+    for (Key key : USER) {
+      span.metadata("user.id", span.text(key));
     }
     if (span.span().hasErrorStatus() || span.text(ERROR_TYPE) != null) {
       span.fail(span.span().statusMessage());
-      Attributes exception = span.span().event(EXCEPTION);
-      span.set(Fact.ERROR, exception == null ? null : exception.text(EXCEPTION_MESSAGE));
+      span.set(Fact.ERROR, exception(span));
       span.read(Fact.ERROR, ERROR_TYPE);
     }
+  }
+
+  /** What the span's last exception event says, if it has one. */
+  static @Nullable String exception(Reading span) {
+    String last = null;
+    for (Attributes event : span.span().events()) {
+      String message = event.text(EXCEPTION_MESSAGE);
+      String said = message == null ? event.text(EXCEPTION_TYPE) : message;
+      last = said == null ? last : said;
+    }
+    return last;
   }
 }

@@ -2,10 +2,14 @@ package dev.turngate.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Key;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
+import dev.turngate.otlp.Value;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +23,43 @@ public final class Reading {
   private static final int MAX_CHARS = 512;
 
   private final SpanView span;
+  private final int dialectSessionRank;
+  private final boolean dialectMetadata;
   private final Facts.Words words = new Facts.Words();
   private long absent;
   private @Nullable SpanType type;
   private Usage usage = Usage.NONE;
   private @Nullable Coverage coverage;
   private boolean failed;
+  private int sessionRank = Integer.MAX_VALUE;
+  private final Metadata metadata = new Metadata();
+  private @Nullable Key parsedKey;
+  private JsonNode parsed = MissingNode.getInstance();
 
-  Reading(SpanView span) {
+  /** The flags say what becomes of the sessions and metadata that dialects find; -1 drops them. */
+  Reading(SpanView span, int dialectSessionRank, boolean dialectMetadata) {
     this.span = span;
+    this.dialectSessionRank = dialectSessionRank;
+    this.dialectMetadata = dialectMetadata;
+  }
+
+  String name() {
+    return span.name();
+  }
+
+  Slice utf8(Key key) {
+    Value value = span.attributes().get(key);
+    return value == null ? Slice.EMPTY : value.utf8();
+  }
+
+  /** The JSON object in an attribute. Several dialects ask for the same one in a row. */
+  @SuppressWarnings("ReferenceEquality")
+  JsonNode json(Key key) {
+    if (key != parsedKey) {
+      parsed = Json.object(utf8(key));
+      parsedKey = key;
+    }
+    return parsed;
   }
 
   SpanView span() {
@@ -94,6 +126,52 @@ public final class Reading {
     return Text.head(value, MAX_CHARS - mark.length()) + mark;
   }
 
+  /** For a dialect that names its agents and tools in the span's name alone. */
+  void nameAfterSpan() {
+    if (is(SpanType.AGENT)) {
+      read(Fact.AGENT_NAME, GenAi.AGENT_NAME);
+      set(Fact.AGENT_NAME, name());
+    } else if (is(SpanType.TOOL)) {
+      read(Fact.TOOL_NAME, GenAi.TOOL_NAME);
+      set(Fact.TOOL_NAME, name());
+    }
+  }
+
+  void session(Key... keys) {
+    for (Key key : keys) {
+      session(text(key));
+    }
+  }
+
+  void session(@Nullable String id) {
+    session(id, dialectSessionRank);
+  }
+
+  /** The lowest rank decides. */
+  void session(@Nullable String id, int rank) {
+    if (id != null && !id.isEmpty() && rank >= 0 && rank < sessionRank) {
+      sessionRank = rank;
+      words.set(Fact.SESSION_ID, null);
+      set(Fact.SESSION_ID, id);
+    }
+  }
+
+  void metadata(JsonNode object) {
+    object.properties().forEach(entry -> metadata(entry.getKey(), Json.text(entry.getValue())));
+  }
+
+  /** A pair that an SDK calls the trace's metadata. */
+  void metadata(String key, @Nullable String value) {
+    if (dialectMetadata && value != null && !Metadata.isInternal(key)) {
+      keep(key, value);
+    }
+  }
+
+  /** A pair that the user asked for. */
+  void keep(String key, @Nullable String value) {
+    metadata.put(key, value);
+  }
+
   void usage(Usage stated) {
     if (!usage.isKnown()) {
       usage = stated;
@@ -130,6 +208,8 @@ public final class Reading {
         failed,
         usage,
         Objects.requireNonNullElse(coverage, is(SpanType.AGENT) ? Coverage.OWN : Coverage.CALL),
+        words.get(Fact.SESSION_ID) == null ? 0 : sessionRank,
+        metadata.pairs(),
         words);
   }
 }

@@ -1,6 +1,9 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.instructions;
+
 import dev.turngate.otlp.Key;
+import java.util.List;
 
 /** Strands Agents: GenAI attributes, some of which do not mean what they should. */
 final class Strands implements Dialect {
@@ -22,5 +25,10 @@ final class Strands implements Dialect {
     if ("error".equals(span.text(TOOL_STATUS))) {
       span.fail(null);
     }
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(instructions("system_prompt"));
   }
 }

@@ -44,6 +44,11 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
         : this;
   }
 
+  /** With a reasoning count that was reported elsewhere, and is part of the output. */
+  Usage withReasoning(long count) {
+    return of(input, output, cacheRead, cacheWrite, Math.max(reasoning, count));
+  }
+
   public boolean isKnown() {
     return input >= 0 || output >= 0;
   }
@@ -70,8 +75,11 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
         add(reasoning, that.reasoning));
   }
 
-  /** What is left without a part; unknown if that is more than the whole. */
+  /** What is left without a part. One that is greater than the whole cannot have been in it. */
   public Usage minus(Usage part) {
+    if (part.known() > known()) {
+      return this;
+    }
     return of(
         input - Math.max(0, part.input),
         output - Math.max(0, part.output),

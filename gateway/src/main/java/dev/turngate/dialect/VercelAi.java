@@ -1,6 +1,10 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.input;
+import static dev.turngate.dialect.Place.output;
+
 import dev.turngate.otlp.Key;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The Vercel AI SDK's {@code ai.*} spans. From version 7 it can write GenAI ones instead. */
@@ -13,28 +17,36 @@ final class VercelAi implements Dialect {
   private static final Key FINISH_REASON = Key.of("ai.response.finishReason");
   private static final Key TOOL_NAME = Key.of("ai.toolCall.name");
   private static final Key TOOL_CALL_ID = Key.of("ai.toolCall.id");
-  private static final Key[] INPUT = Key.all("ai.usage.", "inputTokens", "promptTokens");
-  private static final Key[] OUTPUT = Key.all("ai.usage.", "outputTokens", "completionTokens");
-  private static final Key[] CACHE_READ =
-      Key.all("ai.usage.", "inputTokenDetails.cacheReadTokens", "cachedInputTokens");
-  private static final Key CACHE_WRITE = Key.of("ai.usage.inputTokenDetails.cacheWriteTokens");
-  private static final Key[] REASONING =
-      Key.all("ai.usage.", "outputTokenDetails.reasoningTokens", "reasoningTokens");
-  private static final Key TOTAL = Key.of("ai.usage.totalTokens");
+  private static final Key[] METADATA = Key.all("ai.", "telemetry.metadata.", "settings.context.");
+  private static final Key[] SESSION =
+      Key.all("ai.", "telemetry.metadata.sessionId", "settings.context.sessionId");
+  private static final UsageKeys USAGE =
+      new UsageKeys(
+          "ai.usage.",
+          "inputTokens promptTokens",
+          "outputTokens completionTokens",
+          "inputTokenDetails.cacheReadTokens cachedInputTokens",
+          "inputTokenDetails.cacheWriteTokens",
+          "outputTokenDetails.reasoningTokens reasoningTokens",
+          "totalTokens");
 
   @Override
   public void read(Reading span) {
     String operation = span.text(OPERATION);
-    if (operation == null) {
+    if (operation == null && !span.span().scopeName().equals("gen_ai")) {
       return;
     }
-    span.type(type(operation));
+    span.type(operation == null ? GenAi.type(span) : type(operation));
+    span.session(SESSION);
     if (span.is(SpanType.TOOL)) {
       span.read(Fact.TOOL_NAME, TOOL_NAME);
       span.read(Fact.TOOL_CALL_ID, TOOL_CALL_ID);
     } else if (span.isStep()) {
       if (span.is(SpanType.AGENT)) {
         span.read(Fact.AGENT_NAME, FUNCTION_ID);
+        for (Key prefix : METADATA) {
+          span.attributes().forEachUnder(prefix, span::metadata);
+        }
       }
       span.read(Fact.MODEL, MODEL);
       String provider = span.text(PROVIDER); // Such as "openai.chat".
@@ -58,21 +70,28 @@ final class VercelAi implements Dialect {
     };
   }
 
+  /** Before version 6, Anthropic's input is passed on as it comes: without cached tokens. */
   private static Usage usage(Reading span) {
-    var all = span.attributes();
-    long input = all.count(INPUT);
-    long cacheRead = all.count(CACHE_READ);
-    long cacheWrite = all.count(CACHE_WRITE);
-    if (span.is(SpanType.GENERATION) && "anthropic".equals(span.get(Fact.PROVIDER))) {
-      // Before version 6, Anthropic's input is passed on as it comes: without cached tokens.
-      var raw = Json.members(span, PROVIDER_METADATA, "anthropic").at("/anthropic/usage");
-      if (input >= 0 && Json.count(raw, "input_tokens") == input) {
-        cacheRead = Json.count(raw, "cache_read_input_tokens");
-        cacheWrite = Json.count(raw, "cache_creation_input_tokens");
-        input = Usage.add(input, Usage.add(cacheRead, cacheWrite));
-      }
+    Usage sent = USAGE.read(span);
+    if (!"anthropic".equals(span.get(Fact.PROVIDER))) {
+      return sent;
     }
-    return Usage.of(input, all.count(OUTPUT), cacheRead, cacheWrite, all.count(REASONING))
-        .reconciled(all.count(TOTAL));
+    var raw = Json.members(span.utf8(PROVIDER_METADATA), "anthropic").at("/anthropic/usage");
+    long read = Json.count(raw, "cache_read_input_tokens");
+    long written = Json.count(raw, "cache_creation_input_tokens");
+    long input = Usage.add(Json.count(raw, "input_tokens"), Usage.add(read, written));
+    return input > sent.input()
+        ? Usage.of(input, sent.output(), read, written, sent.reasoning())
+        : sent;
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(
+        input("ai.prompt.messages"),
+        input("ai.toolCall.args"),
+        input("ai.prompt"),
+        output("ai.toolCall.result"),
+        output("ai.response"));
   }
 }

@@ -1,6 +1,8 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Signal;
+import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,19 +15,21 @@ final class Batcher {
   /** How long a batch that is not full waits for company. */
   private static final Duration LINGER = Duration.ofMillis(100);
 
-  /** A stretch of the journal, and the revisions in it that the exporter takes. */
-  record Batch(long from, long to, List<Revision> revisions) {}
+  /** A stretch of the journal, and the parcels in it that the exporter takes. */
+  record Batch(long from, long to, List<Parcel> parcels) {}
 
   private final Journal turns;
   private final Progress progress;
   private final Exporter exporter;
+  private final Signal signal;
   private final Journal.Reader reader;
-  private final List<Revision> gathered = new ArrayList<>();
+  private final List<Parcel> gathered = new ArrayList<>();
   private long from;
   private long to;
   private long bytes;
 
-  Batcher(Journal turns, Progress progress, Exporter exporter) {
+  Batcher(Journal turns, Progress progress, Exporter exporter, Signal signal) {
+    this.signal = signal;
     this.turns = turns;
     this.progress = progress;
     this.exporter = exporter;
@@ -58,20 +62,23 @@ final class Batcher {
 
   /** Returns the batch so far if this entry has to start the next. */
   private @Nullable Batch gather(Journal.Entry entry) {
-    Revision revision = Revision.decode(entry.bytes);
+    Parcel parcel = Parcel.decode(entry.bytes);
     Batch full = null;
-    if (takes(revision) && !progress.isDone(entry.offset)) {
-      int size = revision.body().plainBytes();
+    if (takes(parcel) && !progress.isDone(entry.offset)) {
+      int size = parcel.body().plainBytes();
       full = bytes > 0 && bytes + size > exporter.batchBytes() ? cut() : null;
-      gathered.add(revision);
-      bytes += size;
+      gathered.add(parcel);
+      bytes += size + 1; // A parcel with facts alone has no body, yet makes a batch.
     }
     to = entry.next;
     return full;
   }
 
-  private boolean takes(Revision revision) {
-    return revision.spans() > 0 && (revision.kind() != Revision.Kind.AMENDED || exporter.amends());
+  private boolean takes(Parcel parcel) {
+    boolean amendment =
+        parcel instanceof Revision revision && revision.kind() == Revision.Kind.AMENDED;
+    boolean empty = parcel instanceof Revision revision && revision.isEmpty();
+    return parcel.signal() == signal && !empty && (!amendment || exporter.amends());
   }
 
   private Batch cut() {

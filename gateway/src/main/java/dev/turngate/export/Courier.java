@@ -1,5 +1,6 @@
 package dev.turngate.export;
 
+import dev.turngate.otlp.Signal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -44,14 +45,15 @@ public final class Courier {
   private final Counter rejected;
   private final Counter parked;
 
-  Courier(String name, Backoff backoff, MeterRegistry meters) {
+  Courier(String name, Signal signal, Backoff backoff, MeterRegistry meters) {
     this.name = name;
+    String unit = signal.unit();
     this.backoff = backoff;
     failures = counter("export.failures", "Tries that failed and will be repeated", meters);
-    exported = counter("spans.exported", "Spans delivered", meters);
-    skipped = counter("spans.skipped", "Spans of traces that this exporter does not keep", meters);
-    rejected = counter("spans.rejected", "Spans that a destination dropped from a request", meters);
-    parked = counter("spans.parked", "Spans that a destination refused, kept in a file", meters);
+    exported = counter(unit + ".exported", "Delivered", meters);
+    skipped = counter(unit + ".skipped", "Of a kind that the exporter does not keep", meters);
+    rejected = counter(unit + ".rejected", "Dropped from a request by its destination", meters);
+    parked = counter(unit + ".parked", "Refused by its destination, and kept in a file", meters);
   }
 
   private Counter counter(String metric, String description, MeterRegistry meters) {
@@ -93,20 +95,20 @@ public final class Courier {
     stopping.countDown();
   }
 
-  public void exported(long spans) {
-    exported.increment((double) spans);
+  public void exported(long count) {
+    exported.increment((double) count);
   }
 
-  public void skipped(long spans) {
-    skipped.increment((double) spans);
+  public void skipped(long count) {
+    skipped.increment((double) count);
   }
 
-  void rejected(long spans) {
-    rejected.increment((double) spans);
+  void rejected(long count) {
+    rejected.increment((double) count);
   }
 
-  void parked(long spans) {
-    parked.increment((double) spans);
+  void parked(long count) {
+    parked.increment((double) count);
   }
 
   /** At most one a minute. The text may come from a destination, so it is kept to one line. */

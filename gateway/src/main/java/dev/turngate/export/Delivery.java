@@ -1,6 +1,7 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Signal;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -13,9 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Feeds one exporter from the turn journal. Each of its threads takes the next batch and stays with
- * it until it is delivered, so a destination that is down costs a few batches of memory and no
- * more.
+ * Feeds one signal to one exporter from the turn journal. Each of its threads takes the next batch
+ * and stays with it until it is delivered, so a destination that is down costs a few batches of
+ * memory and no more.
  */
 public final class Delivery {
   private static final Logger log = LoggerFactory.getLogger(Delivery.class);
@@ -37,6 +38,7 @@ public final class Delivery {
   public Delivery(
       String name,
       Exporter exporter,
+      Signal signal,
       Backoff backoff,
       Journal turns,
       Clock clock,
@@ -44,17 +46,17 @@ public final class Delivery {
       throws IOException {
     this.name = name;
     this.exporter = exporter;
-    progress = new Progress(turns.cursor("export." + name, turns.end()));
-    courier = new Courier(name, backoff, meters);
-    batcher = new Batcher(turns, progress, exporter);
+    progress = new Progress(turns.cursor(signal.label() + "." + name, turns.end()));
+    courier = new Courier(name, signal, backoff, meters);
+    batcher = new Batcher(turns, progress, exporter, signal);
     finished = new CountDownLatch(exporter.concurrency());
     Gauge.builder("turngate.exporter.lag.bytes", () -> turns.end() - progress.offset())
         .description("Bytes of the turn journal that the exporter has yet to pass")
-        .tag("exporter", name)
+        .tags("exporter", name, "signal", signal.label())
         .register(meters);
     Gauge.builder("turngate.exporter.lag.seconds", () -> lagSeconds(clock))
         .description("Age of the oldest turn that the exporter is trying to deliver")
-        .tag("exporter", name)
+        .tags("exporter", name, "signal", signal.label())
         .register(meters);
   }
 
@@ -90,9 +92,9 @@ public final class Delivery {
   }
 
   private void deliver(Batcher.Batch batch) throws Courier.Stopped {
-    if (!batch.revisions().isEmpty()) {
-      underWay.put(batch.from(), batch.revisions().get(0).timeMillis());
-      exporter.deliver(batch.revisions(), courier);
+    if (!batch.parcels().isEmpty()) {
+      underWay.put(batch.from(), batch.parcels().get(0).timeMillis());
+      exporter.deliver(batch.parcels(), courier);
       underWay.remove(batch.from());
     }
     try {

@@ -1,12 +1,17 @@
 package dev.turngate.export;
 
-import dev.turngate.turn.Revision;
+import dev.turngate.otlp.Signal;
+import dev.turngate.turn.Parcel;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /** A destination for turns. */
 public interface Exporter extends Closeable {
+  /** It is fed each of these from a cursor of its own, so a batch holds one signal. */
+  Set<Signal> signals();
+
   /** Whether it can amend what it has. One that cannot gets each span once. */
   default boolean amends() {
     return false;
@@ -17,14 +22,14 @@ public interface Exporter extends Closeable {
     return 1;
   }
 
-  /** The most bytes of encoded spans in a batch, unless one revision has more. */
+  /** The most bytes of encoded spans in a batch, unless one parcel has more. */
   int batchBytes();
 
   /**
    * Returns once the batch is safe at the destination. Whatever can fail goes through {@link
-   * Courier#persist}, and every span is reported to the courier.
+   * Courier#persist}, and everything in it is reported to the courier.
    */
-  void deliver(List<Revision> batch, Courier courier) throws Courier.Stopped;
+  void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped;
 
   @Override
   default void close() throws IOException {}

@@ -1,8 +1,8 @@
 package dev.turngate.export;
 
-import dev.turngate.otlp.MessageType;
 import dev.turngate.otlp.ProtoToJson;
-import dev.turngate.turn.Revision;
+import dev.turngate.otlp.Signal;
+import dev.turngate.turn.Parcel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +13,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Appends OTLP JSON lines to a file, as the Collector's file exporter writes them. */
@@ -23,7 +24,7 @@ public final class FileExporter implements Exporter {
    * @param maxBytes the size that the file is not to pass
    * @param maxBackups how many rotated files to keep
    */
-  public record Settings(Path path, long maxBytes, int maxBackups) {}
+  public record Settings(Path path, long maxBytes, int maxBackups, Set<Signal> signals) {}
 
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH-mm-ss.SSS").withZone(ZoneOffset.UTC);
@@ -48,24 +49,29 @@ public final class FileExporter implements Exporter {
   }
 
   @Override
+  public Set<Signal> signals() {
+    return settings.signals();
+  }
+
+  @Override
   public int batchBytes() {
     return 2 << 20;
   }
 
   @Override
-  public void deliver(List<Revision> batch, Courier courier) throws Courier.Stopped {
+  public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
     var lines = new ArrayList<byte[]>();
-    for (Revision revision : batch) {
-      lines.add(ProtoToJson.convert(revision.body().plain(), MessageType.TRACES));
+    for (Parcel parcel : batch) {
+      lines.add(ProtoToJson.convert(parcel.body().plain(), parcel.signal().request()));
     }
     while (!lines.isEmpty()) {
       lines.subList(0, courier.persist(() -> appendWhatFits(lines))).clear();
     }
-    courier.exported(batch.stream().mapToLong(Revision::spans).sum());
+    courier.exported(batch.stream().mapToLong(Parcel::count).sum());
   }
 
   /** Returns how many lines it wrote: at least one, since a line is never split. */
-  private int appendWhatFits(List<byte[]> lines) throws IOException {
+  private synchronized int appendWhatFits(List<byte[]> lines) throws IOException {
     long size = Files.exists(file) ? Files.size(file) : 0;
     if (size > 0 && size + lines.get(0).length >= settings.maxBytes()) {
       rotate();

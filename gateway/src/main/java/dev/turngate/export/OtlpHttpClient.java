@@ -3,7 +3,7 @@ package dev.turngate.export;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.MalformedException;
-import dev.turngate.otlp.MessageType;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.Text;
 import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
@@ -53,13 +53,13 @@ final class OtlpHttpClient {
   }
 
   /** Throws for whatever time or an operator may mend, a wrong key or path included. */
-  Answer post(Slice body) throws IOException, InterruptedException {
+  Answer post(Signal signal, Slice body) throws IOException, InterruptedException {
     var reply = new ByteArrayOutputStream();
-    HttpResponse<Void> response = exchange(request(body), reply);
+    HttpResponse<Void> response = exchange(request(signal, body), reply);
     int status = response.statusCode();
     if (status / 100 == 2) {
       String type = response.headers().firstValue("content-type").orElse("");
-      return accepted(Slice.of(reply.toByteArray()), Encoding.ofContentType(type));
+      return accepted(signal, Slice.of(reply.toByteArray()), Encoding.ofContentType(type));
     }
     if (status == 400 || status == 413 || status == 422) {
       return new Answer.Refused(status);
@@ -69,9 +69,9 @@ final class OtlpHttpClient {
         "HTTP " + status, retryAfter(response.headers().firstValue("retry-after").orElse("0")));
   }
 
-  private HttpRequest request(Slice body) {
+  private HttpRequest request(Signal signal, Slice body) {
     var request =
-        HttpRequest.newBuilder(settings.url())
+        HttpRequest.newBuilder(settings.urls().get(signal))
             .POST(
                 HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()))
             .header("User-Agent", "Turngate");
@@ -95,17 +95,16 @@ final class OtlpHttpClient {
     try {
       return response.get(settings.timeout().toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
-      throw new Courier.RetryAfter(settings.url().getHost() + ": " + e.getCause(), Duration.ZERO);
+      throw new Courier.RetryAfter(request.uri().getHost() + ": " + e.getCause(), Duration.ZERO);
     } catch (TimeoutException e) {
       response.cancel(true);
       throw new Courier.RetryAfter("no answer within the timeout", Duration.ZERO);
     }
   }
 
-  private static Answer accepted(Slice reply, @Nullable Encoding encoding) {
+  private static Answer accepted(Signal signal, Slice reply, @Nullable Encoding encoding) {
     try {
-      Slice message =
-          encoding == null ? Slice.EMPTY : encoding.decode(reply, MessageType.TRACES_REPLY);
+      Slice message = encoding == null ? Slice.EMPTY : encoding.decode(reply, signal.reply());
       int field = ExportTraceServiceResponse.PARTIAL_SUCCESS_FIELD_NUMBER;
       int text = ExportTracePartialSuccess.ERROR_MESSAGE_FIELD_NUMBER;
       var partial = new Fields(new Fields(message, field).bytes(field), text);

@@ -3,25 +3,26 @@ package dev.turngate.export;
 import dev.turngate.export.OtlpHttpClient.Answer;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Item;
-import dev.turngate.otlp.MessageType;
 import dev.turngate.otlp.ProtoToJson;
-import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
-import dev.turngate.turn.Revision;
+import dev.turngate.turn.Parcel;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
 public final class OtlpHttpExporter implements Exporter {
-  /** Where and how to send. */
+  /** Where to send each signal that it takes, and how. */
   public record Settings(
-      URI url,
+      Map<Signal, URI> urls,
       Map<String, String> headers,
       Encoding encoding,
       Compression compression,
@@ -35,11 +36,16 @@ public final class OtlpHttpExporter implements Exporter {
   private final OtlpHttpClient client;
   private final Path parked;
 
-  /** Spans that the destination will not take are appended to {@code parked}. */
+  /** What the destination will not take is appended to {@code parked}. */
   public OtlpHttpExporter(Settings settings, Path parked, Clock clock) {
     this.settings = settings;
     this.parked = parked;
     this.client = new OtlpHttpClient(settings, clock);
+  }
+
+  @Override
+  public Set<Signal> signals() {
+    return settings.urls().keySet();
   }
 
   @Override
@@ -54,47 +60,45 @@ public final class OtlpHttpExporter implements Exporter {
   }
 
   @Override
-  public void deliver(List<Revision> batch, Courier courier) throws Courier.Stopped {
-    // Encoded requests, one after another, are one request.
-    var request = new ProtoWriter(batch.stream().mapToInt(each -> each.body().plainBytes()).sum());
-    batch.forEach(revision -> request.raw(revision.body().plain()));
-    send(request.slice(), batch.stream().mapToInt(Revision::spans).sum(), courier);
+  public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
+    var items = new ArrayList<Item>();
+    batch.forEach(parcel -> Requests.forEach(parcel.body().plain(), items::add));
+    send(batch.get(0).signal(), items, courier);
   }
 
-  private void send(Slice request, int spans, Courier courier) throws Courier.Stopped {
-    Slice encoded = settings.encoding().encode(request, MessageType.TRACES);
-    if (encoded.length() > MAX_REQUEST_BYTES && spans > 1) {
-      sendHalves(request, courier);
+  private void send(Signal signal, List<Item> items, Courier courier) throws Courier.Stopped {
+    Slice encoded = settings.encoding().encode(Requests.encode(items), signal.request());
+    if (encoded.length() > MAX_REQUEST_BYTES && items.size() > 1) {
+      sendHalves(signal, items, courier);
       return;
     }
     Slice body = settings.compression().apply(encoded);
-    Answer answer = courier.persist(() -> client.post(body));
+    Answer answer = courier.persist(() -> client.post(signal, body));
+    int count = signal.count(items);
     if (answer instanceof Answer.Accepted accepted) {
-      long rejected = Math.max(0, Math.min(accepted.rejected(), spans));
-      courier.exported(spans - rejected);
+      long rejected = Math.max(0, Math.min(accepted.rejected(), count));
+      courier.exported(count - rejected);
       courier.rejected(rejected);
       if (rejected > 0) {
-        courier.warn("was told that " + rejected + " spans were dropped: " + accepted.message());
+        courier.warn("was told that " + rejected + " items were dropped: " + accepted.message());
       }
-    } else if (spans > 1) {
-      sendHalves(request, courier);
+    } else if (items.size() > 1) {
+      sendHalves(signal, items, courier);
     } else if (answer instanceof Answer.Refused refused) {
-      courier.persist(() -> park(request));
-      courier.parked(1);
-      courier.warn("got HTTP " + refused.status() + " for a span, which is now in " + parked);
+      courier.persist(() -> park(signal, items));
+      courier.parked(count);
+      courier.warn("got HTTP " + refused.status() + " for one item, which is now in " + parked);
     }
   }
 
-  /** Finds a size that passes, or the one span that is at fault. */
-  private void sendHalves(Slice request, Courier courier) throws Courier.Stopped {
-    List<Item> spans = Requests.items(request);
-    int middle = spans.size() / 2;
-    send(Requests.encode(spans.subList(0, middle)), middle, courier);
-    send(Requests.encode(spans.subList(middle, spans.size())), spans.size() - middle, courier);
+  /** Finds a size that passes, or the one item that is at fault. */
+  private void sendHalves(Signal signal, List<Item> items, Courier courier) throws Courier.Stopped {
+    send(signal, items.subList(0, items.size() / 2), courier);
+    send(signal, items.subList(items.size() / 2, items.size()), courier);
   }
 
-  private synchronized Path park(Slice request) throws IOException {
-    LineFile.append(parked, List.of(ProtoToJson.convert(request, MessageType.TRACES)));
+  private synchronized Path park(Signal signal, List<Item> items) throws IOException {
+    LineFile.append(parked, List.of(ProtoToJson.convert(Requests.encode(items), signal.request())));
     return parked;
   }
 }

@@ -6,6 +6,8 @@ import dev.turngate.export.Exporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Signal;
+import dev.turngate.receive.Sieve;
 import dev.turngate.store.StoreExporter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
@@ -16,6 +18,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The configured exporters, from opening them to their last batch. */
 final class Exporters implements Closeable {
@@ -40,11 +44,28 @@ final class Exporters implements Closeable {
   void start(Journal turns, Clock clock, MeterRegistry meters) throws IOException {
     for (var exporter : exporters.entrySet()) {
       ExporterConfig config = exporter.getKey();
-      var delivery =
-          new Delivery(config.name(), exporter.getValue(), config.backoff(), turns, clock, meters);
-      delivery.start();
-      deliveries.add(delivery);
+      for (Signal signal : exporter.getValue().signals()) {
+        var delivery =
+            new Delivery(
+                config.name(), exporter.getValue(), signal, config.backoff(), turns, clock, meters);
+        delivery.start();
+        deliveries.add(delivery);
+      }
     }
+  }
+
+  boolean hasStore() {
+    return exporters.values().stream().anyMatch(StoreExporter.class::isInstance);
+  }
+
+  /** What they want of the logs and metrics. */
+  Sieve sieve() {
+    Set<Signal> forwarded =
+        exporters.values().stream()
+            .filter(exporter -> !(exporter instanceof StoreExporter))
+            .flatMap(exporter -> exporter.signals().stream())
+            .collect(Collectors.toSet());
+    return new Sieve(forwarded, hasStore());
   }
 
   void stop() throws InterruptedException {

@@ -6,18 +6,10 @@ import dev.turngate.assemble.Assembler;
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
 import dev.turngate.dialect.Dialects;
-import dev.turngate.http.Budget;
-import dev.turngate.http.HttpServer;
-import dev.turngate.http.Route;
-import dev.turngate.http.Transport;
 import dev.turngate.journal.FileJournal;
 import dev.turngate.receive.Gate;
 import dev.turngate.receive.Intake;
-import dev.turngate.receive.OtlpEndpoint;
-import io.micrometer.core.instrument.Gauge;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Clock;
@@ -25,9 +17,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,26 +28,24 @@ public final class Gateway implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
 
   private static final Duration TRIM_EVERY = Duration.ofSeconds(2);
-  private static final int READ_WORKERS = 4;
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final Config config;
   private final Clock clock;
-  private final long heapBytes = Runtime.getRuntime().maxMemory();
-  private final InetSocketAddress address;
+  private final List<URI> urls;
 
   public Gateway(Config config, Clock clock) throws IOException {
     this.config = config;
     this.clock = clock;
     try {
-      address = start();
+      urls = start();
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  private InetSocketAddress start() throws IOException {
+  private List<URI> start() throws IOException {
     var data = keep(new DataFolder(config.dataDir()));
     var meters = keep(new Meters());
     // Before the journals open, so that a store from a newer release leaves them untouched too.
@@ -74,7 +61,13 @@ public final class Gateway implements AutoCloseable {
     exporters.start(turns, clock, meters.registry);
 
     var assembler =
-        new Assembler(intake, turns, new Dialects(), config.turns(), clock, meters.registry);
+        new Assembler(
+            intake,
+            turns,
+            new Dialects(config.conventions()),
+            config.turns(),
+            clock,
+            meters.registry);
     keep(
         new Loop(
             "assemble",
@@ -89,47 +82,20 @@ public final class Gateway implements AutoCloseable {
     keep(new Loop("trim-turns", TRIM_EVERY, turns::trim));
 
     // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
-    long maxLagBytes = Math.min(heapBytes / 4, 64 << 20);
+    long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
     var gate = new Gate(Files.getFileStore(data.root), () -> assembler.lagBytes() > maxLagBytes);
-    InetSocketAddress bound =
-        listen(new Intake(intake, gate, clock, meters.registry), gate, data, meters);
+    var receiver = new Intake(intake, gate, exporters.sieve(), clock, meters.registry);
+    var listeners = keep(new Listeners(receiver, meters.registry));
     started.push(gate::shut);
-    return bound;
-  }
-
-  private InetSocketAddress listen(Intake intake, Gate gate, DataFolder data, Meters meters)
-      throws IOException {
-    var budget = new Budget(heapBytes / 2);
-    Gauge.builder("turngate.requests.in.flight.bytes", budget::usedBytes)
-        .description("Memory held by requests that are not yet answered")
-        .register(meters.registry);
-    boolean stores =
-        config.exporters().stream().anyMatch(ExporterConfig.Sessions.class::isInstance);
-    List<Route> routes =
-        List.of(
-            new Route(
-                "/v1/traces"::equals,
-                new OtlpEndpoint(intake),
-                workers("receive", Runtime.getRuntime().availableProcessors())),
-            new Route(
-                path -> (path + "/").startsWith(SessionsEndpoint.PATH + "/"),
-                new SessionsEndpoint(stores ? data.store() : null),
-                workers("read", READ_WORKERS)),
-            new Route(
-                StatusEndpoint.PATHS::contains,
-                new StatusEndpoint(gate, meters.registry),
-                workers("status", 1)));
-    var transport = keep(Transport.start());
-    return keep(new HttpServer(transport, config.http(), routes, budget, config.readTimeout()))
-        .address();
-  }
-
-  /** A connection has one request at a time, so that and the budget bound the queue. */
-  private Executor workers(String name, int threads) {
-    ExecutorService pool =
-        Executors.newFixedThreadPool(threads, new DefaultThreadFactory(name, true));
-    started.push(pool::shutdown);
-    return pool;
+    // HTTP last, so that /readyz speaks for both.
+    if (config.grpc() != null) {
+      listeners.serveGrpc(config.grpc());
+    }
+    if (config.http() != null) {
+      var sessions = new SessionsEndpoint(exporters.hasStore() ? data.store() : null);
+      listeners.serveHttp(config.http(), sessions, new StatusEndpoint(gate, meters.registry));
+    }
+    return listeners.urls();
   }
 
   private <T extends AutoCloseable> T keep(T part) {
@@ -137,10 +103,9 @@ public final class Gateway implements AutoCloseable {
     return part;
   }
 
-  /** Where it serves HTTP, without a path. */
-  public URI url() {
-    String host = address.getAddress().getHostAddress();
-    return URI.create("http://" + (host.contains(":") ? "[::1]" : host) + ":" + address.getPort());
+  /** Where it listens, HTTP first. */
+  public List<URI> urls() {
+    return urls;
   }
 
   /** Open turns stay in the journal, and go on after the next start. */

@@ -22,8 +22,9 @@ public final class Body {
   }
 
   /** Reads to the end of the stream, under the same limits as a body from the network. */
-  public static Body read(InputStream in, Budget.Lease lease) throws IOException {
-    var body = new Body(lease, -1);
+  public static Body read(InputStream in, long expectedBytes, Budget.Lease lease)
+      throws IOException {
+    var body = new Body(lease, expectedBytes);
     for (int first = in.read(); first >= 0; first = in.read()) {
       body.reserve(1);
       body.array[body.length++] = (byte) first;

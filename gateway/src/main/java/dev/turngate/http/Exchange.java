@@ -1,6 +1,5 @@
 package dev.turngate.http;
 
-import dev.turngate.http.Refusal.Reason;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -14,7 +13,6 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,17 +76,7 @@ final class Exchange {
   }
 
   void fail(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    Refusal refusal;
-    if (cause instanceof Refusal refused) {
-      refusal = refused;
-    } else if (cause instanceof OutOfMemoryError) {
-      refusal = new Refusal(Reason.OVERLOADED, "the gateway is short of memory");
-    } else {
-      log.error("A request failed", cause);
-      refusal = new Refusal(Reason.INTERNAL, "an internal fault; the gateway's log has the cause");
-    }
-    send(route.endpoint().refuse(request, refusal));
+    send(route.endpoint().refuse(request, Refusal.of(failure)));
   }
 
   private void send(Response response) {

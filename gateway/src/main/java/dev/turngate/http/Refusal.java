@@ -1,5 +1,8 @@
 package dev.turngate.http;
 
+import java.util.concurrent.CompletionException;
+import org.slf4j.LoggerFactory;
+
 /** Ends a request with an error status. The message is for the caller. */
 public final class Refusal extends RuntimeException {
   /** Why, as metrics label it. */
@@ -32,6 +35,19 @@ public final class Refusal extends RuntimeException {
   public Refusal(Reason reason, String message) {
     super(message, null, false, false);
     this.reason = reason;
+  }
+
+  /** What to tell a caller of any failure. One that nobody meant is logged. */
+  public static Refusal of(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Refusal refusal) {
+      return refusal;
+    }
+    if (cause instanceof OutOfMemoryError) {
+      return new Refusal(Reason.OVERLOADED, "the gateway is short of memory");
+    }
+    LoggerFactory.getLogger(Refusal.class).error("A request failed", cause);
+    return new Refusal(Reason.INTERNAL, "an internal fault; the gateway's log has the cause");
   }
 
   public Reason reason() {

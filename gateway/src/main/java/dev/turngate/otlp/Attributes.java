@@ -3,6 +3,7 @@ package dev.turngate.otlp;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds attributes among encoded bytes. Of two with one name, the later counts. */
@@ -16,7 +17,7 @@ public final class Attributes {
   private int size;
 
   /** One bit for each name's hash. Most lookups are for absent names, and end here. */
-  private long filter;
+  private final long[] filter = new long[4];
 
   Attributes() {}
 
@@ -53,17 +54,21 @@ public final class Attributes {
     }
     in.leave(outer);
     hashes[size] = Key.hash(name);
-    filter |= bit(hashes[size]);
+    filter[word(hashes[size])] |= bit(hashes[size]);
     names[size] = name;
     values[size++] = value;
   }
 
+  private static int word(int hash) {
+    return hash >>> 30;
+  }
+
   private static long bit(int hash) {
-    return 1L << (hash >>> 26);
+    return 1L << (hash >>> 24);
   }
 
   public @Nullable Value get(Key key) {
-    if ((filter & bit(key.hash)) != 0) {
+    if ((filter[word(key.hash)] & bit(key.hash)) != 0) {
       for (int i = size - 1; i >= 0; i--) {
         if (hashes[i] == key.hash && names[i].equals(key.bytes)) {
           return new Value(values[i]);
@@ -94,6 +99,16 @@ public final class Attributes {
       }
     }
     return -1;
+  }
+
+  /** Visits the attributes whose names start so and that have text, with the rest of each name. */
+  public void forEachUnder(Key prefix, BiConsumer<String, String> action) {
+    for (int i = 0; i < size; i++) {
+      String text = names[i].startsWith(prefix.bytes) ? new Value(values[i]).text() : null;
+      if (text != null) {
+        action.accept(names[i].text().substring(prefix.toString().length()), text);
+      }
+    }
   }
 
   /** Writes a string attribute under the given field number; nothing for null. */

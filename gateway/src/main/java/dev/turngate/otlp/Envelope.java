@@ -18,6 +18,20 @@ public final class Envelope {
     this.scope = scope;
   }
 
+  /** For items that the gateway makes itself. */
+  public static Envelope of(String service, String scopeName) {
+    var resource = new ProtoWriter(0);
+    Attributes.write(resource, Resource.ATTRIBUTES_FIELD_NUMBER, SERVICE_NAME, service);
+    Slice scope =
+        new ProtoWriter(0).text(InstrumentationScope.NAME_FIELD_NUMBER, scopeName).slice();
+    return new Envelope(
+        new Header(
+            new ProtoWriter(0)
+                .bytes(ResourceSpans.RESOURCE_FIELD_NUMBER, resource.slice())
+                .slice()),
+        new Header(new ProtoWriter(0).bytes(ScopeSpans.SCOPE_FIELD_NUMBER, scope).slice()));
+  }
+
   /** The resource's {@code service.name}, or empty. */
   public String service() {
     if (resource.name == null) {

@@ -3,7 +3,7 @@ package dev.turngate.otlp;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 
-/** One encoded span, with the resource and scope it came under. */
+/** One encoded span, log record or metric, with the resource and scope it came under. */
 public record Item(Envelope envelope, Slice bytes) {
   /** Tells versions of one span apart. */
   public int digest() {

@@ -3,10 +3,9 @@ package dev.turngate.otlp;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.WireFormat;
-import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
-import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An OTLP message's fields, taken from the generated descriptors and laid out for lookup. */
@@ -21,10 +20,7 @@ public final class MessageType {
           "scope_spans", "instrumentationLibrarySpans",
           "scope", "instrumentationLibrary");
 
-  public static final MessageType TRACES =
-      of(ExportTraceServiceRequest.getDescriptor(), new HashMap<>());
-  public static final MessageType TRACES_REPLY =
-      of(ExportTraceServiceResponse.getDescriptor(), new HashMap<>());
+  private static final Map<Descriptor, MessageType> ROOTS = new ConcurrentHashMap<>();
 
   /**
    * One field.
@@ -52,6 +48,10 @@ public final class MessageType {
   private final Map<String, Field> byName = new HashMap<>();
 
   private MessageType() {}
+
+  static MessageType of(Descriptor root) {
+    return ROOTS.computeIfAbsent(root, key -> of(root, new HashMap<>()));
+  }
 
   private static MessageType of(Descriptor descriptor, Map<Descriptor, MessageType> known) {
     var type = new MessageType();

@@ -3,6 +3,8 @@ package dev.turngate.otlp;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.SpanFlags;
 import io.opentelemetry.proto.trace.v1.Status;
+import java.util.ArrayDeque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A checked span, read where it lies. A value becomes a string only when it is asked for. */
@@ -10,6 +12,8 @@ public final class SpanView {
   private static final int REMOTE_PARENT =
       SpanFlags.SPAN_FLAGS_CONTEXT_HAS_IS_REMOTE_MASK_VALUE
           | SpanFlags.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK_VALUE;
+
+  private static final int MAX_EVENTS = 16;
 
   private final Item item;
   private final Attributes attributes = new Attributes();
@@ -106,19 +110,19 @@ public final class SpanView {
     return attributes;
   }
 
-  /** The attributes of the last event with this name. */
-  public @Nullable Attributes event(Key eventName) {
-    Slice found = null;
+  /** The attributes of its last events. */
+  public List<Attributes> events() {
+    var last = new ArrayDeque<Slice>();
     for (var in = new ProtoReader(hasEvents ? item.bytes() : Slice.EMPTY); in.next(); ) {
       if (in.field() == Span.EVENTS_FIELD_NUMBER) {
-        for (var event = new ProtoReader(in.bytes()); event.next(); ) {
-          if (event.field() == Span.Event.NAME_FIELD_NUMBER
-              && event.bytes().equals(eventName.bytes)) {
-            found = in.bytes();
-          }
-        }
+        last.add(in.bytes());
+      }
+      if (last.size() > MAX_EVENTS) {
+        last.remove();
       }
     }
-    return found == null ? null : Attributes.of(found, Span.Event.ATTRIBUTES_FIELD_NUMBER);
+    return last.stream()
+        .map(event -> Attributes.of(event, Span.Event.ATTRIBUTES_FIELD_NUMBER))
+        .toList();
   }
 }

@@ -23,7 +23,7 @@ public final class Decompression {
     String coding = request.header("content-encoding").strip().toLowerCase(Locale.ROOT);
     if (body.length() > 0 && !coding.matches("|identity|none")) {
       try (var in = open(coding, new ByteArrayInputStream(body.array(), 0, body.length()))) {
-        body = Body.read(in, request.lease());
+        body = Body.read(in, -1, request.lease());
       } catch (IOException e) {
         throw new Refusal(
             Refusal.Reason.MALFORMED, "the body is not valid " + coding + ": " + e.getMessage());

@@ -3,97 +3,79 @@ package dev.turngate.receive;
 import dev.turngate.http.Budget;
 import dev.turngate.http.Refusal;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.EnumMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes a decoded request durable, whichever protocol brought it, and keeps the counts. */
+/** Makes a request durable, whichever protocol brought it. */
 public final class Intake {
   private static final Logger log = LoggerFactory.getLogger(Intake.class);
 
   private final Journal journal;
   private final Gate gate;
+  private final Sieve sieve;
   private final Clock clock;
-  private final Counter received;
-  private final Counter invalid;
-  private final Counter unstored;
-  private final Timer latency;
-  private final Map<Refusal.Reason, Counter> refusals = new EnumMap<>(Refusal.Reason.class);
+  private final IntakeMeters meters;
   private final AtomicBoolean failing = new AtomicBoolean();
 
-  public Intake(Journal journal, Gate gate, Clock clock, MeterRegistry meters) {
+  public Intake(Journal journal, Gate gate, Sieve sieve, Clock clock, MeterRegistry registry) {
     this.journal = journal;
     this.gate = gate;
+    this.sieve = sieve;
     this.clock = clock;
-    received =
-        Counter.builder("turngate.spans.received")
-            .description("Spans made durable and acknowledged")
-            .register(meters);
-    invalid = refusedSpans("invalid_id", meters);
-    unstored = refusedSpans("storage", meters);
-    latency =
-        Timer.builder("turngate.request.duration")
-            .description("Time from a request's last byte to its acknowledgement")
-            .register(meters);
-    for (var reason : Refusal.Reason.values()) {
-      refusals.put(
-          reason,
-          Counter.builder("turngate.requests.refused")
-              .description("Export requests answered with an error")
-              .tag("reason", reason.name().toLowerCase(Locale.ROOT))
-              .register(meters));
-    }
-  }
-
-  private static Counter refusedSpans(String reason, MeterRegistry meters) {
-    return Counter.builder("turngate.spans.refused")
-        .description("Spans that were decoded but not accepted")
-        .tag("reason", reason)
-        .register(meters);
+    this.meters = new IntakeMeters(registry);
   }
 
   void checkOpen() {
     gate.checkOpen();
   }
 
-  /** Decodes a request to checked protobuf. Not called when the request would be refused anyway. */
-  interface Decoder {
-    Slice decode() throws IOException;
+  /** Takes an OTLP export request, which {@code decode} gives as checked protobuf. */
+  CompletableFuture<Ack> acceptOtlp(Signal signal, Supplier<Slice> decode, Budget.Lease lease)
+      throws IOException {
+    return accept(
+        signal,
+        records ->
+            signal == Signal.TRACES
+                ? Sorter.sort(decode.get(), records)
+                : sieve.sift(signal, decode.get(), records),
+        lease);
   }
 
   /**
-   * Blocks while decoding. A sender forgets what is acknowledged, so the result awaits the sync.
+   * Blocks while {@code read} decodes the request, which is spared if it would be refused anyway. A
+   * sender forgets what is acknowledged, so the result awaits the sync.
    */
-  CompletableFuture<Ack> accept(Decoder request, Budget.Lease lease) throws IOException {
+  CompletableFuture<Ack> accept(Signal signal, Function<Records, Ack> read, Budget.Lease lease)
+      throws IOException {
     long began = System.nanoTime();
     gate.pass();
-    var sorter = new Sorter(request.decode());
-    int accepted = sorter.accepted();
-    Ack ack = sorter.ack();
+    var records = new Records(IntakeRecord.DEFAULT_PROJECT, clock.millis(), lease);
+    Ack ack;
+    try {
+      ack = read.apply(records);
+    } catch (MalformedException e) {
+      throw new Refusal(Refusal.Reason.MALFORMED, String.valueOf(e.getMessage()));
+    }
     return journal
-        .append(sorter.records(IntakeRecord.DEFAULT_PROJECT, clock.millis(), lease))
+        .append(records.encoded())
         .handle(
             (offsets, failure) -> {
               if (failure != null) {
-                unstored.increment(accepted);
+                meters.unstored(signal, ack);
                 throw storageFailed(failure);
               }
               failing.set(false);
-              received.increment(accepted);
-              invalid.increment(ack.rejected());
-              latency.record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
+              meters.acknowledged(signal, ack, System.nanoTime() - began);
               return ack;
             });
   }
@@ -106,6 +88,6 @@ public final class Intake {
   }
 
   void count(Refusal refusal) {
-    Objects.requireNonNull(refusals.get(refusal.reason())).increment();
+    meters.refused(refusal.reason()).increment();
   }
 }

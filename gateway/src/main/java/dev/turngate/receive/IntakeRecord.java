@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 /**
  * What the intake journal holds: the part of one request that belongs to one trace.
  *
+ * @param traceId invalid for logs and metrics, which are not sorted by trace
  * @param origin where the record was first written, if this is a copy; otherwise {@link #ORIGINAL}
  * @param payload a checked OTLP export request
  */
@@ -19,7 +20,11 @@ public record IntakeRecord(
 
   /** Stored by position: add new kinds at the end. */
   public enum Kind {
-    SPANS
+    SPANS,
+    /** What an SDK says of a trace as a whole, as one span without an id. */
+    TRACE_METADATA,
+    LOGS,
+    METRICS
   }
 
   private static final int KIND = 1;

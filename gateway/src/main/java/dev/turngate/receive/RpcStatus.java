@@ -1,20 +1,47 @@
 package dev.turngate.receive;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.turngate.http.Refusal;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.Text;
+import io.grpc.Status;
 
-/** A refusal as a {@code google.rpc.Code}, which OTLP uses over HTTP too. */
-final class RpcStatus {
-  private RpcStatus() {}
+/** A refusal as a {@code google.rpc.Status}, which OTLP uses over HTTP and gRPC alike. */
+record RpcStatus(Status.Code code, String message) {
+  private static final int MAX_MESSAGE_CHARS = 1000;
 
-  static int code(Refusal refusal) {
-    return switch (refusal.reason()) {
-      case MALFORMED, UNSUPPORTED_TYPE -> 3; // INVALID_ARGUMENT
-      case TIMEOUT -> 4; // DEADLINE_EXCEEDED
-      case FORBIDDEN -> 7; // PERMISSION_DENIED
-      case TOO_LARGE -> 8; // RESOURCE_EXHAUSTED
-      case NOT_FOUND, WRONG_METHOD -> 12; // UNIMPLEMENTED
-      case INTERNAL -> 13;
-      case OVERLOADED, STORAGE, SHUTDOWN -> 14; // UNAVAILABLE
-    };
+  static RpcStatus of(Refusal refusal) {
+    Status.Code code =
+        switch (refusal.reason()) {
+          case MALFORMED, UNSUPPORTED_TYPE -> Status.Code.INVALID_ARGUMENT;
+          case TIMEOUT -> Status.Code.DEADLINE_EXCEEDED;
+          case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
+          case TOO_LARGE -> Status.Code.RESOURCE_EXHAUSTED;
+          case NOT_FOUND, WRONG_METHOD -> Status.Code.UNIMPLEMENTED;
+          case INTERNAL -> Status.Code.INTERNAL;
+          case OVERLOADED, STORAGE, SHUTDOWN -> Status.Code.UNAVAILABLE;
+        };
+    return new RpcStatus(code, Text.clean(Text.head(refusal.getMessage(), MAX_MESSAGE_CHARS)));
+  }
+
+  Slice proto() {
+    var out = new ProtoWriter(0).varint(1, code.value()).text(2, message);
+    if (code == Status.Code.UNAVAILABLE) {
+      Slice oneSecond = new ProtoWriter(0).varint(1, 1).slice();
+      Slice retryInfo = new ProtoWriter(0).bytes(1, oneSecond).slice();
+      var detail = new ProtoWriter(0).text(1, "type.googleapis.com/google.rpc.RetryInfo");
+      out.bytes(3, detail.bytes(2, retryInfo).slice());
+    }
+    return out.slice();
+  }
+
+  Slice json() {
+    return Slice.of(
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("code", code.value())
+            .put("message", message)
+            .toString());
   }
 }

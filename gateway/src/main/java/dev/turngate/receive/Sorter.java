@@ -1,8 +1,5 @@
 package dev.turngate.receive;
 
-import dev.turngate.http.Body;
-import dev.turngate.http.Budget;
-import dev.turngate.http.Refusal;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.Requests;
@@ -10,7 +7,6 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.trace.v1.Span;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,25 +16,22 @@ import java.util.Map;
  * Sorts one request's spans by trace into intake records, leaving out those with impossible ids.
  */
 final class Sorter {
-  private static final int MAX_SPANS = 500_000;
-  private static final int MAX_RECORD_BYTES = 1 << 20;
-
-  /** Each record repeats its resource and scope, which a request could use to multiply itself. */
-  private static final long MAX_SORTED_BYTES = 2L * Body.MAX_BYTES;
-
   private final Map<TraceId, List<Item>> traces = new LinkedHashMap<>();
   private int accepted;
   private int rejected;
   private String firstFault = "";
 
-  Sorter(Slice request) {
-    Requests.forEach(request, this::add);
+  private Sorter() {}
+
+  static Ack sort(Slice request, Records records) {
+    var sorter = new Sorter();
+    Requests.forEach(request, sorter::add);
+    sorter.traces.forEach((id, spans) -> records.add(IntakeRecord.Kind.SPANS, id, spans));
+    return new Ack(sorter.accepted, sorter.rejected, sorter.firstFault);
   }
 
   private void add(Item span) {
-    if (accepted == MAX_SPANS) {
-      throw new Refusal(Refusal.Reason.TOO_LARGE, "a request may hold " + MAX_SPANS + " spans");
-    }
+    Records.checkRoom(accepted);
     TraceId traceId = TraceId.INVALID;
     long spanId = 0;
     boolean referencesFit = true;
@@ -83,40 +76,5 @@ final class Sorter {
     if (rejected++ == 0) {
       firstFault = "span " + (accepted + 1) + " of the request was dropped: " + cause;
     }
-  }
-
-  int accepted() {
-    return accepted;
-  }
-
-  Ack ack() {
-    return new Ack(rejected, firstFault);
-  }
-
-  List<ByteBuffer> records(String project, long arrivalMillis, Budget.Lease lease) {
-    var records = new ArrayList<ByteBuffer>();
-    long sortedBytes = 0;
-    for (var trace : traces.entrySet()) {
-      for (List<Item> run : Requests.cut(trace.getValue(), MAX_RECORD_BYTES)) {
-        long bytes = Requests.maxBytes(run);
-        sortedBytes += bytes;
-        if (sortedBytes > MAX_SORTED_BYTES) {
-          throw new Refusal(
-              Refusal.Reason.TOO_LARGE,
-              "the request is over 128 MiB once its resources are repeated for each trace");
-        }
-        lease.add(bytes);
-        records.add(
-            new IntakeRecord(
-                    IntakeRecord.Kind.SPANS,
-                    project,
-                    arrivalMillis,
-                    trace.getKey(),
-                    IntakeRecord.ORIGINAL,
-                    Requests.encode(run))
-                .encode());
-      }
-    }
-    return records;
   }
 }

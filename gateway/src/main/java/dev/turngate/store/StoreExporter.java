@@ -2,6 +2,8 @@ package dev.turngate.store;
 
 import dev.turngate.export.Courier;
 import dev.turngate.export.Exporter;
+import dev.turngate.otlp.Signal;
+import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Writes turns into the session store, a batch to a transaction. A repeat changes nothing. */
 public final class StoreExporter implements Exporter {
@@ -43,30 +46,46 @@ public final class StoreExporter implements Exporter {
   }
 
   @Override
-  public void deliver(List<Revision> batch, Courier courier) throws Courier.Stopped {
-    Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
-    for (Revision revision : batch) {
-      turns.computeIfAbsent(revision.key(), key -> new ArrayList<>(1)).add(revision);
-    }
-    long kept = courier.persist(() -> database.transaction(() -> write(turns)));
-    courier.exported(kept);
-    courier.skipped(newSpans(batch) - kept);
+  public Set<Signal> signals() {
+    return Set.of(Signal.TRACES, Signal.LOGS);
   }
 
-  private long write(Map<TurnKey, List<Revision>> turns) throws SQLException {
+  @Override
+  public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
+    long kept = courier.persist(() -> commit(batch));
+    courier.exported(kept);
+    courier.skipped(news(batch) - kept);
+  }
+
+  /** The two signals share the one connection. */
+  private synchronized long commit(List<Parcel> batch) throws SQLException {
+    return database.transaction(() -> write(batch));
+  }
+
+  private long write(List<Parcel> batch) throws SQLException {
     long kept = 0;
+    Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
+    for (Parcel parcel : batch) {
+      if (parcel instanceof Revision revision) {
+        turns.computeIfAbsent(revision.key(), key -> new ArrayList<>(1)).add(revision);
+      } else {
+        kept += EventRows.write(parcel, database);
+      }
+    }
     for (List<Revision> revisions : turns.values()) {
-      kept += writer.write(revisions) ? newSpans(revisions) : 0;
+      kept += writer.write(revisions) ? news(revisions) : 0;
     }
     return kept;
   }
 
-  private static long newSpans(List<Revision> revisions) {
-    long spans = 0;
-    for (Revision revision : revisions) {
-      spans += revision.kind() == Revision.Kind.AMENDED ? 0 : revision.spans();
-    }
-    return spans;
+  /** Amendments were counted when they were new. */
+  private static long news(List<? extends Parcel> parcels) {
+    return parcels.stream()
+        .filter(
+            each ->
+                !(each instanceof Revision revision && revision.kind() == Revision.Kind.AMENDED))
+        .mapToLong(Parcel::count)
+        .sum();
   }
 
   @Override

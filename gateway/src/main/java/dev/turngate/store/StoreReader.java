@@ -1,5 +1,8 @@
 package dev.turngate.store;
 
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turngate.content.Trees;
+import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
@@ -10,7 +13,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +31,15 @@ public final class StoreReader implements AutoCloseable {
         sum(reasoning_tokens) AS reasoning_tokens
       FROM turns WHERE session = ?
       """;
+
+  /** Beside a max(), SQLite takes the other columns from the row that has it. */
+  private static final String METADATA =
+      """
+      SELECT json_group_object(key, value) FROM (
+        SELECT key, value, max(start_nanos) FROM turns, json_each(metadata)
+        WHERE session = ? GROUP BY key ORDER BY key LIMIT ?)
+      """;
+
   private static final String TURNS = "SELECT * FROM turns WHERE session = ?";
   private static final String LATEST_FIRST = "start_nanos DESC, trace_id DESC LIMIT 1";
 
@@ -89,6 +103,8 @@ public final class StoreReader implements AutoCloseable {
             row -> row.getString(1),
             ref,
             first.agentId());
+    Map<String, String> metadata =
+        metadata(database.first(METADATA, row -> row.getString(1), ref, Facts.MAX_METADATA));
     return Objects.requireNonNull(
         database.first(
             TOTALS,
@@ -102,7 +118,8 @@ public final class StoreReader implements AutoCloseable {
                     usage(row),
                     first,
                     latest,
-                    model),
+                    model,
+                    metadata),
             ref));
   }
 
@@ -142,7 +159,7 @@ public final class StoreReader implements AutoCloseable {
   }
 
   public StoredSpans spans(StoredTurn turn) throws SQLException {
-    return new StoredSpans(database, turn);
+    return new StoredSpans(database, project, turn);
   }
 
   private static StoredTurn turn(ResultSet row, String sessionId) throws SQLException {
@@ -160,7 +177,16 @@ public final class StoreReader implements AutoCloseable {
             row.getString("agent_name"),
             row.getString("model"),
             row.getString("error"),
-            counts(row)));
+            counts(row),
+            metadata(row.getString("metadata"))));
+  }
+
+  private static Map<String, String> metadata(@Nullable String json) {
+    Map<String, String> metadata = new TreeMap<>();
+    Trees.parsed(TextNode.valueOf(json == null ? "{}" : json))
+        .properties()
+        .forEach(pair -> metadata.put(pair.getKey(), pair.getValue().asText()));
+    return metadata;
   }
 
   private static Summary.Counts counts(ResultSet row) throws SQLException {

@@ -2,6 +2,7 @@ package dev.turngate.store;
 
 import dev.turngate.dialect.Usage;
 import dev.turngate.turn.Summary;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param first its earliest turn that has an agent, or else its earliest
  * @param model the latest that the agent of that turn used
+ * @param metadata for each key, the value of the latest turn that has it
  */
 public record StoredSession(
     String id,
@@ -19,4 +21,5 @@ public record StoredSession(
     Usage usage,
     Summary first,
     Summary latest,
-    @Nullable String model) {}
+    @Nullable String model,
+    Map<String, String> metadata) {}

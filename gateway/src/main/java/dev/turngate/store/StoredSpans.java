@@ -1,19 +1,29 @@
 package dev.turngate.store;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.turngate.content.Content;
+import dev.turngate.content.Events;
 import dev.turngate.dialect.Facts;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.Versions;
+import io.opentelemetry.proto.logs.v1.LogRecord;
+import io.opentelemetry.proto.trace.v1.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,43 +34,85 @@ import org.jspecify.annotations.Nullable;
  * all chunks, so an amendment never has to rewrite one.
  */
 public final class StoredSpans {
-  private record Chunk(long ref, List<Facts> facts) {}
+  /** A chunk, and the ids of the spans whose winning version is in it. */
+  private record Chunk(long ref, Set<Long> winners) {}
 
   private final Database database;
-  private final Iterator<Chunk> chunks;
-  private final Versions versions = new Versions();
+  private final String project;
+  private final TraceId traceId;
+  private final List<Chunk> chunks = new ArrayList<>();
+  private final Turn turn;
   private final Enrichment enrichment;
+  private int read;
 
-  StoredSpans(Database database, StoredTurn turn) throws SQLException {
+  StoredSpans(Database database, String project, StoredTurn stored) throws SQLException {
     this.database = database;
-    List<Chunk> all =
+    this.project = project;
+    this.traceId = stored.traceId();
+    var all =
         database.list(
             "SELECT ref, facts FROM chunks WHERE turn = ? ORDER BY ref",
-            row -> new Chunk(row.getLong(1), FactsCodec.decode(compressed(row.getBytes(2)))),
-            turn.ref());
-    all.forEach(chunk -> chunk.facts().forEach(versions::offer));
-    chunks = all.iterator();
-    enrichment = new Turn(turn.traceId(), versions).enrichment();
+            row -> Map.entry(row.getLong(1), FactsCodec.decode(compressed(row.getBytes(2)))),
+            stored.ref());
+    var versions = new Versions();
+    all.forEach(chunk -> chunk.getValue().forEach(versions::offer));
+    for (var chunk : all) {
+      var winners = chunk.getValue().stream().filter(versions::won).map(Facts::spanId);
+      chunks.add(new Chunk(chunk.getKey(), winners.collect(Collectors.toSet())));
+    }
+    turn = new Turn(traceId, versions);
+    enrichment = turn.enrichment();
   }
 
   /** The winning spans of the next chunk, or null after the last. */
   public @Nullable List<Item> next() throws SQLException {
-    if (!chunks.hasNext()) {
+    if (read == chunks.size()) {
       return null;
     }
-    Chunk chunk = chunks.next();
-    Set<Long> winners =
-        chunk.facts().stream().filter(versions::won).map(Facts::spanId).collect(Collectors.toSet());
+    var spans = new ArrayList<Item>();
+    spans(chunks.get(read++)).forEach((id, span) -> spans.add(enrichment.apply(span, id, false)));
+    return spans;
+  }
+
+  /** Opens only the chunks that hold the span and those that describe the same call. */
+  public JsonNode content(long spanId) throws SQLException, InvalidProtocolBufferException {
+    List<Long> call = turn.sameCall(spanId);
+    if (call.isEmpty()) {
+      throw new NotStored("span", SpanId.hex(spanId));
+    }
+    var content = new Content();
+    for (long id : call) {
+      Chunk chunk =
+          chunks.stream().filter(each -> each.winners().contains(id)).findFirst().orElseThrow();
+      Item span = Objects.requireNonNull(spans(chunk).get(id));
+      content.add(Span.parseFrom(span.bytes().buffer()), logs(id));
+    }
+    return content.toJson(turn.isTool(spanId));
+  }
+
+  private List<LogRecord> logs(long spanId) throws SQLException, InvalidProtocolBufferException {
+    var logs = new ArrayList<LogRecord>();
+    for (Item log : EventRows.read(project, new Events.Owner(traceId, spanId), database)) {
+      logs.add(LogRecord.parseFrom(log.bytes().buffer()));
+    }
+    logs.sort(
+        Comparator.comparingLong(
+            log ->
+                log.getTimeUnixNano() == 0
+                    ? log.getObservedTimeUnixNano()
+                    : log.getTimeUnixNano()));
+    return logs;
+  }
+
+  private Map<Long, Item> spans(Chunk chunk) throws SQLException {
     byte[] body =
         database.first(
             "SELECT body FROM chunks WHERE ref = ?", row -> row.getBytes(1), chunk.ref());
-    var spans = new ArrayList<Item>();
-    for (Item item : Requests.items(compressed(Objects.requireNonNull(body)).plain())) {
-      long spanId = new SpanView(item).spanId();
-      if (winners.contains(spanId)) {
-        spans.add(enrichment.apply(item, spanId, false));
-      }
+    Map<Long, Item> spans = new LinkedHashMap<>();
+    for (Item span : Requests.items(compressed(Objects.requireNonNull(body)).plain())) {
+      spans.put(new SpanView(span).spanId(), span);
     }
+    spans.keySet().retainAll(chunk.winners());
     return spans;
   }
 

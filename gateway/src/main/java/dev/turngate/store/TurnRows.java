@@ -1,10 +1,13 @@
 package dev.turngate.store;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Usage;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +21,8 @@ final class TurnRows {
       INSERT OR REPLACE INTO turns (
         ref, project, trace_id, part, position, session, id, outcome, start_nanos, end_nanos,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens,
-        agent_id, agent_name, model, error, spans, agents, generations, tools)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        agent_id, agent_name, model, error, spans, agents, generations, tools, metadata)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       RETURNING ref
       """;
 
@@ -108,7 +111,8 @@ final class TurnRows {
             summary.counts().spans(),
             summary.counts().agents(),
             summary.counts().generations(),
-            summary.counts().tools());
+            summary.counts().tools(),
+            json(summary.metadata()));
     if (known != null) {
       database.update(NAME_AGENT, session);
     }
@@ -129,6 +133,12 @@ final class TurnRows {
     Long holder =
         database.number("SELECT ref FROM turns WHERE session = ? AND id = ?", session, id);
     return holder != null && !holder.equals(by);
+  }
+
+  private static @Nullable String json(Map<String, String> metadata) {
+    ObjectNode object = JsonNodeFactory.instance.objectNode();
+    metadata.forEach(object::put);
+    return metadata.isEmpty() ? null : object.toString();
   }
 
   private static @Nullable Long known(long count) {

@@ -32,7 +32,7 @@ final class TurnWriter {
     }
     if (place == null
         && revisions.size() == 1
-        && first.summary().counts().spans() == first.spans()) {
+        && first.summary().counts().spans() == first.count()) {
       append(rows.insert(first.key(), 0, first.summary()), first); // The usual case.
     } else {
       merge(revisions, place);
@@ -68,6 +68,9 @@ final class TurnWriter {
       return;
     }
     var summary = new Turn(key.traceId(), versions).summary();
+    if (summary.counts().spans() == 0) {
+      return; // Facts of a trace alone, whose spans went by before there was a store.
+    }
     long turn = place == null ? rows.insert(key, part, summary) : rows.update(key, place, summary);
     for (Revision revision : news) {
       append(turn, revision);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** The stored form of a list of facts, as protobuf. The field numbers are part of the format. */
 @SuppressWarnings("EnumOrdinal")
@@ -27,7 +28,9 @@ public final class FactsCodec {
   private static final int TYPE = 9;
   private static final int FAILED = 10;
   private static final int COVERAGE = 11;
-  private static final int USAGE = 12;
+  private static final int SESSION_RANK = 12;
+  private static final int USAGE = 13;
+  private static final int METADATA = 14;
 
   /** The number of the first {@link Fact}; the others follow. */
   private static final int WORDS = 32;
@@ -52,7 +55,9 @@ public final class FactsCodec {
           .varint(DIGEST, Integer.toUnsignedLong(facts.digest()))
           .varint(TYPE, facts.type().ordinal())
           .flag(FAILED, facts.failed())
-          .varint(COVERAGE, facts.coverage().ordinal());
+          .varint(COVERAGE, facts.coverage().ordinal())
+          .varint(SESSION_RANK, facts.sessionRank());
+      out.bytes(METADATA, writeMetadata(facts.metadata()));
       writeUsage(out, USAGE, facts.usage());
       for (Fact fact : FACTS) {
         out.text(WORDS + fact.ordinal(), facts.get(fact));
@@ -74,12 +79,15 @@ public final class FactsCodec {
   private static Facts decode(Slice encoded, Map<Slice, String> texts) {
     long[] numbers = new long[USAGE];
     Usage usage = Usage.NONE;
+    Map<String, String> metadata = Map.of();
     var words = new Facts.Words();
     for (var in = new ProtoReader(encoded); in.next(); ) {
       if (in.field() < USAGE) {
         numbers[in.field()] = in.number();
       } else if (in.field() == USAGE) {
         usage = readUsage(in.bytes());
+      } else if (in.field() == METADATA) {
+        metadata = readMetadata(in.bytes());
       } else {
         words.set(FACTS[in.field() - WORDS], texts.computeIfAbsent(in.bytes(), Slice::text));
       }
@@ -97,6 +105,8 @@ public final class FactsCodec {
         numbers[FAILED] != 0,
         usage,
         COVERAGES[(int) numbers[COVERAGE]],
+        (int) numbers[SESSION_RANK],
+        metadata,
         words);
   }
 
@@ -123,5 +133,28 @@ public final class FactsCodec {
       counts[in.field() - 1] = in.number();
     }
     return new Usage(counts[0], counts[1], counts[2], counts[3], counts[4]);
+  }
+
+  /** Keys and values by turns. */
+  static Slice writeMetadata(Map<String, String> metadata) {
+    if (metadata.isEmpty()) {
+      return Slice.EMPTY;
+    }
+    var out = new ProtoWriter(0);
+    metadata.forEach((key, value) -> out.text(1, key).text(2, value));
+    return out.slice();
+  }
+
+  static Map<String, String> readMetadata(Slice encoded) {
+    if (encoded.length() == 0) {
+      return Map.of();
+    }
+    Map<String, String> metadata = new TreeMap<>();
+    for (var in = new ProtoReader(encoded); in.next(); ) {
+      String key = in.text();
+      in.next();
+      metadata.put(key, in.text());
+    }
+    return metadata;
   }
 }

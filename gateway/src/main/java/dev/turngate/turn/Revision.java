@@ -2,16 +2,13 @@ package dev.turngate.turn;
 
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.ProtoWriter;
-import dev.turngate.otlp.Slice;
-import dev.turngate.otlp.TraceId;
+import dev.turngate.otlp.Signal;
 import java.nio.ByteBuffer;
 
 /**
- * What the turn journal holds: the summary of a whole turn, and some of its spans that are new.
+ * The summary of a whole turn, and some of its spans that are new.
  *
- * @param coveredIntake every intake record of this turn up to this offset is in the turn journal
- * @param intakeEnd where the intake journal ended then; a replay from there needs nothing here
- * @param spans how many are in {@code facts} and {@code body}; 0 when all were duplicates
+ * @param count 0 when all were repeats, or when only the trace's own facts are new
  * @param body an export request with the enriched spans
  */
 public record Revision(
@@ -21,9 +18,10 @@ public record Revision(
     long intakeEnd,
     Kind kind,
     Summary summary,
-    int spans,
+    int count,
     Compressed facts,
-    Compressed body) {
+    Compressed body)
+    implements Parcel {
 
   /** Stored by position: add new kinds at the end. */
   public enum Kind {
@@ -35,15 +33,7 @@ public record Revision(
     AMENDED
   }
 
-  private static final int PROJECT = 1;
-  private static final int TRACE_ID = 2;
-  private static final int TIME = 3;
-  private static final int COVERED_INTAKE = 4;
-  private static final int INTAKE_END = 5;
-  private static final int KIND = 6;
-  private static final int SPANS = 7;
-  private static final int FACTS = 8;
-  private static final int BODY = 9;
+  private static final int KIND = 9;
   private static final int SESSION_ID = 10;
   private static final int TURN_ID = 11;
   private static final int OUTCOME = 12;
@@ -58,17 +48,25 @@ public record Revision(
   private static final int AGENTS = 21;
   private static final int GENERATIONS = 22;
   private static final int TOOLS = 23;
+  private static final int METADATA = 24;
+  private static final int FACTS = 25;
 
+  @Override
+  public Signal signal() {
+    return Signal.TRACES;
+  }
+
+  /** Whether it only says what intake is covered. */
+  public boolean isEmpty() {
+    return count == 0 && facts.plainBytes() == 0;
+  }
+
+  @Override
   @SuppressWarnings("EnumOrdinal")
   public ByteBuffer encode() {
-    var out = new ProtoWriter(facts.frame().length() + body.frame().length() + 400);
-    out.text(PROJECT, key.project())
-        .bytes(TRACE_ID, key.traceId().bytes())
-        .varint(TIME, timeMillis)
-        .varint(COVERED_INTAKE, coveredIntake)
-        .varint(INTAKE_END, intakeEnd)
-        .varint(KIND, kind.ordinal())
-        .varint(SPANS, spans)
+    ProtoWriter out = ParcelFields.begin(this, facts.frame().length() + 300);
+    out.varint(KIND, kind.ordinal())
+        .bytes(METADATA, FactsCodec.writeMetadata(summary.metadata()))
         .text(SESSION_ID, summary.sessionId())
         .text(TURN_ID, summary.turnId())
         .text(OUTCOME, summary.outcome().label())
@@ -83,11 +81,10 @@ public record Revision(
         .varint(GENERATIONS, summary.counts().generations())
         .varint(TOOLS, summary.counts().tools());
     FactsCodec.writeUsage(out, USAGE, summary.usage());
-    return out.bytes(FACTS, facts.frame()).bytes(BODY, body.frame()).slice().buffer();
+    return out.bytes(FACTS, facts.frame()).slice().buffer();
   }
 
-  public static Revision decode(byte[] bytes) {
-    var in = new Fields(Slice.of(bytes), TOOLS);
+  static Revision decode(Fields in) {
     var summary =
         new Summary(
             in.text(SESSION_ID),
@@ -101,16 +98,17 @@ public record Revision(
             in.textOrNull(MODEL),
             in.textOrNull(ERROR),
             new Summary.Counts(
-                in.number(ALL_SPANS), in.number(AGENTS), in.number(GENERATIONS), in.number(TOOLS)));
+                in.number(ALL_SPANS), in.number(AGENTS), in.number(GENERATIONS), in.number(TOOLS)),
+            FactsCodec.readMetadata(in.bytes(METADATA)));
     return new Revision(
-        new TurnKey(in.text(PROJECT), TraceId.of(in.bytes(TRACE_ID))),
-        in.number(TIME),
-        in.number(COVERED_INTAKE),
-        in.number(INTAKE_END),
+        ParcelFields.key(in),
+        in.number(ParcelFields.TIME),
+        in.number(ParcelFields.COVERED_INTAKE),
+        in.number(ParcelFields.INTAKE_END),
         Kind.values()[(int) in.number(KIND)],
         summary,
-        (int) in.number(SPANS),
+        (int) in.number(ParcelFields.COUNT),
         new Compressed(in.bytes(FACTS)),
-        new Compressed(in.bytes(BODY)));
+        new Compressed(in.bytes(ParcelFields.BODY)));
   }
 }

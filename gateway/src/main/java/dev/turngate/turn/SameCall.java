@@ -112,18 +112,20 @@ final class SameCall {
   private static void foldAgent(Step outer, List<Step> below, Map<Step, List<Step>> typedBelow) {
     for (Step at = outer; below.size() == 1; below = typedBelow.getOrDefault(at, List.of())) {
       Step inner = below.get(0);
-      boolean twoReporters =
-          inner.facts.origin() != at.facts.origin() || inner.facts.remoteParent();
       if (inner.type != SpanType.AGENT
-          || !twoReporters
-          || !agree(outer.facts.get(Fact.AGENT_NAME), inner.facts.get(Fact.AGENT_NAME))
-          || !agree(outer.facts.get(Fact.AGENT_ID), inner.facts.get(Fact.AGENT_ID))) {
+          || !((inner.implied && !at.implied) || isSameAgent(at, inner))) {
         return;
       }
       outer.absorb(inner);
       outer.failed |= inner.failed;
       at = inner;
     }
+  }
+
+  private static boolean isSameAgent(Step outer, Step inner) {
+    return (inner.facts.origin() != outer.facts.origin() || inner.facts.remoteParent())
+        && agree(outer.facts.get(Fact.AGENT_NAME), inner.facts.get(Fact.AGENT_NAME))
+        && agree(outer.facts.get(Fact.AGENT_ID), inner.facts.get(Fact.AGENT_ID));
   }
 
   private static boolean agree(@Nullable String one, @Nullable String other) {

@@ -49,20 +49,37 @@ final class Step {
 
   private boolean mcp;
 
+  /** The step that describes the same call and kept the type. */
+  @Nullable Step absorbedBy;
+
+  /** Whether it is an agent only because the spans below it say that they are part of one. */
+  boolean implied;
+
   Step(Facts facts) {
     this.facts = facts;
     this.type = facts.type();
     this.failed = facts.failed();
     this.reported = facts.usage();
     this.words = facts.words();
-    this.mcp = Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE));
+    this.mcp =
+        Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE)) || facts.get(Fact.MCP_SERVER) != null;
   }
 
   /** Takes over from a span that describes the same call. */
   void absorb(Step twin) {
     twin.type = SpanType.OTHER;
+    twin.absorbedBy = this;
     words = words.or(twin.words);
     mcp |= twin.mcp;
+  }
+
+  /** Makes it stand for an agent that has no span of its own. */
+  void imply(@Nullable String name) {
+    var named = new Facts.Words();
+    named.set(Fact.AGENT_NAME, name);
+    words = words.or(named);
+    type = SpanType.AGENT;
+    implied = true;
   }
 
   @Nullable String get(Fact fact) {

@@ -2,11 +2,15 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +22,25 @@ final class Summariser {
           .thenComparingInt(step -> step.depth)
           .thenComparing(Step.BY_START);
 
+  private static final Comparator<Step> BY_SESSION_KEY =
+      Comparator.<Step>comparingInt(step -> step.facts.sessionRank())
+          .thenComparing(NEAREST_THE_TOP);
+
   private static final Comparator<Step> LATEST = Step.BY_END.reversed();
 
   private final List<Step> steps;
 
-  Summariser(List<Step> steps) {
+  /** The steps, and what was said of the trace itself as if it were a span above them all. */
+  private final List<Step> speakers;
+
+  Summariser(List<Step> steps, @Nullable Facts ofTrace) {
     this.steps = steps;
+    speakers = new ArrayList<>(steps);
+    if (ofTrace != null) {
+      var trace = new Step(ofTrace);
+      trace.depth = -1;
+      speakers.add(trace);
+    }
   }
 
   Summary summarise(TraceId traceId, Usage usage) {
@@ -37,24 +54,38 @@ final class Summariser {
     Step failure = failure();
     boolean entered = first(Step.BY_START, Step::isEntry) != null;
     return new Summary(
-        id(Fact.SESSION_ID, Enriched.SESSION_PREFIX, traceId),
-        id(Fact.TURN_ID, Enriched.TURN_PREFIX, traceId),
+        id(Fact.SESSION_ID, BY_SESSION_KEY, Enriched.SESSION_PREFIX + traceId.hex()),
+        id(Fact.TURN_ID, NEAREST_THE_TOP, Enriched.TURN_PREFIX + traceId.hex()),
         failure != null ? Outcome.FAILED : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
         Math.min(start, end),
         end,
         usage,
-        root == null ? steps.get(0).service() : root.agentId(),
+        root == null ? speakers.get(0).service() : root.agentId(),
         root == null ? null : root.get(Fact.AGENT_NAME),
         model(root),
         failure == null ? null : failure.get(Fact.ERROR),
         new Summary.Counts(
-            steps.size(), count(SpanType.AGENT), count(SpanType.GENERATION), count(SpanType.TOOL)));
+            steps.size(), count(SpanType.AGENT), count(SpanType.GENERATION), count(SpanType.TOOL)),
+        metadata());
   }
 
-  private String id(Fact fact, String standInPrefix, TraceId traceId) {
-    Step step = first(NEAREST_THE_TOP, each -> each.facts.get(fact) != null);
-    String id = step == null ? null : step.facts.get(fact);
-    return id == null ? standInPrefix + traceId.hex() : id;
+  private String id(Fact fact, Comparator<Step> order, String standIn) {
+    return speakers.stream()
+        .filter(step -> step.facts.get(fact) != null)
+        .min(order)
+        .map(step -> step.facts.get(fact))
+        .orElse(standIn);
+  }
+
+  private Map<String, String> metadata() {
+    Map<String, String> merged = new TreeMap<>();
+    speakers.stream()
+        .filter(step -> !step.facts.metadata().isEmpty())
+        .sorted(NEAREST_THE_TOP)
+        .flatMap(step -> new TreeMap<>(step.facts.metadata()).entrySet().stream())
+        .takeWhile(pair -> merged.size() < Facts.MAX_METADATA)
+        .forEach(pair -> merged.putIfAbsent(pair.getKey(), pair.getValue()));
+    return merged;
   }
 
   /** The last-ending root if it failed, else its last generation if that did. Never a tool. */

@@ -1,6 +1,7 @@
 package dev.turngate.turn;
 
 import dev.turngate.dialect.Usage;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,8 @@ public record Summary(
     @Nullable String agentName,
     @Nullable String model,
     @Nullable String error,
-    Counts counts) {
+    Counts counts,
+    Map<String, String> metadata) {
 
   /** How many spans there are, in all and of each type. */
   public record Counts(long spans, long agents, long generations, long tools) {}

@@ -3,7 +3,6 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Facts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ final class Tree {
   private Tree() {}
 
   /** Returns a step for each span: parents before their children, and otherwise by start. */
-  static List<Step> of(Collection<Facts> spans) {
+  static List<Step> of(List<Facts> spans) {
     var steps = new ArrayList<Step>(spans.size());
     Map<Long, Step> byId = new HashMap<>(spans.size() * 2);
     for (Facts facts : spans) {
@@ -29,6 +28,8 @@ final class Tree {
     for (Step step : steps) {
       step.parent = byId.get(step.facts.parentId());
     }
+
+    ImpliedAgents.mark(steps);
 
     var ordered = new ArrayList<Step>(steps.size());
     var path = new ArrayDeque<Step>();

@@ -1,25 +1,32 @@
 package dev.turngate.turn;
 
+import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.TraceId;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** Everything that follows from the facts of a trace's spans. There must be at least one. */
+/** Everything that follows from the facts of a trace's spans. */
 public final class Turn {
+  private static final int MAX_TWINS = 8;
+
   private final List<Step> steps;
   private final Summary summary;
 
   public Turn(TraceId traceId, Versions spans) {
-    steps = Tree.of(spans.all());
+    steps = Tree.of(spans.spans());
     SameCall.fold(steps);
     for (Step step : steps) {
       Step parent = step.parent;
       step.agent = step.type == SpanType.AGENT ? step : parent == null ? null : parent.agent;
       step.root = parent == null || parent.root == null ? step.agent : parent.root;
     }
-    summary = new Summariser(steps).summarise(traceId, Tokens.count(steps));
+    SideBySide.fold(steps);
+    summary = new Summariser(steps, spans.ofTrace()).summarise(traceId, Tokens.count(steps));
   }
 
   public Summary summary() {
@@ -32,8 +39,8 @@ public final class Turn {
 
   /**
    * Whether nothing is known to be missing: the turn has a top span, and every other span has its
-   * parent. A span with a remote parent is a top only with an agent at or below it, since an MCP
-   * server's spans look the same and arrive before their caller's.
+   * parent, and no agent is awaited. A span with a remote parent is a top only with an agent at or
+   * below it, since an MCP server's spans look the same and arrive before their caller's.
    */
   public boolean isWhole() {
     Set<Long> aboveTops = new HashSet<>();
@@ -47,6 +54,50 @@ public final class Turn {
         return false;
       }
     }
+    return !steps.isEmpty() && awaitsNoAgent();
+  }
+
+  /** After a handoff, its target must have begun. */
+  private boolean awaitsNoAgent() {
+    Map<String, Long> lastEnds = new HashMap<>();
+    for (Step step : steps) {
+      if (step.type == SpanType.AGENT) {
+        lastEnds.merge(String.valueOf(step.get(Fact.AGENT_NAME)), step.facts.endNanos(), Math::max);
+        lastEnds.put(Fact.ANY, Long.MAX_VALUE);
+      }
+    }
+    for (Step step : steps) {
+      String awaited = step.facts.get(Fact.AWAITS_AGENT);
+      if (awaited != null && lastEnds.getOrDefault(awaited, -1L) < step.facts.endNanos()) {
+        return false;
+      }
+    }
     return true;
+  }
+
+  /** The span and those that describe the same call, the span first. Empty if it is not here. */
+  public List<Long> sameCall(long spanId) {
+    var ids = new ArrayList<Long>();
+    Set<Step> call = new HashSet<>();
+    steps.stream().filter(step -> step.facts.spanId() == spanId).forEach(call::add);
+    call.forEach(step -> ids.add(spanId));
+    for (int known = 0; known < call.size(); ) {
+      known = call.size();
+      for (Step step : steps) {
+        if (call.size() < MAX_TWINS && call.contains(step.absorbedBy) && call.add(step)) {
+          ids.add(step.facts.spanId());
+        }
+      }
+    }
+    return ids;
+  }
+
+  public boolean isTool(long spanId) {
+    return steps.stream()
+        .anyMatch(
+            step ->
+                step.facts.spanId() == spanId
+                    && step.facts.type() == SpanType.TOOL
+                    && !step.implied);
   }
 }

@@ -1,9 +1,10 @@
 package dev.turngate.turn;
 
 import dev.turngate.dialect.Facts;
-import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The winning version of each span of one turn. */
 public final class Versions {
@@ -36,7 +37,12 @@ public final class Versions {
     return winners.size();
   }
 
-  Collection<Facts> all() {
-    return winners.values();
+  List<Facts> spans() {
+    return winners.values().stream().filter(Facts::isSpan).toList();
+  }
+
+  /** What was said of the trace itself, if anything. */
+  @Nullable Facts ofTrace() {
+    return winners.get(0L);
   }
 }

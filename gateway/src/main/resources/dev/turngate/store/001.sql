@@ -38,6 +38,8 @@ CREATE TABLE turns (
   agents              INTEGER NOT NULL,
   generations         INTEGER NOT NULL,
   tools               INTEGER NOT NULL,
+  -- A JSON object of strings, or null for none.
+  metadata            TEXT,
   UNIQUE (project, trace_id, part),
   UNIQUE (session, id)
 ) STRICT;
@@ -60,3 +62,14 @@ CREATE TABLE chunks (
   body   BLOB NOT NULL
 ) STRICT;
 CREATE INDEX chunks_by_turn ON chunks (turn);
+
+-- The messages of one span from one request of logs. The digest keeps a resent request out.
+CREATE TABLE events (
+  ref       INTEGER PRIMARY KEY,
+  project   TEXT NOT NULL,
+  trace_id  BLOB NOT NULL,
+  span_id   INTEGER NOT NULL,
+  digest    INTEGER NOT NULL,
+  body      BLOB NOT NULL,
+  UNIQUE (project, trace_id, span_id, digest)
+) STRICT;

@@ -152,7 +152,7 @@ class AssemblerTest {
     }
     assertThat(assembly.after(GRACE))
         .hasSize(30)
-        .allMatch(turn -> turn.spans() == 4 && turn.summary().usage().total() == 6);
+        .allMatch(turn -> turn.count() == 4 && turn.summary().usage().total() == 6);
     assertThat(assembly.count("turns.read.back")).isGreaterThan(20);
   }
 

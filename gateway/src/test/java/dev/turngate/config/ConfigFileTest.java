@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turngate.otlp.Signal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ class ConfigFileTest {
   @Test
   void defaultsExample_isTheDefaults() {
     assertThat(ConfigFile.load(EXAMPLES.resolve("defaults.yaml"), Map.of())).isEqualTo(parse(""));
-    assertThat(parse("").http().toString()).endsWith("127.0.0.1:4318");
+    assertThat(parse("").http().address().toString()).endsWith("127.0.0.1:4318");
   }
 
   @Test
@@ -72,7 +73,8 @@ class ConfigFileTest {
   void endpoint_getsTheTracesPathOnce(String key, String given, String url) {
     var exporter =
         parse("exporters: {otlp_http: {%s: '%s'}}".formatted(key, given)).exporters().get(0);
-    assertThat(((ExporterConfig.OtlpHttp) exporter).settings().url()).hasToString(url);
+    assertThat(((ExporterConfig.OtlpHttp) exporter).settings().urls().get(Signal.TRACES))
+        .hasToString(url);
   }
 
   @ParameterizedTest

@@ -88,7 +88,10 @@ class OtlpHttpExporterTest {
     gateway.client().awaitExported("sessions", 1);
     eventually(() -> assertThat(provider.calls).hasSizeGreaterThan(3));
     gateway.pass(Duration.ofDays(2));
-    assertThat(gateway.client().metric("exporter_lag_seconds{exporter=\"otlp_http\"}"))
+    assertThat(
+            gateway
+                .client()
+                .metric("exporter_lag_seconds{exporter=\"otlp_http\",signal=\"traces\"}"))
         .isEqualTo(172_800);
     assertThat(gateway.client().metric("export_failures_total{exporter=\"otlp_http\"}"))
         .isGreaterThan(2);
@@ -157,7 +160,7 @@ class OtlpHttpExporterTest {
 
     provider.script = call -> Reply.of(200);
     gateway.start();
-    gateway.client().awaitMetric("exporter_lag_bytes{exporter=\"otlp_http\"}", 0);
+    gateway.client().awaitMetric("exporter_lag_bytes{exporter=\"otlp_http\",signal=\"traces\"}", 0);
     assertThat(delivered()).containsExactly(2L, 1L);
   }
 

@@ -51,7 +51,7 @@ class RecordingsTest {
       }
     }
     gateway.closeTurns();
-    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\"}", 0);
+    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\",signal=\"traces\"}", 0);
     for (JsonNode session : client.all(Client.SESSIONS)) {
       String path = Client.session(session.get("id").asText());
       for (JsonNode trace : client.all(path + "/traces")) {

@@ -46,7 +46,7 @@ class SessionApiTest {
 
   private void store(TestSpan... spans) {
     gateway.play(spans);
-    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\"}", 0);
+    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\",signal=\"traces\"}", 0);
   }
 
   private static List<String> ids(JsonNode page) {

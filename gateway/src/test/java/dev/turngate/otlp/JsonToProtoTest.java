@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class JsonToProtoTest {
   private static List<Seen> read(String json) {
-    return Seen.in(JsonToProto.convert(Slice.of(json.replace('\'', '"')), MessageType.TRACES));
+    return Seen.in(JsonToProto.convert(Slice.of(json.replace('\'', '"')), Signal.TRACES.request()));
   }
 
   private static String wrapped(String fields) {

@@ -34,7 +34,8 @@ class WirePropertiesTest {
   @Property(tries = 150, seed = "1")
   void view_readsWhatTheGeneratedClassesRead(@ForAll long seed) {
     var request = request(seed);
-    var items = Requests.items(ProtoCheck.accept(bytes(request), MessageType.TRACES)).iterator();
+    var items =
+        Requests.items(ProtoCheck.accept(bytes(request), Signal.TRACES.request())).iterator();
     for (ResourceSpans resource : request.getResourceSpansList()) {
       for (ScopeSpans scope : resource.getScopeSpansList()) {
         for (Span span : scope.getSpansList()) {
@@ -65,11 +66,9 @@ class WirePropertiesTest {
     assertThat(view.hasErrorStatus())
         .isEqualTo(span.getStatus().getCode() == Status.StatusCode.STATUS_CODE_ERROR);
     assertAgrees(view.attributes(), span.getAttributesList());
-    if (span.getEventsCount() > 0) {
-      Span.Event last = span.getEvents(span.getEventsCount() - 1);
-      if (!last.getName().isEmpty()) {
-        assertAgrees(view.event(Key.of(last.getName())), last.getAttributesList());
-      }
+    assertThat(view.events()).hasSize(span.getEventsCount());
+    for (int i = 0; i < span.getEventsCount(); i++) {
+      assertAgrees(view.events().get(i), span.getEvents(i).getAttributesList());
     }
   }
 
@@ -133,9 +132,9 @@ class WirePropertiesTest {
   @Property(tries = 60, seed = "4")
   void writtenJson_readsBackInProtobufAndHere(@ForAll long seed) throws IOException {
     var request = request(seed);
-    byte[] json = ProtoToJson.convert(bytes(request), MessageType.TRACES);
+    byte[] json = ProtoToJson.convert(bytes(request), Signal.TRACES.request());
     assertThat(Seen.parse(Seen.JSON.readTree(json))).isEqualTo(request);
-    assertThat(Seen.parse(JsonToProto.convert(Slice.of(json), MessageType.TRACES)))
+    assertThat(Seen.parse(JsonToProto.convert(Slice.of(json), Signal.TRACES.request())))
         .isEqualTo(request);
   }
 
@@ -146,7 +145,8 @@ class WirePropertiesTest {
     var printer =
         snakeCase ? JsonFormat.printer().preservingProtoFieldNames() : JsonFormat.printer();
     assertThat(
-            Seen.parse(JsonToProto.convert(Slice.of(printer.print(request)), MessageType.TRACES)))
+            Seen.parse(
+                JsonToProto.convert(Slice.of(printer.print(request)), Signal.TRACES.request())))
         .isEqualTo(request);
   }
 
@@ -160,7 +160,7 @@ class WirePropertiesTest {
     }
     Slice accepted;
     try {
-      accepted = ProtoCheck.accept(Slice.of(bytes), MessageType.TRACES);
+      accepted = ProtoCheck.accept(Slice.of(bytes), Signal.TRACES.request());
     } catch (MalformedException e) {
       assertThat(e).hasMessageContaining("invalid protobuf");
       return;
@@ -168,7 +168,7 @@ class WirePropertiesTest {
     assertThatCode(
             () -> {
               Seen.parse(accepted);
-              Seen.JSON.readTree(ProtoToJson.convert(accepted, MessageType.TRACES));
+              Seen.JSON.readTree(ProtoToJson.convert(accepted, Signal.TRACES.request()));
               Requests.items(accepted).forEach(item -> new SpanView(item).scopeName());
             })
         .doesNotThrowAnyException();

@@ -10,6 +10,7 @@ import dev.turngate.http.HttpServer;
 import dev.turngate.http.Route;
 import dev.turngate.http.Transport;
 import dev.turngate.journal.FileJournal;
+import dev.turngate.otlp.Signal;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.FakeClock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
@@ -45,7 +47,10 @@ class OverloadTest {
   void start() throws IOException {
     journal = new FileJournal(folder, meters);
     gate = new Gate(Files.getFileStore(folder), () -> behind);
-    var endpoint = new OtlpEndpoint(new Intake(journal, gate, new FakeClock(), meters));
+    var endpoint =
+        new OtlpEndpoint(
+            Signal.TRACES,
+            new Intake(journal, gate, new Sieve(Set.of(), false), new FakeClock(), meters));
     server =
         new HttpServer(
             transport,

@@ -2,12 +2,14 @@ package dev.turngate.testing;
 
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.TurnSettings;
+import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.FileJournal;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -50,7 +52,8 @@ public final class Assembly implements AutoCloseable {
     meters = new SimpleMeterRegistry();
     intake = new FileJournal(folder.resolve("intake"), meters);
     turns = new FileJournal(folder.resolve("turns"), meters);
-    assembler = new Assembler(intake, turns, new Dialects(), settings, clock, meters);
+    assembler =
+        new Assembler(intake, turns, new Dialects(Conventions.DEFAULTS), settings, clock, meters);
   }
 
   /** Appends spans of one trace, which the assembler has yet to read. */
@@ -78,9 +81,9 @@ public final class Assembly implements AutoCloseable {
     var revisions = new ArrayList<Revision>();
     Journal.Reader reader = turns.read(seen);
     for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next) {
-      revisions.add(Revision.decode(entry.bytes));
+      revisions.add((Revision) Parcel.decode(entry.bytes));
     }
-    revisions.removeIf(revision -> revision.spans() == 0);
+    revisions.removeIf(Revision::isEmpty);
     intake.trim();
     turns.trim();
     return revisions;

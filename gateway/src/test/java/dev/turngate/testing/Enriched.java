@@ -1,5 +1,6 @@
 package dev.turngate.testing;
 
+import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
@@ -18,7 +19,11 @@ public record Enriched(Summary summary, boolean whole, Map<Long, Seen> spans) {
   }
 
   public static Enriched of(List<TestSpan> spans) {
-    var dialects = new Dialects();
+    return of(Conventions.DEFAULTS, spans);
+  }
+
+  public static Enriched of(Conventions conventions, List<TestSpan> spans) {
+    var dialects = new Dialects(conventions);
     List<SpanView> views =
         Requests.items(Slice.of(TestSpan.request(spans).toByteArray())).stream()
             .map(SpanView::new)

@@ -3,6 +3,7 @@ package dev.turngate.testing;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -30,7 +31,11 @@ public final class TestGateway implements AutoCloseable {
   }
 
   public Client client() {
-    return new Client(gateway.url());
+    return new Client(gateway.urls().get(0));
+  }
+
+  public URI grpc() {
+    return gateway.urls().get(1);
   }
 
   /** Lets the time pass once the assembler has read what was sent. */

@@ -1,0 +1,149 @@
+package dev.turngate.content;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turngate.content.Events.Event;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.Place;
+import dev.turngate.dialect.Place.Slot;
+import io.opentelemetry.proto.logs.v1.LogRecord;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The content of one call, gathered from the spans that describe it and from their logs. */
+public final class Content {
+  /** What SDKs write where capture is switched off. */
+  private static final Set<String> PLACEHOLDERS =
+      Set.of("", "{}", "N/A", "<elided>", "<REDACTED>", "[REDACTED]", "__REDACTED__");
+
+  private record Source(ObjectNode attributes, List<Event> events) {}
+
+  private final List<Source> sources = new ArrayList<>();
+
+  /** Each slot is read from the first span that has it. */
+  public void add(Span span, List<LogRecord> logs) {
+    List<Event> events =
+        Stream.concat(span.getEventsList().stream().map(Events::of), logs.stream().map(Events::of))
+            .toList();
+    ObjectNode attributes = Trees.of(span.getAttributesList());
+    for (Event event : events) {
+      if (event.name().equals(Events.DETAILS)) {
+        event
+            .attributes()
+            .properties()
+            .forEach(each -> attributes.putIfAbsent(each.getKey(), each.getValue()));
+      }
+    }
+    sources.add(new Source(attributes, events));
+  }
+
+  /** As docs/api.md describes it. A tool has arguments and a result; anything else has messages. */
+  public ObjectNode toJson(boolean tool) {
+    ArrayNode input = tool ? Trees.JSON.createArrayNode() : messages(Slot.INPUT, "user");
+    ArrayNode instructions = messages(Slot.INSTRUCTIONS, "system");
+    boolean given = !instructions.isEmpty();
+    while (input.path(0).path("role").asText().equals("system")) {
+      JsonNode system = input.remove(0);
+      if (!given) {
+        instructions.add(system);
+      }
+    }
+    String text =
+        instructions.findValuesAsText("content").stream().collect(Collectors.joining("\n\n"));
+    ObjectNode json =
+        Trees.JSON.createObjectNode().put("instructions", text.isEmpty() ? null : text);
+    json.set("input", input);
+    json.set("output", tool ? Trees.JSON.createArrayNode() : messages(Slot.OUTPUT, "assistant"));
+    return json.put("arguments", tool ? value(Slot.INPUT) : null)
+        .put("result", tool ? value(Slot.OUTPUT) : null);
+  }
+
+  /** A place that yields real messages is better than one that yields only JSON of unknown form. */
+  private ArrayNode messages(Slot slot, String role) {
+    ArrayNode best = Trees.JSON.createArrayNode();
+    for (Source source : sources) {
+      var candidates = new ArrayList<ArrayNode>();
+      attributes(source, slot)
+          .forEach(value -> candidates.add(Messages.of(Trees.parsed(value), role)));
+      candidates.add(fromEvents(source, slot));
+      for (ArrayNode found : candidates) {
+        if (found.findValuesAsText("type").stream().anyMatch(type -> !type.equals("other"))) {
+          return found;
+        }
+        best = best.isEmpty() ? found : best;
+      }
+    }
+    return best;
+  }
+
+  private static ArrayNode fromEvents(Source source, Slot slot) {
+    ArrayNode messages = Trees.JSON.createArrayNode();
+    for (Event event : source.events()) {
+      String role = roleOf(event, slot);
+      if (role != null && !isPlaceholder(event.message())) {
+        messages.addAll(Messages.of(withRole(event.message(), role), role));
+      }
+    }
+    return messages;
+  }
+
+  /** The body of a message event is a message whose role is in the event's name. */
+  private static JsonNode withRole(JsonNode body, String role) {
+    return body instanceof ObjectNode message
+            && message.path("content").isValueNode()
+            && !message.has("role")
+        ? message.deepCopy().put("role", role)
+        : body;
+  }
+
+  private @Nullable String value(Slot slot) {
+    for (Source source : sources) {
+      Stream<JsonNode> inEvents =
+          source.events().stream().filter(event -> roleOf(event, slot) != null).map(Event::message);
+      JsonNode found = Stream.concat(attributes(source, slot), inEvents).findFirst().orElse(null);
+      if (found != null) {
+        return unwrapped(found);
+      }
+    }
+    return null;
+  }
+
+  /** Frameworks wrap a result in the message that they will show the model. */
+  private static String unwrapped(JsonNode sent) {
+    JsonNode value = Trees.parsed(sent);
+    JsonNode inner = value.size() == 1 && value.has("output") ? value.get("output") : value;
+    JsonNode message = inner.has("lc") ? inner.path("kwargs") : inner;
+    if (message.has("tool_call_id") && message.has("content")) {
+      return Parts.plain(message.get("content"));
+    }
+    String plain = Parts.plain(value);
+    return plain.equals(value.toString()) ? Trees.text(sent) : plain;
+  }
+
+  private static Stream<JsonNode> attributes(Source source, Slot slot) {
+    return Dialects.CONTENT.stream()
+        .filter(place -> place.slot() == slot && !place.isEvent())
+        .map(place -> Trees.at(source.attributes(), place.name()))
+        .filter(value -> !isPlaceholder(value));
+  }
+
+  private static @Nullable String roleOf(Event event, Slot slot) {
+    return Dialects.CONTENT.stream()
+        .filter(place -> place.slot() == slot && place.isEvent() && place.covers(event.name()))
+        .map(Place::role)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static boolean isPlaceholder(JsonNode value) {
+    return value.isMissingNode()
+        || value.isNull()
+        || (value.isTextual() && PLACEHOLDERS.contains(value.textValue()));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.turngate.content;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.Place;
+import dev.turngate.otlp.Attributes;
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Key;
+import dev.turngate.otlp.SpanId;
+import dev.turngate.otlp.TraceId;
+import io.opentelemetry.proto.logs.v1.LogRecord;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Events that carry messages. They may be on their span, or be sent as logs that name it. */
+public final class Events {
+  /** The event whose attributes are content attributes, as on a span. */
+  static final String DETAILS = "gen_ai.client.inference.operation.details";
+
+  private static final Key[] NAME = Key.all("", "event.name", "event_name");
+  private static final Set<String> KNOWN = new HashSet<>(Set.of(DETAILS));
+
+  static {
+    Dialects.CONTENT.stream().filter(Place::isEvent).forEach(place -> KNOWN.add(place.name()));
+  }
+
+  /** The span that a log is about. */
+  public record Owner(TraceId traceId, long spanId) {}
+
+  /** {@code message} is a log's body, or else what the attributes say. */
+  record Event(String name, ObjectNode attributes, JsonNode message) {}
+
+  private Events() {}
+
+  /** Null unless the log record is a message event that names its span. */
+  public static @Nullable Owner ownerOf(Item log) {
+    var fields = new Fields(log.bytes(), LogRecord.EVENT_NAME_FIELD_NUMBER);
+    TraceId traceId = TraceId.of(fields.bytes(LogRecord.TRACE_ID_FIELD_NUMBER));
+    long spanId = SpanId.of(fields.bytes(LogRecord.SPAN_ID_FIELD_NUMBER));
+    if (traceId.equals(TraceId.INVALID) || spanId == 0) {
+      return null;
+    }
+    var attributes = Attributes.of(log.bytes(), LogRecord.ATTRIBUTES_FIELD_NUMBER);
+    boolean known =
+        KNOWN.contains(fields.text(LogRecord.EVENT_NAME_FIELD_NUMBER))
+            || Stream.of(NAME)
+                .map(attributes::text)
+                .filter(Objects::nonNull)
+                .anyMatch(KNOWN::contains);
+    return known ? new Owner(traceId, spanId) : null;
+  }
+
+  static Event of(Span.Event event) {
+    return of(event.getName(), Trees.of(event.getAttributesList()), Trees.JSON.missingNode());
+  }
+
+  static Event of(LogRecord log) {
+    return of(
+        log.getEventName(),
+        Trees.of(log.getAttributesList()),
+        Trees.parsed(Trees.of(log.getBody())));
+  }
+
+  private static Event of(String given, ObjectNode attributes, JsonNode body) {
+    String name =
+        KNOWN.contains(given)
+            ? given
+            : Trees.first(attributes, "event.name", "event_name").asText();
+    if (body.isContainerNode()) {
+      return new Event(name, attributes, body);
+    }
+    JsonNode said =
+        Trees.first(
+            attributes,
+            "content",
+            "message",
+            "prompt",
+            "response",
+            "output",
+            "gen_ai.prompt",
+            "gen_ai.completion");
+    return new Event(name, attributes, said.isMissingNode() ? body : Trees.parsed(said));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.turngate.content;
+
+import static dev.turngate.content.Trees.first;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the conversation in a request, a response or a list of messages, and writes it as GenAI
+ * messages: a role and parts. The forms are told by their members, so one reader serves all
+ * dialects.
+ */
+public final class Messages {
+  private static final Map<String, String> ROLES =
+      Map.of(
+          "system", "system",
+          "developer", "system",
+          "user", "user",
+          "human", "user",
+          "assistant", "assistant",
+          "ai", "assistant",
+          "model", "assistant",
+          "tool", "tool");
+
+  /** Members under which a request or response has its messages. */
+  private static final List<String> HOLDERS =
+      List.of(
+          "messages", "contents", "generations", "choices", "message", "output", "input", "prompt");
+
+  private final ArrayNode messages = JsonNodeFactory.instance.arrayNode();
+  private final String defaultRole;
+
+  /** The parts of the last message, while it is made of pieces that had no message around them. */
+  private @Nullable ArrayNode loose;
+
+  private Messages(String defaultRole) {
+    this.defaultRole = defaultRole;
+  }
+
+  /** {@code role} is who speaks where the value does not say. */
+  public static ArrayNode of(JsonNode value, String role) {
+    var reader = new Messages(role);
+    reader.read(value);
+    reader.messages.removeIf(message -> message.path("parts").isEmpty());
+    return reader.messages;
+  }
+
+  private void read(JsonNode node) {
+    if (node.isArray() && node.size() == 2 && ROLES.containsKey(node.get(0).asText())) {
+      Parts.add(node.get(1), open(ROLES.getOrDefault(node.get(0).asText(), defaultRole)));
+    } else if (node.isArray()) {
+      node.forEach(this::read);
+    } else if (node.has("lc") && node.has("kwargs")) { // LangChain, with the class last in `id`.
+      String name =
+          node.path("id").path(node.path("id").size() - 1).asText().toLowerCase(Locale.ROOT);
+      message(
+          node.get("kwargs"), ROLES.getOrDefault(name.replaceFirst("message.*", ""), defaultRole));
+    } else if (roleOf(node) != null) {
+      message(node, String.valueOf(roleOf(node)));
+    } else if (!readHolder(node)) {
+      loose = loose == null ? open(defaultRole) : loose;
+      Parts.add(node, loose);
+    }
+  }
+
+  private static @Nullable String roleOf(JsonNode node) {
+    if (node.has("message")) {
+      return null;
+    }
+    // Langfuse gives a tool's name as its role.
+    return node.path("role").isTextual()
+        ? ROLES.getOrDefault(node.get("role").textValue().toLowerCase(Locale.ROOT), "tool")
+        : ROLES.get(node.path("type").asText());
+  }
+
+  private boolean readHolder(JsonNode node) {
+    JsonNode held = first(node, HOLDERS.toArray(String[]::new));
+    JsonNode content = node.path("content");
+    if (node.has("toolCallId")
+        || node.has("toolUseId")
+        || node.has("call_id")
+        || node.has("name")) {
+      return false; // A tool call, whose `input` is its arguments.
+    } else if (!held.isMissingNode()) {
+      Parts.add(first(node, "system", "instructions"), open("system"));
+      JsonNode system = first(node.path("config"), "systemInstruction", "system_instruction");
+      Parts.add(system.has("parts") ? system.get("parts") : system, open("system"));
+      read(held);
+    } else if (roleOf(content) != null) {
+      read(content);
+    } else if (!node.has("type")
+        && (content.isContainerNode()
+            || !first(node, "parts", "tool_calls", "toolCalls", "finishReason").isMissingNode())) {
+      message(node, defaultRole);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void message(JsonNode message, String role) {
+    ArrayNode parts = open(role);
+    Parts.add(first(message, "parts", "content", "contents", "blocks", "text", "object"), parts);
+    if (role.equals("tool") && parts.valueStream().noneMatch(part -> part.has("response"))) {
+      parts.removeAll();
+      Parts.addResponse(message, parts);
+    }
+    if (parts.valueStream().noneMatch(part -> part.has("arguments"))) {
+      Trees.parsed(first(message, "tool_calls", "toolCalls"))
+          .forEach(call -> Parts.addCall(call, parts));
+      if (message.hasNonNull("function_call")) {
+        Parts.addCall(message, parts);
+      }
+    }
+  }
+
+  private ArrayNode open(String role) {
+    loose = null;
+    return messages.addObject().put("role", role).putArray("parts");
+  }
+}

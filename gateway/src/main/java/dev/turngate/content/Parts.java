@@ -1,0 +1,113 @@
+package dev.turngate.content;
+
+import static dev.turngate.content.Trees.first;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turngate.dialect.Json;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The pieces of a message, from any provider's or framework's form into the GenAI one. */
+final class Parts {
+  private static final List<String> CALL_WRAPPERS =
+      List.of("tool_call", "toolUse", "functionCall", "function_call");
+  private static final List<String> RESPONSE_WRAPPERS =
+      List.of("toolResult", "functionResponse", "function_response");
+
+  private Parts() {}
+
+  static void add(JsonNode node, ArrayNode parts) {
+    if (node.isArray()) {
+      node.forEach(each -> add(each, parts));
+    } else if (node.isObject()) {
+      addObject(node.has("message_content") ? node.get("message_content") : node, parts);
+    } else {
+      addText("text", node, parts);
+    }
+  }
+
+  private static void addObject(JsonNode part, ArrayNode parts) {
+    if (CALL_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
+      addCall(part, parts);
+    } else if (RESPONSE_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
+      addResponse(first(part, RESPONSE_WRAPPERS.toArray(String[]::new)), parts);
+    } else {
+      switch (first(part, "type", "block_type").asText()) {
+        case "tool_call", "tool-call", "tool_use", "toolUse", "function_call", "function" ->
+            addCall(part, parts);
+        case "tool_call_response",
+            "tool-result",
+            "tool_result",
+            "toolResult",
+            "function_call_output" ->
+            addResponse(part, parts);
+        case "reasoning", "thinking" ->
+            addText(
+                "reasoning",
+                first(part, "content", "text", "thinking", "reasoning", "summary"),
+                parts);
+        default -> addPlain(part, parts);
+      }
+    }
+  }
+
+  private static void addPlain(JsonNode part, ArrayNode parts) {
+    boolean saysText = part.path("type").asText("text").contains("text");
+    JsonNode text = first(part, "text", "content");
+    if (saysText && text.isTextual()) {
+      addText(part.path("thought").asBoolean() ? "reasoning" : "text", text, parts);
+    } else if (!part.isEmpty()) {
+      parts.addObject().put("type", "other").put("content", part.toString());
+    }
+  }
+
+  private static void addText(String type, JsonNode node, ArrayNode parts) {
+    String text = node.isNull() || node.isMissingNode() ? "" : plain(node);
+    if (!text.isEmpty()) {
+      parts.addObject().put("type", type).put("content", text);
+    }
+  }
+
+  static void addCall(JsonNode node, ArrayNode parts) {
+    JsonNode wrapped = first(node, CALL_WRAPPERS.toArray(String[]::new));
+    JsonNode call = wrapped.isMissingNode() ? node : wrapped;
+    JsonNode function = call.hasNonNull("function") ? call.get("function") : call;
+    JsonNode arguments = first(function, "arguments", "args", "input");
+    identified("tool_call", call, parts)
+        .put("name", Json.text(first(function, "name", "toolName")))
+        .put("arguments", arguments.isMissingNode() ? null : Trees.text(arguments));
+  }
+
+  static void addResponse(JsonNode part, ArrayNode parts) {
+    JsonNode response = first(part, "response", "result", "output", "content", "contents", "parts");
+    identified("tool_call_response", part, parts)
+        .put("response", response.isMissingNode() ? null : plain(response));
+  }
+
+  private static ObjectNode identified(String type, JsonNode node, ArrayNode parts) {
+    JsonNode id =
+        first(node, "tool_call_id", "call_id", "toolCallId", "toolUseId", "tool_use_id", "id");
+    return parts.addObject().put("type", type).put("id", Json.text(id));
+  }
+
+  /** The text in a value that is nothing but text in wrappers; otherwise the value as JSON. */
+  static String plain(JsonNode value) {
+    if (value.isArray() && !value.isEmpty() && value.valueStream().allMatch(Parts::isText)) {
+      return value.valueStream().map(Parts::plain).collect(Collectors.joining("\n"));
+    }
+    return Trees.text(isText(value) ? textOf(value) : value);
+  }
+
+  private static boolean isText(JsonNode node) {
+    return textOf(node).isTextual()
+        && (node.size() == 1 ? !node.has("value") : node.path("type").asText().contains("text"));
+  }
+
+  private static JsonNode textOf(JsonNode node) {
+    return node.has("message_content")
+        ? textOf(node.get("message_content"))
+        : first(node, "text", "content", "value");
+  }
+}

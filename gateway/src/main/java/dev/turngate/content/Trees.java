@@ -1,0 +1,112 @@
+package dev.turngate.content;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turngate.otlp.JsonToProto;
+import io.opentelemetry.proto.common.v1.AnyValue;
+import io.opentelemetry.proto.common.v1.KeyValue;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Attribute values as JSON trees, whether they were structured, JSON text or flattened. */
+public final class Trees {
+  public static final ObjectMapper JSON = new ObjectMapper(JsonToProto.JSON.copy());
+
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+  private static final int MAX_FLATTENED_DEPTH = 16;
+
+  private Trees() {}
+
+  static ObjectNode of(List<KeyValue> attributes) {
+    ObjectNode object = NODES.objectNode();
+    attributes.forEach(attribute -> object.set(attribute.getKey(), of(attribute.getValue())));
+    return object;
+  }
+
+  static JsonNode of(AnyValue value) {
+    return switch (value.getValueCase()) {
+      case STRING_VALUE -> NODES.textNode(value.getStringValue());
+      case BYTES_VALUE -> NODES.textNode(value.getBytesValue().toStringUtf8());
+      case BOOL_VALUE -> NODES.booleanNode(value.getBoolValue());
+      case INT_VALUE -> NODES.numberNode(value.getIntValue());
+      case DOUBLE_VALUE -> NODES.numberNode(value.getDoubleValue());
+      case KVLIST_VALUE -> of(value.getKvlistValue().getValuesList());
+      case ARRAY_VALUE ->
+          NODES
+              .arrayNode()
+              .addAll(value.getArrayValue().getValuesList().stream().map(Trees::of).toList());
+      default -> NODES.nullNode();
+    };
+  }
+
+  /** What a string holds if it is a JSON object, list or string; otherwise the node itself. */
+  public static JsonNode parsed(JsonNode node) {
+    String text = node.isTextual() ? node.textValue().stripLeading() : "";
+    try {
+      return text.startsWith("{") || text.startsWith("[") || text.startsWith("\"")
+          ? JSON.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(text)
+          : node;
+    } catch (JsonProcessingException e) {
+      return node;
+    }
+  }
+
+  /** The attribute of this name, or else those flattened below it. Missing if there is neither. */
+  static JsonNode at(ObjectNode attributes, String name) {
+    if (attributes.has(name)) {
+      return attributes.get(name);
+    }
+    ObjectNode root = NODES.objectNode();
+    for (Map.Entry<String, JsonNode> attribute : attributes.properties()) {
+      if (attribute.getKey().startsWith(name + ".")) {
+        String[] path =
+            attribute.getKey().substring(name.length() + 1).split("\\.", MAX_FLATTENED_DEPTH);
+        ObjectNode at = root;
+        for (int i = 0; i < path.length - 1; i++) {
+          at = at.get(path[i]) instanceof ObjectNode inner ? inner : at.putObject(path[i]);
+        }
+        at.set(path[path.length - 1], attribute.getValue());
+      }
+    }
+    return root.isEmpty() ? NODES.missingNode() : withLists(root);
+  }
+
+  /** Turns the objects whose keys are all indexes into lists. */
+  private static JsonNode withLists(JsonNode node) {
+    if (!(node instanceof ObjectNode object) || object.isEmpty()) {
+      return node;
+    }
+    object.properties().forEach(member -> member.setValue(withLists(member.getValue())));
+    if (!object.propertyStream().allMatch(member -> member.getKey().matches("\\d{1,9}"))) {
+      return object;
+    }
+    ArrayNode list = NODES.arrayNode();
+    object
+        .propertyStream()
+        .sorted(Comparator.comparingInt(member -> Integer.parseInt(member.getKey())))
+        .forEach(member -> list.add(member.getValue()));
+    return list;
+  }
+
+  /** The first of these members that is there and not null; otherwise missing. */
+  static JsonNode first(JsonNode object, String... names) {
+    return Stream.of(names)
+        .filter(object::hasNonNull)
+        .map(object::get)
+        .findFirst()
+        .orElse(NODES.missingNode());
+  }
+
+  /** A string as it is, and anything else as JSON text. */
+  public static String text(JsonNode node) {
+    return node instanceof TextNode ? node.textValue() : node.toString();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.turngate.dialect;
+
+import dev.turngate.otlp.Key;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * LangChain and LangGraph, under any instrumentation. None marks their agents reliably, but all
+ * pass on a run's metadata, each in a place of its own.
+ */
+final class LangChain implements Dialect {
+  /** Where OpenInference and MLflow put it, as JSON. */
+  static final Key METADATA = Key.of("metadata");
+
+  private static final Entry AGENT = new Entry("lc_agent_name");
+  private static final Entry NODE = new Entry("langgraph_node");
+  private static final Entry NAMESPACE = new Entry("langgraph_checkpoint_ns");
+  private static final Entry PROVIDER = new Entry("ls_provider");
+  private static final Entry THREAD = new Entry("thread_id");
+
+  @Override
+  public void read(Reading span) {
+    String namespace = NAMESPACE.in(span);
+    if (namespace != null) {
+      // It lists the nodes that the span is inside. All but the last name its graph's run.
+      span.set(Fact.RUN, "|" + namespace.substring(0, namespace.lastIndexOf('|') + 1));
+    }
+    span.session(THREAD.in(span));
+    if (span.is(SpanType.GENERATION)) {
+      span.set(Fact.PROVIDER, PROVIDER.in(span));
+    }
+  }
+
+  /**
+   * The type of a run that is neither a model nor a tool. A graph with no agent's name is found
+   * later, as the parent of its nodes.
+   *
+   * @param calledAgent instrumentations say so of any run with "agent" in its name
+   */
+  static SpanType typeOfChain(Reading span, boolean calledAgent) {
+    String name = span.name();
+    span.set(Fact.AGENT_NAME, name);
+    boolean piece = NODE.in(span) != null || name.startsWith("Runnable") || name.endsWith("Parser");
+    return name.equals(AGENT.in(span)) || name.equals("AgentExecutor") || (calledAgent && !piece)
+        ? SpanType.AGENT
+        : SpanType.OTHER;
+  }
+
+  /** One entry of the metadata. */
+  private static final class Entry {
+    private final String name;
+    private final Key[] flattened;
+
+    Entry(String name) {
+      this.name = name;
+      this.flattened =
+          Key.all(
+              "",
+              LangSmith.METADATA + name,
+              Langfuse.METADATA + name,
+              Langfuse.TRACE_METADATA + name,
+              OpenLlmetry.PROPERTIES + name);
+    }
+
+    @Nullable String in(Reading span) {
+      for (Key key : flattened) {
+        String value = span.text(key);
+        if (value != null) {
+          return Json.unquoted(value);
+        }
+      }
+      return Json.text(span.json(METADATA).path(name));
+    }
+  }
+}

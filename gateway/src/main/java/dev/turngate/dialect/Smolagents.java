@@ -1,0 +1,13 @@
+package dev.turngate.dialect;
+
+/** smolagents under OpenInference. */
+final class Smolagents implements Dialect {
+  private static final String RUN = ".run";
+
+  @Override
+  public void read(Reading span) {
+    if (OpenInference.isFrom(span, "smolagents") && span.name().endsWith(RUN)) {
+      span.set(Fact.AGENT_NAME, span.name().substring(0, span.name().length() - RUN.length()));
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.turngate.receive;
+
+import dev.turngate.http.Body;
+import dev.turngate.http.Budget;
+import dev.turngate.http.HttpServer;
+import dev.turngate.http.Transport;
+import dev.turngate.otlp.Signal;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerStreamTracer;
+import io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** OTLP/gRPC, by grpc-java on the gateway's own event loops. Messages stay bytes. */
+public final class GrpcServer implements AutoCloseable {
+  private static final int MAX_CALLS_PER_CONNECTION = 100;
+  private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
+
+  /** The library logs a stack trace for each bad request. Those are counted instead. */
+  private static final Logger LIBRARY_LOG = Logger.getLogger("io.grpc");
+
+  private final Server server;
+
+  public GrpcServer(
+      Transport transport,
+      InetSocketAddress address,
+      Intake intake,
+      Executor workers,
+      Budget budget,
+      Duration readTimeout)
+      throws IOException {
+    LIBRARY_LOG.setLevel(Level.SEVERE);
+    var builder =
+        NettyServerBuilder.forAddress(address)
+            .bossEventLoopGroup(transport.loops())
+            .workerEventLoopGroup(transport.loops())
+            .channelType(transport.channel())
+            .executor(workers)
+            .maxInboundMessageSize(Body.MAX_BYTES)
+            .maxConcurrentCallsPerConnection(MAX_CALLS_PER_CONNECTION)
+            .permitKeepAliveTime(5, TimeUnit.SECONDS)
+            .permitKeepAliveWithoutCalls(true)
+            .addStreamTracerFactory(
+                new ServerStreamTracer.Factory() {
+                  @Override
+                  public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+                    return new GrpcCall(intake, budget.lease());
+                  }
+                });
+    for (Signal signal : Signal.values()) {
+      builder.addService(service(signal, transport, readTimeout));
+    }
+    try {
+      server = builder.build().start();
+    } catch (IOException e) {
+      throw HttpServer.cannotListen(address, Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private static ServerServiceDefinition service(
+      Signal signal, Transport transport, Duration timeout) {
+    String name =
+        "opentelemetry.proto.collector."
+            + switch (signal) {
+              case TRACES -> "trace.v1.TraceService";
+              case LOGS -> "logs.v1.LogsService";
+              case METRICS -> "metrics.v1.MetricsService";
+            };
+    var export =
+        MethodDescriptor.newBuilder(new Bytes(), new Bytes())
+            .setType(MethodDescriptor.MethodType.UNARY)
+            .setFullMethodName(name + "/Export")
+            .build();
+    return ServerServiceDefinition.builder(name)
+        .addMethod(
+            export,
+            (call, headers) -> GrpcCall.current().start(signal, call, transport.loops(), timeout))
+        .build();
+  }
+
+  public int port() {
+    return server.getPort();
+  }
+
+  /** Sends GOAWAY, and lets the calls being served finish. */
+  @Override
+  public void close() {
+    try {
+      server.shutdown().awaitTermination(DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    server.shutdownNow();
+  }
+
+  /** Hands the stream itself on. The library closes it when the listener returns. */
+  private static final class Bytes implements MethodDescriptor.Marshaller<InputStream> {
+    @Override
+    public InputStream stream(InputStream message) {
+      return message;
+    }
+
+    @Override
+    public InputStream parse(InputStream message) {
+      return message;
+    }
+  }
+}

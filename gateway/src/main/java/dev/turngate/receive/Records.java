@@ -1,0 +1,65 @@
+package dev.turngate.receive;
+
+import dev.turngate.http.Body;
+import dev.turngate.http.Budget;
+import dev.turngate.http.Refusal;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.TraceId;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The intake records that one request becomes, charged to its lease. */
+final class Records {
+  private static final int MAX_ITEMS = 500_000;
+  private static final int MAX_RECORD_BYTES = 1 << 20;
+
+  /** Each record repeats its resource and scope, which a request could use to multiply itself. */
+  private static final long MAX_BYTES = 2L * Body.MAX_BYTES;
+
+  private final List<ByteBuffer> encoded = new ArrayList<>();
+  private final String project;
+  private final long arrivalMillis;
+  private final Budget.Lease lease;
+  private long bytes;
+
+  Records(String project, long arrivalMillis, Budget.Lease lease) {
+    this.project = project;
+    this.arrivalMillis = arrivalMillis;
+    this.lease = lease;
+  }
+
+  /** Call it before holding one more item of a request. */
+  static void checkRoom(int items) {
+    if (items >= MAX_ITEMS) {
+      throw new Refusal(Refusal.Reason.TOO_LARGE, "a request may hold " + MAX_ITEMS + " items");
+    }
+  }
+
+  void add(IntakeRecord.Kind kind, TraceId traceId, List<Item> items) {
+    for (List<Item> run : Requests.cut(items, MAX_RECORD_BYTES)) {
+      long size = Requests.maxBytes(run);
+      bytes += size;
+      if (bytes > MAX_BYTES) {
+        throw new Refusal(
+            Refusal.Reason.TOO_LARGE,
+            "the request is over 128 MiB once its resources are repeated for each trace");
+      }
+      lease.add(size);
+      encoded.add(
+          new IntakeRecord(
+                  kind,
+                  project,
+                  arrivalMillis,
+                  traceId,
+                  IntakeRecord.ORIGINAL,
+                  Requests.encode(run))
+              .encode());
+    }
+  }
+
+  List<ByteBuffer> encoded() {
+    return encoded;
+  }
+}

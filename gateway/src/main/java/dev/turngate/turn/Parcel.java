@@ -1,0 +1,34 @@
+package dev.turngate.turn;
+
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
+import java.nio.ByteBuffer;
+
+/** What the turn journal holds: spans of a turn, or logs or metrics on their way through. */
+public sealed interface Parcel permits Revision, Passage {
+  Signal signal();
+
+  TurnKey key();
+
+  long timeMillis();
+
+  /** Every intake record with this key up to this offset is in the turn journal. */
+  long coveredIntake();
+
+  /** Where the intake journal ended then. A replay from there on needs nothing of this parcel. */
+  long intakeEnd();
+
+  /** How many spans, log records or metric points the body has. */
+  int count();
+
+  /** An export request. */
+  Compressed body();
+
+  ByteBuffer encode();
+
+  static Parcel decode(byte[] bytes) {
+    var fields = new Fields(Slice.of(bytes), ParcelFields.HIGHEST);
+    return fields.has(ParcelFields.SIGNAL) ? Passage.decode(fields) : Revision.decode(fields);
+  }
+}
