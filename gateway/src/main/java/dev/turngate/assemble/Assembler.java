@@ -53,6 +53,8 @@ public final class Assembler {
   private final Journal.Reader history;
 
   private boolean recalled;
+  private long wallMillis;
+  private long setBackMillis;
   private long nowMillis;
   private long checkpointMillis;
   private volatile long position;
@@ -99,13 +101,13 @@ public final class Assembler {
       return true;
     }
     outbox.flush();
-    long wallMillis = clock.millis();
+    tick();
     long end = intake.end();
     read();
     boolean caughtUp = reader.position() >= end;
     if (reader.position() >= replayEnd) {
       covered = Map.of();
-      nowMillis = caughtUp ? Math.max(nowMillis, wallMillis) : nowMillis;
+      nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
       closed.expire(nowMillis);
       releaseDue();
       if (nowMillis - checkpointMillis >= CHECKPOINT_MILLIS) {
@@ -115,6 +117,13 @@ public final class Assembler {
     meters.openTurns.set(open.all().size());
     position = reader.position();
     return !caughtUp;
+  }
+
+  /** A clock that is set back must not stop the deadlines until it has caught up. */
+  private void tick() {
+    long before = wallMillis;
+    wallMillis = clock.millis();
+    setBackMillis += Math.max(0, before - wallMillis);
   }
 
   /** Returns when there is new intake, or when the time is up. */
@@ -156,7 +165,8 @@ public final class Assembler {
     if (replayed ? origin <= covered.getOrDefault(key, -1L) : copy) {
       return;
     }
-    nowMillis = replayed ? nowMillis : Math.max(nowMillis, record.arrivalMillis());
+    long arrival = Math.min(record.arrivalMillis(), wallMillis) + setBackMillis;
+    nowMillis = replayed ? nowMillis : Math.max(nowMillis, arrival);
     switch (record.kind()) {
       case SPANS, TRACE_METADATA -> hold(key, record, origin, entry);
       case LOGS -> pass(Signal.LOGS, key, record, origin);

@@ -25,7 +25,7 @@ final class Outbox {
     for (Parcel parcel : more) {
       parcels.add(parcel);
       encoded.add(parcel.encode());
-      bytes += parcel.body().frame().array().length;
+      bytes += 2L * encoded.get(encoded.size() - 1).remaining();
     }
   }
 

@@ -12,7 +12,6 @@ import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,22 +45,26 @@ public final class Content {
   /** As docs/api.md describes it. A tool has arguments and a result; anything else has messages. */
   public ObjectNode toJson(boolean tool) {
     ArrayNode input = tool ? Trees.JSON.createArrayNode() : messages(Slot.INPUT, "user");
-    ArrayNode instructions = messages(Slot.INSTRUCTIONS, "system");
-    boolean given = !instructions.isEmpty();
-    while (input.path(0).path("role").asText().equals("system")) {
-      JsonNode system = input.remove(0);
-      if (!given) {
-        instructions.add(system);
-      }
-    }
-    String text =
-        instructions.findValuesAsText("content").stream().collect(Collectors.joining("\n\n"));
-    ObjectNode json =
-        Trees.JSON.createObjectNode().put("instructions", text.isEmpty() ? null : text);
+    ArrayNode output = tool ? Trees.JSON.createArrayNode() : messages(Slot.OUTPUT, "assistant");
+    String instructions =
+        Stream.of(messages(Slot.INSTRUCTIONS, "system"), input, output)
+            .map(Content::takeInstructions)
+            .reduce("", (first, next) -> first.isEmpty() ? next : first);
+    ObjectNode json = Trees.JSON.createObjectNode();
+    json.put("instructions", instructions.isEmpty() ? null : instructions);
     json.set("input", input);
-    json.set("output", tool ? Trees.JSON.createArrayNode() : messages(Slot.OUTPUT, "assistant"));
+    json.set("output", output);
     return json.put("arguments", tool ? value(Slot.INPUT) : null)
         .put("result", tool ? value(Slot.OUTPUT) : null);
+  }
+
+  /** Removes the system messages at the start, and returns their text. */
+  private static String takeInstructions(ArrayNode messages) {
+    var texts = new ArrayList<String>();
+    while (messages.path(0).path("role").asText().equals("system")) {
+      texts.addAll(messages.remove(0).findValuesAsText("content"));
+    }
+    return String.join("\n\n", texts);
   }
 
   /** A place that yields real messages is better than one that yields only JSON of unknown form. */
@@ -117,8 +120,9 @@ public final class Content {
   /** Frameworks wrap a result in the message that they will show the model. */
   private static String unwrapped(JsonNode sent) {
     JsonNode value = Trees.parsed(sent);
-    JsonNode inner = value.size() == 1 && value.has("output") ? value.get("output") : value;
-    JsonNode message = inner.has("lc") ? inner.path("kwargs") : inner;
+    JsonNode inner = value.has("output") ? value.get("output") : value;
+    JsonNode message =
+        inner.has("lc") ? inner.path("kwargs") : inner.has("data") ? inner.path("data") : inner;
     if (message.has("tool_call_id") && message.has("content")) {
       return Parts.plain(message.get("content"));
     }

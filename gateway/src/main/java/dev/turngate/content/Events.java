@@ -27,7 +27,9 @@ public final class Events {
   private static final Set<String> KNOWN = new HashSet<>(Set.of(DETAILS));
 
   static {
-    Dialects.CONTENT.stream().filter(Place::isEvent).forEach(place -> KNOWN.add(place.name()));
+    Dialects.CONTENT.stream()
+        .filter(place -> place.isEvent() && place.slot() != Place.Slot.COPY)
+        .forEach(place -> KNOWN.add(place.name()));
   }
 
   /** The span that a log is about. */

@@ -5,6 +5,7 @@ import static dev.turngate.content.Trees.first;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,6 +48,12 @@ public final class Messages {
     var reader = new Messages(role);
     reader.read(value);
     reader.messages.removeIf(message -> message.path("parts").isEmpty());
+    for (JsonNode message : reader.messages) {
+      // Several providers have the user hand a tool's result back.
+      if (message.path("parts").valueStream().allMatch(part -> part.has("response"))) {
+        ((ObjectNode) message).put("role", "tool");
+      }
+    }
     return reader.messages;
   }
 
@@ -63,9 +70,20 @@ public final class Messages {
     } else if (roleOf(node) != null) {
       message(node, String.valueOf(roleOf(node)));
     } else if (!readHolder(node)) {
-      loose = loose == null ? open(defaultRole) : loose;
-      Parts.add(node, loose);
+      addLoose(node);
     }
+  }
+
+  /** The Responses API lists calls and their results between messages. */
+  private void addLoose(JsonNode node) {
+    ArrayNode parts = JsonNodeFactory.instance.arrayNode();
+    Parts.add(node, parts);
+    JsonNode part = parts.path(0);
+    String role = part.has("arguments") ? "assistant" : part.has("response") ? "tool" : defaultRole;
+    if (loose == null || !messages.path(messages.size() - 1).path("role").asText().equals(role)) {
+      loose = open(role);
+    }
+    loose.addAll(parts);
   }
 
   private static @Nullable String roleOf(JsonNode node) {
@@ -104,6 +122,9 @@ public final class Messages {
   }
 
   private void message(JsonNode message, String role) {
+    if (role.equals("tool") && message.path("content").has("function")) {
+      return; // Langfuse lists the tools on offer as if they were messages.
+    }
     ArrayNode parts = open(role);
     Parts.add(first(message, "parts", "content", "contents", "blocks", "text", "object"), parts);
     if (role.equals("tool") && parts.valueStream().noneMatch(part -> part.has("response"))) {

@@ -59,16 +59,16 @@ public final class Trees {
     }
   }
 
-  /** The attribute of this name, or else those flattened below it. Missing if there is neither. */
+  /** The attribute at a place, or all those flattened below it. Missing if there is none. */
   static JsonNode at(ObjectNode attributes, String name) {
-    if (attributes.has(name)) {
-      return attributes.get(name);
+    if (!name.endsWith(".")) {
+      return attributes.path(name);
     }
     ObjectNode root = NODES.objectNode();
     for (Map.Entry<String, JsonNode> attribute : attributes.properties()) {
-      if (attribute.getKey().startsWith(name + ".")) {
+      if (attribute.getKey().startsWith(name)) {
         String[] path =
-            attribute.getKey().substring(name.length() + 1).split("\\.", MAX_FLATTENED_DEPTH);
+            attribute.getKey().substring(name.length()).split("\\.", MAX_FLATTENED_DEPTH);
         ObjectNode at = root;
         for (int i = 0; i < path.length - 1; i++) {
           at = at.get(path[i]) instanceof ObjectNode inner ? inner : at.putObject(path[i]);

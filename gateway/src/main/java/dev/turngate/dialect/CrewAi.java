@@ -1,6 +1,9 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.copy;
+
 import dev.turngate.otlp.Key;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,5 +19,15 @@ final class CrewAi implements Dialect {
       Matcher task = TASK.matcher(span.name());
       span.set(Fact.AGENT_NAME, task.matches() ? task.group(1) : null);
     }
+  }
+
+  @Override
+  public List<Place> content() {
+    return List.of(
+        copy("crew_inputs"),
+        copy("crew_tasks"),
+        copy("crew_agents"),
+        copy("task_description"),
+        copy("tool.task_name"));
   }
 }

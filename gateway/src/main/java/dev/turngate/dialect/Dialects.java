@@ -2,9 +2,16 @@ package dev.turngate.dialect;
 
 import dev.turngate.otlp.SpanView;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads spans with every dialect, and with the user's own conventions around them. */
 public final class Dialects {
+  private static final Logger log = LoggerFactory.getLogger(Dialects.class);
+
   /** Frameworks' own marks, then instrumentations that wrap any framework, then the standards. */
   private static final List<Dialect> IN_ORDER =
       List.of(
@@ -35,11 +42,18 @@ public final class Dialects {
           new OpenTelemetry(),
           new LangChain());
 
-  /** Every place where a known dialect puts content: what to show, and what to hide. */
+  /**
+   * Every place where a known dialect puts content: what to show, and what to hide. The standard
+   * ones come first, since they need the least guessing.
+   */
   public static final List<Place> CONTENT =
-      IN_ORDER.stream().flatMap(dialect -> dialect.content().stream()).toList();
+      Stream.concat(Stream.of(new GenAi()), IN_ORDER.stream())
+          .flatMap(dialect -> dialect.content().stream())
+          .distinct()
+          .toList();
 
   private final UserRules rules;
+  private final Set<Dialect> faulty = ConcurrentHashMap.newKeySet();
 
   public Dialects(Conventions conventions) {
     rules = new UserRules(conventions);
@@ -48,7 +62,14 @@ public final class Dialects {
   public Facts read(SpanView span) {
     Reading reading = rules.begin(span);
     for (Dialect dialect : IN_ORDER) {
-      dialect.read(reading);
+      try {
+        dialect.read(reading);
+      } catch (RuntimeException e) {
+        // The span is in the journal, so a fault that stopped the gateway would stop every start.
+        if (faulty.add(dialect)) {
+          log.error("A dialect failed on a span, which is kept but may be misread", e);
+        }
+      }
     }
     rules.finish(reading);
     return reading.facts();

@@ -118,17 +118,19 @@ final class GenAi implements Dialect {
   public List<Place> content() {
     return List.of(
         instructions("gen_ai.system_instructions"),
-        input("gen_ai.input.messages"),
         input("gen_ai.tool.call.arguments"),
+        input("gen_ai.input.messages"),
         input("gen_ai.prompt"),
+        input("gen_ai.prompt."),
         inputEvent("gen_ai.system.message", "system"),
         inputEvent("gen_ai.user.message", "user"),
         inputEvent("gen_ai.assistant.message", "assistant"),
         inputEvent("gen_ai.tool.message", "tool"),
         inputEvent("gen_ai.content.prompt", "user"),
-        output("gen_ai.output.messages"),
         output("gen_ai.tool.call.result"),
+        output("gen_ai.output.messages"),
         output("gen_ai.completion"),
+        output("gen_ai.completion."),
         outputEvent("gen_ai.choice"),
         outputEvent("gen_ai.content.completion"));
   }

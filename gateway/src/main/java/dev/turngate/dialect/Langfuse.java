@@ -41,7 +41,8 @@ final class Langfuse implements Dialect {
       span.usage(usage(span.json(USAGE)));
     }
     span.nameAfterSpan();
-    span.attributes().forEachUnder(TRACE_METADATA, span::metadata);
+    span.attributes()
+        .forEachUnder(TRACE_METADATA, (key, value) -> span.metadata(key, Json.unquoted(value)));
     if ("ERROR".equals(span.text(LEVEL))) {
       span.fail(span.text(STATUS_MESSAGE));
     }

@@ -50,6 +50,6 @@ final class LiteLlm implements Dialect {
   /** Its raw request is under {@code llm.PROVIDER}, for any provider. */
   @Override
   public List<Place> content() {
-    return List.of(copy("llm"));
+    return List.of(copy("llm."));
   }
 }

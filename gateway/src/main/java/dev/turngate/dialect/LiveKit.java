@@ -45,9 +45,9 @@ final class LiveKit implements Dialect {
         input("lk.function_tool.arguments"),
         output("lk.pii.function_tool.output"),
         output("lk.function_tool.output"),
-        copy("lk.pii"),
+        copy("lk.pii."),
         copy("lk.user_input"),
         copy("lk.chat_ctx"),
-        copy("lk.response"));
+        copy("lk.response."));
   }
 }

@@ -20,7 +20,9 @@ final class LlamaIndex implements Dialect {
       span.set(Fact.AGENT_NAME, run.group(1));
     } else if ("AGENT".equals(kind)) {
       span.type(SpanType.OTHER); // A step of the run.
-    } else if ("LLM".equals(kind) && !CALL.matcher(span.name()).matches()) {
+    } else if ("LLM".equals(kind)
+        && !CALL.matcher(span.name()).matches()
+        && !OpenInference.USAGE.read(span).isKnown()) {
       span.type(SpanType.OTHER); // It prepares a call, or wraps one.
     }
   }

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.copy;
 import static dev.turngate.dialect.Place.input;
 import static dev.turngate.dialect.Place.output;
 
@@ -9,6 +10,7 @@ import java.util.List;
 /** Mastra's OpenTelemetry exporter. */
 final class Mastra implements Dialect {
   private static final Key TYPE = Key.of("mastra.span.type");
+  private static final Key OLD_AGENT_NAME = Key.of("agent.id");
   private static final Key METADATA = Key.of("mastra.metadata.");
   private static final Key[] SESSION = Key.all("", "mastra.metadata.threadId", "threadId");
   private static final Key[] MCP_SERVER =
@@ -20,10 +22,12 @@ final class Mastra implements Dialect {
     if (type == null) {
       return;
     }
+    // The first kinds of generation are the whole loop of calls; the innermost kind sent counts.
     span.type(
         switch (type) {
           case "agent_run" -> SpanType.AGENT;
-          case "model_generation", "llm_generation", "model_inference" -> SpanType.GENERATION;
+          case "model_generation", "llm_generation", "model_step", "model_inference" ->
+              SpanType.GENERATION;
           case "tool_call", "mcp_tool_call" -> SpanType.TOOL;
           default -> SpanType.OTHER;
         });
@@ -33,6 +37,7 @@ final class Mastra implements Dialect {
     }
     if (span.is(SpanType.AGENT)) {
       span.session(SESSION);
+      span.read(Fact.AGENT_NAME, GenAi.AGENT_NAME, OLD_AGENT_NAME);
       span.attributes().forEachUnder(METADATA, span::metadata);
     }
   }
@@ -43,6 +48,11 @@ final class Mastra implements Dialect {
         input("gen_ai.tool.input"),
         input("mastra.agent_run.input"),
         output("gen_ai.tool.output"),
-        output("mastra.agent_run.output"));
+        output("mastra.agent_run.output"),
+        input("mastra.model_step.input"),
+        output("mastra.model_step.output"),
+        input("input"),
+        output("output"),
+        copy("mastra."));
   }
 }

@@ -19,7 +19,7 @@ final class OpenInference implements Dialect {
   private static final Key PROVIDER = Key.of("llm.provider");
   private static final Key TOOL_NAME = Key.of("tool.name");
   private static final Key TOOL_CALL_ID = Key.of("tool.id");
-  private static final UsageKeys USAGE =
+  static final UsageKeys USAGE =
       new UsageKeys(
           "llm.token_count.",
           "prompt",
@@ -84,14 +84,14 @@ final class OpenInference implements Dialect {
   @Override
   public List<Place> content() {
     return List.of(
-        input("llm.input_messages"),
+        input("llm.input_messages."),
         input("input.value"),
-        output("llm.output_messages"),
+        output("llm.output_messages."),
         output("output.value"),
         copy("llm.prompts"),
-        copy("llm.prompt_template"),
+        copy("llm.prompt_template."),
         copy("tool.parameters"),
-        copy("retrieval.documents"),
-        copy("embedding.embeddings"));
+        copy("retrieval.documents."),
+        copy("embedding.embeddings."));
   }
 }

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import static dev.turngate.dialect.Place.copy;
 import static dev.turngate.dialect.Place.input;
 import static dev.turngate.dialect.Place.output;
 
@@ -13,7 +14,6 @@ final class OpenLlmetry implements Dialect {
 
   private static final Key KIND = Key.of("traceloop.span.kind");
   private static final Key ENTITY = Key.of("traceloop.entity.name");
-  private static final Key ENTITY_OUTPUT = Key.of("traceloop.entity.output");
   private static final Key WORKFLOW = Key.of("traceloop.workflow.name");
   private static final Key REQUEST_TYPE = Key.of("llm.request.type");
   private static final Key REASONING = Key.of("llm.usage.reasoning_tokens");
@@ -44,10 +44,22 @@ final class OpenLlmetry implements Dialect {
     return switch (kind) {
       case "agent" -> SpanType.AGENT;
       case "tool" -> SpanType.TOOL;
-      // A normaliser calls every task an agent. JavaScript calls its tools tasks.
-      case "task" -> GenAi.type(span) == SpanType.AGENT ? SpanType.OTHER : null;
+      case "task", "workflow" -> typeOfChain(span);
       default -> null;
     };
+  }
+
+  /** A graph's run is found by its nodes, and a normaliser calls every task an agent. */
+  private static @Nullable SpanType typeOfChain(Reading span) {
+    SpanType standard = GenAi.type(span);
+    if (standard == SpanType.TOOL || standard == SpanType.GENERATION) {
+      return standard; // JavaScript calls its tools tasks.
+    }
+    span.read(Fact.AGENT_NAME, ENTITY);
+    boolean graph = "langgraph".equals(GenAi.provider(span));
+    return standard == SpanType.AGENT && "workflow".equals(span.text(KIND)) && !graph
+        ? standard
+        : SpanType.OTHER;
   }
 
   private static @Nullable SpanType typeOfRequest(String request) {
@@ -68,6 +80,10 @@ final class OpenLlmetry implements Dialect {
 
   @Override
   public List<Place> content() {
-    return List.of(input("traceloop.entity.input"), output(ENTITY_OUTPUT.toString()));
+    return List.of(
+        input("traceloop.entity.input"),
+        output("traceloop.entity.output"),
+        copy("gen_ai.task.input"),
+        copy("gen_ai.task.output"));
   }
 }

@@ -2,6 +2,7 @@ package dev.turngate.dialect;
 
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Key;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What any span can say, whoever wrote it: its session and user, and that it failed. */
@@ -40,5 +41,11 @@ final class OpenTelemetry implements Dialect {
       last = said == null ? last : said;
     }
     return last;
+  }
+
+  /** An error often quotes what caused it. */
+  @Override
+  public List<Place> content() {
+    return List.of(Place.copyEvent("exception"), Place.copy("error.message"));
   }
 }

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a dialect puts what people and models said.
  *
- * @param name an attribute, which takes in any flattened below it as {@code name.0.role}; or an
- *     event, on the span or sent as a log
+ * @param name an attribute; a prefix ending in a dot, for a value flattened as {@code name.0.role};
+ *     or an event, on the span or sent as a log
  * @param role for an event: who speaks in it, unless it says. Null for an attribute
  */
 public record Place(Slot slot, String name, @Nullable String role) {
@@ -43,13 +43,16 @@ public record Place(Slot slot, String name, @Nullable String role) {
     return new Place(Slot.OUTPUT, event, "assistant");
   }
 
+  static Place copyEvent(String event) {
+    return new Place(Slot.COPY, event, "");
+  }
+
   public boolean isEvent() {
     return role != null;
   }
 
   /** Whether an attribute or event of this name is here. */
   public boolean covers(String other) {
-    return other.startsWith(name)
-        && (other.length() == name.length() || (!isEvent() && other.charAt(name.length()) == '.'));
+    return name.endsWith(".") ? other.startsWith(name) : other.equals(name);
   }
 }

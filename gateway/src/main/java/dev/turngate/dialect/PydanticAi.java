@@ -29,7 +29,7 @@ final class PydanticAi implements Dialect {
       span.read(Fact.AGENT_NAME, AGENT_NAME);
       span.read(Fact.MODEL, MODEL);
       span.metadata(span.json(METADATA));
-      // Delegation hands the subagent the same usage object.
+      // In some releases it includes a subagent that was handed the same usage object.
       span.coverage(Coverage.SUBTREE);
       span.usage(TOTAL.read(span));
     }

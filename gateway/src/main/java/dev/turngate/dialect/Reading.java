@@ -175,6 +175,8 @@ public final class Reading {
   void usage(Usage stated) {
     if (!usage.isKnown()) {
       usage = stated;
+    } else if (usage.total() == stated.total()) {
+      usage = usage.withDetailsOf(stated);
     }
   }
 

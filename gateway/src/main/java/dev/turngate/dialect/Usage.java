@@ -49,6 +49,16 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
     return of(input, output, cacheRead, cacheWrite, Math.max(reasoning, count));
   }
 
+  /** With the parts that another report of the same call knows. */
+  Usage withDetailsOf(Usage that) {
+    return new Usage(
+        input,
+        output,
+        Math.max(cacheRead, that.cacheRead),
+        Math.max(cacheWrite, that.cacheWrite),
+        Math.max(reasoning, that.reasoning));
+  }
+
   public boolean isKnown() {
     return input >= 0 || output >= 0;
   }

@@ -37,9 +37,9 @@ final class UsageKeys {
         "input_tokens prompt_tokens",
         "output_tokens completion_tokens",
         "cache_read.input_tokens cache_read_input_tokens cached_input_tokens input_cached_tokens"
-            + " details.cache_read_tokens",
+            + " details.cache_read_tokens details.cache_read_input_tokens",
         "cache_creation.input_tokens cache_write.input_tokens cache_creation_input_tokens"
-            + " cache_write_input_tokens details.cache_write_tokens",
+            + " cache_write_input_tokens details.cache_write_tokens details.cache_creation_input_tokens",
         "reasoning.output_tokens reasoning_tokens reasoning_output_tokens details.reasoning_tokens",
         "total_tokens");
   }

@@ -20,6 +20,7 @@ final class VercelAi implements Dialect {
   private static final Key[] METADATA = Key.all("ai.", "telemetry.metadata.", "settings.context.");
   private static final Key[] SESSION =
       Key.all("ai.", "telemetry.metadata.sessionId", "settings.context.sessionId");
+  private static final Key REASONING = Key.of("ai.usage.outputTokenDetails.reasoningTokens");
   private static final UsageKeys USAGE =
       new UsageKeys(
           "ai.usage.",
@@ -73,6 +74,9 @@ final class VercelAi implements Dialect {
   /** Before version 6, Anthropic's input is passed on as it comes: without cached tokens. */
   private static Usage usage(Reading span) {
     Usage sent = USAGE.read(span);
+    if (!sent.isKnown()) { // In the GenAI format, only the details are under its own names.
+      return GenAi.usage(span).withReasoning(span.attributes().count(REASONING));
+    }
     if (!"anthropic".equals(span.get(Fact.PROVIDER))) {
       return sent;
     }
@@ -92,6 +96,6 @@ final class VercelAi implements Dialect {
         input("ai.toolCall.args"),
         input("ai.prompt"),
         output("ai.toolCall.result"),
-        output("ai.response"));
+        output("ai.response."));
   }
 }

@@ -1,8 +1,8 @@
 package dev.turngate.export;
 
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SliceStream;
 import dev.turngate.turn.Compressed;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -24,13 +24,13 @@ public enum Compression {
   }
 
   private static Slice gzip(Slice body) {
-    var bytes = new ByteArrayOutputStream(body.length() / 4);
+    var bytes = new SliceStream(body.length() / 4);
     try (var out = new FastGzip(bytes)) {
       out.write(body.array(), body.offset(), body.length());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return Slice.of(bytes.toByteArray());
+    return bytes.slice();
   }
 
   /** At its default level, gzip costs more CPU than all the rest of the gateway. */

@@ -33,7 +33,15 @@ public final class Courier {
   }
 
   /** The gateway is stopping. The batch is delivered after the next start. */
-  public static final class Stopped extends Exception {}
+  public static final class Stopped extends Exception {
+    /** How much at the batch's start is done with all the same, in its signal's unit. */
+    int settled;
+
+    Stopped after(int more) {
+      settled += more;
+      return this;
+    }
+  }
 
   private final String name;
   private final Backoff backoff;
@@ -68,7 +76,7 @@ public final class Courier {
     for (int failed = 0; ; ) {
       try {
         return attempt.run();
-      } catch (Exception e) {
+      } catch (Exception | OutOfMemoryError e) {
         failures.increment();
         warn("failed and will retry: " + (e instanceof RetryAfter ? e.getMessage() : e));
         Duration delay = backoff.after(++failed, ThreadLocalRandom.current().nextDouble());

@@ -7,8 +7,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +35,7 @@ public final class Delivery {
   private final ConcurrentSkipListMap<Long, Long> underWay = new ConcurrentSkipListMap<>();
 
   private final Batcher batcher;
+  private final Semaphore oversize = new Semaphore(1);
   private volatile boolean stopping;
   private volatile long stopByNanos;
 
@@ -77,7 +82,7 @@ public final class Delivery {
     try {
       while (!stopping || System.nanoTime() < stopByNanos) {
         boolean last = stopping;
-        Batcher.Batch batch = courier.persist(() -> batcher.next(!last));
+        Batcher.Batch batch = take(!last);
         if (batch.to() > batch.from()) {
           deliver(batch);
         } else if (last) {
@@ -91,14 +96,51 @@ public final class Delivery {
     }
   }
 
-  private void deliver(Batcher.Batch batch) throws Courier.Stopped {
-    if (!batch.parcels().isEmpty()) {
-      underWay.put(batch.from(), batch.parcels().get(0).timeMillis());
-      exporter.deliver(batch.parcels(), courier);
-      underWay.remove(batch.from());
+  /** While one thread waits for its turn with an oversize batch, no other reads a further one. */
+  private synchronized Batcher.Batch take(boolean patient) throws Courier.Stopped {
+    Batcher.Batch batch = courier.persist(() -> batcher.next(patient));
+    if (batch.oversize()) {
+      oversize.acquireUninterruptibly();
     }
+    return batch;
+  }
+
+  private void deliver(Batcher.Batch batch) throws Courier.Stopped {
     try {
-      progress.done(batch.from(), batch.to());
+      if (!batch.parcels().isEmpty()) {
+        underWay.put(batch.from(), batch.timeMillis());
+        exporter.deliver(List.copyOf(batch.parcels().values()), courier);
+        underWay.remove(batch.from());
+      }
+      save(() -> progress.done(batch.from(), batch.to()));
+    } catch (Courier.Stopped e) {
+      save(() -> progress.settle(shares(batch, e.settled)));
+      throw e;
+    } finally {
+      oversize.release(batch.oversize() ? 1 : 0);
+    }
+  }
+
+  /** Spreads a count over the batch's first parcels. */
+  private static Map<Long, Long> shares(Batcher.Batch batch, long settled) {
+    Map<Long, Long> shares = new HashMap<>();
+    long left = settled;
+    for (var parcel : batch.parcels().entrySet()) {
+      if (left > 0) {
+        shares.put(parcel.getKey(), Math.min(left, parcel.getValue().count()));
+        left -= parcel.getValue().count();
+      }
+    }
+    return shares;
+  }
+
+  private interface Saving {
+    void run() throws IOException;
+  }
+
+  private void save(Saving saving) {
+    try {
+      saving.run();
     } catch (IOException e) {
       courier.warn("cannot save its progress, so a restart may repeat spans: " + e);
     }

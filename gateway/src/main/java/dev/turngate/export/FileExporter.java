@@ -1,6 +1,5 @@
 package dev.turngate.export;
 
-import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
 import java.io.IOException;
@@ -10,7 +9,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +43,7 @@ public final class FileExporter implements Exporter {
     int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
     stem = name.substring(0, dot);
     extension = name.substring(dot);
-    LineFile.append(file, List.of());
+    LineFile.append(file, List.of(), settings.maxBytes());
   }
 
   @Override
@@ -60,29 +58,28 @@ public final class FileExporter implements Exporter {
 
   @Override
   public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
-    var lines = new ArrayList<byte[]>();
-    for (Parcel parcel : batch) {
-      lines.add(ProtoToJson.convert(parcel.body().plain(), parcel.signal().request()));
+    int settled = 0;
+    for (int done = 0; done < batch.size(); ) {
+      List<Parcel> rest = batch.subList(done, batch.size());
+      try {
+        int lines = courier.persist(() -> append(rest));
+        int count = rest.subList(0, lines).stream().mapToInt(Parcel::count).sum();
+        courier.exported(count);
+        settled += count;
+        done += lines;
+      } catch (Courier.Stopped e) {
+        throw e.after(settled);
+      }
     }
-    while (!lines.isEmpty()) {
-      lines.subList(0, courier.persist(() -> appendWhatFits(lines))).clear();
-    }
-    courier.exported(batch.stream().mapToLong(Parcel::count).sum());
   }
 
-  /** Returns how many lines it wrote: at least one, since a line is never split. */
-  private synchronized int appendWhatFits(List<byte[]> lines) throws IOException {
-    long size = Files.exists(file) ? Files.size(file) : 0;
-    if (size > 0 && size + lines.get(0).length >= settings.maxBytes()) {
+  /** Returns how many it wrote: none if the file was full, and is now rotated. */
+  private synchronized int append(List<Parcel> parcels) throws IOException {
+    int written = LineFile.append(file, parcels, settings.maxBytes());
+    if (written == 0) {
       rotate();
-      size = 0;
     }
-    int count = 0;
-    do {
-      size += lines.get(count++).length + 1;
-    } while (count < lines.size() && size + lines.get(count).length < settings.maxBytes());
-    LineFile.append(file, lines.subList(0, count));
-    return count;
+    return written;
   }
 
   private void rotate() throws IOException {

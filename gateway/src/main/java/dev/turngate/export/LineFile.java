@@ -8,7 +8,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turngate.journal.Disk;
 import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Slice;
+import dev.turngate.turn.Parcel;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,31 +30,44 @@ final class LineFile {
 
   private LineFile() {}
 
-  /** Afterwards the lines are all durable, or none of them is in the file. */
-  static void append(Path file, List<byte[]> lines) throws IOException {
+  /**
+   * Appends a line for each parcel for as long as the file stays within {@code maxBytes}, though an
+   * empty file takes any one line. Returns how many are now durable; on failure, none is in the
+   * file.
+   */
+  static int append(Path file, List<? extends Parcel> parcels, long maxBytes) throws IOException {
     Path folder = Files.createDirectories(file.toAbsolutePath().resolve("..").normalize());
     try (var channel = FileChannel.open(file, CREATE, READ, WRITE)) {
       long start = finishLastLine(channel);
       try {
-        var out =
-            new BufferedOutputStream(
-                Channels.newOutputStream(channel.position(start)), BUFFER_BYTES);
-        for (byte[] line : lines) {
-          for (int at = 0; at < line.length; at += BUFFER_BYTES) {
-            out.write(line, at, Math.min(BUFFER_BYTES, line.length - at));
-          }
-          out.write('\n');
-        }
-        out.flush();
+        int written = write(parcels, channel.position(start), maxBytes);
         channel.force(false);
         if (start == 0) {
           Disk.syncFolder(folder);
         }
-      } catch (IOException e) {
+        return written;
+      } catch (IOException | OutOfMemoryError e) {
         channel.truncate(start);
         throw e;
       }
     }
+  }
+
+  /** A line may be six times its parcel, so it is streamed, and taken back if it does not fit. */
+  private static int write(List<? extends Parcel> parcels, FileChannel channel, long maxBytes)
+      throws IOException {
+    var out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+    for (int i = 0; i < parcels.size(); i++) {
+      long lineStart = channel.position();
+      ProtoToJson.write(parcels.get(i).body().plain(), parcels.get(i).signal().request(), out);
+      out.write('\n');
+      out.flush();
+      if (lineStart > 0 && channel.position() > maxBytes) {
+        channel.truncate(lineStart);
+        return i;
+      }
+    }
+    return parcels.size();
   }
 
   /**

@@ -3,11 +3,11 @@ package dev.turngate.export;
 import dev.turngate.export.OtlpHttpClient.Answer;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Item;
-import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Parcel;
+import dev.turngate.turn.Passage;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -61,18 +61,28 @@ public final class OtlpHttpExporter implements Exporter {
 
   @Override
   public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
+    send(batch.get(0).signal(), courier.persist(() -> items(batch)), courier);
+  }
+
+  private static List<Item> items(List<Parcel> batch) {
     var items = new ArrayList<Item>();
     batch.forEach(parcel -> Requests.forEach(parcel.body().plain(), items::add));
-    send(batch.get(0).signal(), items, courier);
+    return items;
+  }
+
+  /** Empty if the items make too large a request. */
+  private Slice body(Signal signal, List<Item> items) {
+    Slice encoded = settings.encoding().encode(Requests.encode(items), signal.request());
+    boolean tooLarge = encoded.length() > MAX_REQUEST_BYTES && items.size() > 1;
+    return tooLarge ? Slice.EMPTY : settings.compression().apply(encoded);
   }
 
   private void send(Signal signal, List<Item> items, Courier courier) throws Courier.Stopped {
-    Slice encoded = settings.encoding().encode(Requests.encode(items), signal.request());
-    if (encoded.length() > MAX_REQUEST_BYTES && items.size() > 1) {
+    Slice body = courier.persist(() -> body(signal, items));
+    if (body.length() == 0) {
       sendHalves(signal, items, courier);
       return;
     }
-    Slice body = settings.compression().apply(encoded);
     Answer answer = courier.persist(() -> client.post(signal, body));
     int count = signal.count(items);
     if (answer instanceof Answer.Accepted accepted) {
@@ -93,12 +103,16 @@ public final class OtlpHttpExporter implements Exporter {
 
   /** Finds a size that passes, or the one item that is at fault. */
   private void sendHalves(Signal signal, List<Item> items, Courier courier) throws Courier.Stopped {
-    send(signal, items.subList(0, items.size() / 2), courier);
-    send(signal, items.subList(items.size() / 2, items.size()), courier);
+    List<Item> first = items.subList(0, items.size() / 2);
+    send(signal, first, courier);
+    try {
+      send(signal, items.subList(first.size(), items.size()), courier);
+    } catch (Courier.Stopped e) {
+      throw e.after(signal.count(first));
+    }
   }
 
-  private synchronized Path park(Signal signal, List<Item> items) throws IOException {
-    LineFile.append(parked, List.of(ProtoToJson.convert(Requests.encode(items), signal.request())));
-    return parked;
+  private synchronized int park(Signal signal, List<Item> items) throws IOException {
+    return LineFile.append(parked, List.of(Passage.of(signal, items)), Long.MAX_VALUE);
   }
 }

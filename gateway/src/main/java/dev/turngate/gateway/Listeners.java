@@ -23,11 +23,13 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway's ports, and the threads and memory that their requests share. */
 final class Listeners implements AutoCloseable {
   private static final int READ_WORKERS = 4;
+  private static final int STREAM_WORKERS = 8;
 
   private final Intake intake;
   private final Budget budget = new Budget(Runtime.getRuntime().maxMemory() / 2);
@@ -53,11 +55,14 @@ final class Listeners implements AutoCloseable {
       routes.add(new Route(endpoint.paths()::contains, endpoint, decoders));
     }
     routes.add(new Route(AgentsSdkEndpoint.PATH::equals, new AgentsSdkEndpoint(intake), decoders));
+    Predicate<String> reads = path -> (path + "/").startsWith(SessionsEndpoint.PATH + "/");
+    // A stream keeps its worker for as long as its reader takes, so it cannot have the others'.
     routes.add(
         new Route(
-            path -> (path + "/").startsWith(SessionsEndpoint.PATH + "/"),
+            reads.and(path -> path.matches(".*/traces/*")),
             sessions,
-            workers("read", READ_WORKERS)));
+            workers("stream", STREAM_WORKERS)));
+    routes.add(new Route(reads, sessions, workers("read", READ_WORKERS)));
     routes.add(new Route(StatusEndpoint.PATHS::contains, status, workers("status", 1)));
     http = new HttpServer(transport, listener.address(), routes, budget, listener.readTimeout());
     urls.add(0, url("http", listener.address(), http.address().getPort()));

@@ -34,6 +34,6 @@ public enum Encoding {
 
   /** From checked protobuf to this form. */
   public Slice encode(Slice message, MessageType type) {
-    return this == PROTO ? message : Slice.of(ProtoToJson.convert(message, type));
+    return this == PROTO ? message : ProtoToJson.convert(message, type);
   }
 }

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public final class Envelope {
   private static final Key SERVICE_NAME = Key.of("service.name");
 
+  /** The names are looked at for every span. */
+  private static final int MAX_NAME_CHARS = 256;
+
   final Header resource;
   final Header scope;
 
@@ -32,12 +35,16 @@ public final class Envelope {
         new Header(new ProtoWriter(0).bytes(ScopeSpans.SCOPE_FIELD_NUMBER, scope).slice()));
   }
 
+  public int bytes() {
+    return resource.fields.length() + scope.fields.length();
+  }
+
   /** The resource's {@code service.name}, or empty. */
   public String service() {
     if (resource.name == null) {
       Slice message = field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER);
       String name = Attributes.of(message, Resource.ATTRIBUTES_FIELD_NUMBER).text(SERVICE_NAME);
-      resource.name = name == null ? "" : name;
+      resource.name = name == null ? "" : Text.head(name, MAX_NAME_CHARS);
     }
     return resource.name;
   }
@@ -46,7 +53,8 @@ public final class Envelope {
   public String scopeName() {
     if (scope.name == null) {
       Slice message = field(scope.fields, ScopeSpans.SCOPE_FIELD_NUMBER);
-      scope.name = field(message, InstrumentationScope.NAME_FIELD_NUMBER).text();
+      scope.name =
+          Text.head(field(message, InstrumentationScope.NAME_FIELD_NUMBER).text(), MAX_NAME_CHARS);
     }
     return scope.name;
   }

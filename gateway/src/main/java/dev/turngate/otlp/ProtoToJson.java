@@ -5,8 +5,8 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.WireFormat;
 import dev.turngate.otlp.MessageType.Field;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -19,14 +19,24 @@ public final class ProtoToJson {
     this.out = out;
   }
 
-  public static byte[] convert(Slice message, MessageType type) {
-    var bytes = new ByteArrayOutputStream(message.length() + message.length() / 2);
-    try (JsonGenerator out = JsonToProto.JSON.createGenerator(bytes)) {
-      new ProtoToJson(out).message(message, type);
+  public static Slice convert(Slice message, MessageType type) {
+    var bytes = new SliceStream(message.length() + message.length() / 2);
+    try {
+      write(message, type, bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return bytes.slice();
+  }
+
+  /** Leaves the stream open. */
+  public static void write(Slice message, MessageType type, OutputStream stream)
+      throws IOException {
+    JsonGenerator out = JsonToProto.JSON.createGenerator(stream);
+    new ProtoToJson(out).message(message, type);
+    out.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
+        .close();
   }
 
   /** Writes only the elements of a request's one list, so that several can share an array. */

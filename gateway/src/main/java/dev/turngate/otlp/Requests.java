@@ -4,6 +4,7 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,15 +66,13 @@ public final class Requests {
     /** Returns the size with this item. */
     public long add(Item item) {
       Envelope envelope = item.envelope();
-      if (!envelope.resource.fields.equals(resource)) {
-        resource = envelope.resource.fields;
-        scope = Slice.EMPTY;
-        bytes += resource.length() + 2 * FRAMING_BYTES;
-      }
-      if (!envelope.scope.fields.equals(scope)) {
-        scope = envelope.scope.fields;
-        bytes += scope.length() + FRAMING_BYTES;
-      }
+      boolean sameResource = envelope.resource.fields.equals(resource);
+      boolean sameScope = sameResource && envelope.scope.fields.equals(scope);
+      // Kept even when equal, so that the next item's are the same objects and compare at once.
+      resource = envelope.resource.fields;
+      scope = envelope.scope.fields;
+      bytes += sameResource ? 0 : resource.length() + FRAMING_BYTES;
+      bytes += sameScope ? 0 : scope.length() + FRAMING_BYTES;
       bytes += item.bytes().length() + FRAMING_BYTES;
       return bytes;
     }
@@ -114,10 +113,15 @@ public final class Requests {
   /** Writes a request that names each resource and scope once. */
   public static void write(List<Item> items, ProtoWriter out) {
     Map<Slice, Map<Slice, List<Item>>> groups = new LinkedHashMap<>();
+    Map<Envelope, List<Item>> known = new HashMap<>(); // By identity, which spares comparing bytes.
     for (Item item : items) {
-      groups
-          .computeIfAbsent(item.envelope().resource.fields, key -> new LinkedHashMap<>())
-          .computeIfAbsent(item.envelope().scope.fields, key -> new ArrayList<>())
+      known
+          .computeIfAbsent(
+              item.envelope(),
+              envelope ->
+                  groups
+                      .computeIfAbsent(envelope.resource.fields, key -> new LinkedHashMap<>())
+                      .computeIfAbsent(envelope.scope.fields, key -> new ArrayList<>()))
           .add(item);
     }
     groups.forEach(

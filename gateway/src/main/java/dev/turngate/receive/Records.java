@@ -14,6 +14,7 @@ import java.util.List;
 final class Records {
   private static final int MAX_ITEMS = 500_000;
   private static final int MAX_RECORD_BYTES = 1 << 20;
+  private static final long MAX_ITEM_BYTES = Runtime.getRuntime().maxMemory() / 12;
 
   /** Each record repeats its resource and scope, which a request could use to multiply itself. */
   private static final long MAX_BYTES = 2L * Body.MAX_BYTES;
@@ -40,6 +41,7 @@ final class Records {
   void add(IntakeRecord.Kind kind, TraceId traceId, List<Item> items) {
     for (List<Item> run : Requests.cut(items, MAX_RECORD_BYTES)) {
       long size = Requests.maxBytes(run);
+      checkSize(run, size);
       bytes += size;
       if (bytes > MAX_BYTES) {
         throw new Refusal(
@@ -56,6 +58,21 @@ final class Records {
                   IntakeRecord.ORIGINAL,
                   Requests.encode(run))
               .encode());
+    }
+  }
+
+  /** What is acknowledged must get through the later stages, which hold a few copies of it. */
+  private static void checkSize(List<Item> run, long size) {
+    if (size > MAX_ITEM_BYTES) {
+      throw new Refusal(
+          Refusal.Reason.TOO_LARGE,
+          "one item is over %d MiB, the most that the gateway's heap allows"
+              .formatted(MAX_ITEM_BYTES >> 20));
+    }
+    for (Item item : run) {
+      if (item.envelope().bytes() > MAX_RECORD_BYTES / 2) {
+        throw new Refusal(Refusal.Reason.TOO_LARGE, "a resource and scope are over 512 KiB");
+      }
     }
   }
 

@@ -18,6 +18,10 @@ final class Database implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  interface Visitor {
+    void accept(ResultSet row) throws SQLException;
+  }
+
   interface Work<T> {
     T run() throws SQLException;
   }
@@ -47,13 +51,13 @@ final class Database implements AutoCloseable {
       T result = work.run();
       script("COMMIT");
       return result;
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | OutOfMemoryError e) {
       abandon(e);
       throw e;
     }
   }
 
-  private void abandon(Exception cause) {
+  private void abandon(Throwable cause) {
     try {
       // The driver closes a statement that fails, so none of them can be trusted now.
       for (PreparedStatement statement : statements.values()) {
@@ -71,14 +75,18 @@ final class Database implements AutoCloseable {
     prepare(sql, parameters).executeUpdate();
   }
 
-  <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
+  void forEach(String sql, Visitor visitor, @Nullable Object... parameters) throws SQLException {
     try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
-      var results = new ArrayList<T>();
       while (rows.next()) {
-        results.add(row.read(rows));
+        visitor.accept(rows);
       }
-      return results;
     }
+  }
+
+  <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
+    var results = new ArrayList<T>();
+    forEach(sql, each -> results.add(row.read(each)), parameters);
+    return results;
   }
 
   <T> @Nullable T first(String sql, Row<T> row, @Nullable Object... parameters)

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Some rows of a list, and whether more follow. */
 public record Page<T>(List<T> rows, boolean hasMore) {
+  /** Where a row is in its list. */
+  record Place(long position, String tiebreak) {}
+
   /**
    * Which rows.
    *
@@ -12,16 +15,15 @@ public record Page<T>(List<T> rows, boolean hasMore) {
    */
   public record Query(int limit, boolean ascending, @Nullable String after) {
     /** The end of a statement whose last parameters are {@link #bounds}. */
-    String sql() {
-      return ascending
-          ? " AND (position, id) > (?, ?) ORDER BY position, id LIMIT ?"
-          : " AND (position, id) < (?, ?) ORDER BY position DESC, id DESC LIMIT ?";
+    String sql(String tiebreak) {
+      return " AND (position, %1$s) %2$s (?, ?) ORDER BY position %3$s, %1$s %3$s LIMIT ?"
+          .formatted(tiebreak, ascending ? ">" : "<", ascending ? "ASC" : "DESC");
     }
 
     /** One more row is asked for than is wanted, to learn whether more follow. */
-    List<Object> bounds(@Nullable Long position) {
-      if (after != null && position != null) {
-        return List.of(position, after, limit + 1);
+    List<Object> bounds(@Nullable Place last) {
+      if (last != null) {
+        return List.of(last.position(), last.tiebreak(), limit + 1);
       }
       // To SQLite, any text is greater than every number.
       return ascending ? List.of(-1, "", limit + 1) : List.of("", "", limit + 1);

@@ -61,13 +61,13 @@ public final class StoreReader implements AutoCloseable {
           if (agentId != null) {
             parameters.add(agentId);
           }
-          parameters.addAll(query.bounds(sessionPosition(query.after())));
+          parameters.addAll(query.bounds(sessionPlace(query.after())));
           Page<SessionRow> page =
               query.cut(
                   database.list(
                       "SELECT ref, id FROM sessions WHERE project = ? AND agent_id "
                           + (agentId == null ? "IS NOT NULL" : "= ?")
-                          + query.sql(),
+                          + query.sql("id"),
                       row -> new SessionRow(row.getLong(1), row.getString(2)),
                       parameters.toArray()));
           var sessions = new ArrayList<StoredSession>();
@@ -78,9 +78,11 @@ public final class StoreReader implements AutoCloseable {
         });
   }
 
-  private @Nullable Long sessionPosition(@Nullable String id) throws SQLException {
-    String sql = "SELECT position FROM sessions WHERE project = ? AND id = ?";
-    return id == null ? null : found(database.number(sql, project, id), "session", id);
+  private Page.@Nullable Place sessionPlace(@Nullable String id) throws SQLException {
+    String sql = "SELECT position, id FROM sessions WHERE project = ? AND id = ?";
+    return id == null
+        ? null
+        : found(database.first(sql, StoreReader::place, project, id), "session", id);
   }
 
   public StoredSession session(String id) throws SQLException {
@@ -134,20 +136,25 @@ public final class StoreReader implements AutoCloseable {
         () -> {
           long session = sessionRef(sessionId);
           var parameters = new ArrayList<Object>(List.of(session));
-          parameters.addAll(query.bounds(turnPosition(session, query.after())));
+          parameters.addAll(query.bounds(turnPlace(session, query.after())));
           return query.cut(
               database.list(
-                  TURNS + query.sql(), row -> turn(row, sessionId), parameters.toArray()));
+                  TURNS + query.sql("tiebreak"),
+                  row -> turn(row, sessionId),
+                  parameters.toArray()));
         });
   }
 
-  private @Nullable Long turnPosition(long session, @Nullable String id) throws SQLException {
+  private Page.@Nullable Place turnPlace(long session, @Nullable String id) throws SQLException {
     String sql =
         """
-        SELECT position FROM turns WHERE session = ?1 AND id = ?2
-        UNION ALL SELECT position FROM former_turns WHERE session = ?1 AND id = ?2
+        SELECT position, tiebreak FROM turns WHERE ref = coalesce(
+          (SELECT ref FROM turns WHERE session = ?1 AND id = ?2),
+          (SELECT turn FROM former_turns WHERE session = ?1 AND id = ?2))
         """;
-    return id == null ? null : found(database.number(sql, session, id), "turn", id);
+    return id == null
+        ? null
+        : found(database.first(sql, StoreReader::place, session, id), "turn", id);
   }
 
   public StoredTurn turn(String sessionId, String turnId) throws SQLException {
@@ -187,6 +194,10 @@ public final class StoreReader implements AutoCloseable {
         .properties()
         .forEach(pair -> metadata.put(pair.getKey(), pair.getValue().asText()));
     return metadata;
+  }
+
+  private static Page.Place place(ResultSet row) throws SQLException {
+    return new Page.Place(row.getLong(1), row.getString(2));
   }
 
   private static Summary.Counts counts(ResultSet row) throws SQLException {

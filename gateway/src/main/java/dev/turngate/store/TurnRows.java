@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a turn's summary row, and its session's row in step with it. */
 final class TurnRows {
   /** Where a stored turn is listed. */
-  record Place(long ref, int part, long session, String id, long position) {}
+  record Place(long ref, int part, long session, String id, long position, String tiebreak) {}
 
   private static final String SAVE =
       """
       INSERT OR REPLACE INTO turns (
-        ref, project, trace_id, part, position, session, id, outcome, start_nanos, end_nanos,
+        ref, project, trace_id, part, position, tiebreak, session, id, outcome, start_nanos, end_nanos,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens,
         agent_id, agent_name, model, error, spans, agents, generations, tools, metadata)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       RETURNING ref
       """;
 
@@ -45,34 +45,42 @@ final class TurnRows {
   @Nullable Place find(TurnKey key) throws SQLException {
     return database.first(
         """
-        SELECT ref, part, session, id, position FROM turns
+        SELECT ref, part, session, id, position, tiebreak FROM turns
         WHERE project = ? AND trace_id = ? ORDER BY part DESC LIMIT 1
         """,
         row ->
             new Place(
-                row.getLong(1), row.getInt(2), row.getLong(3), row.getString(4), row.getLong(5)),
+                row.getLong(1),
+                row.getInt(2),
+                row.getLong(3),
+                row.getString(4),
+                row.getLong(5),
+                row.getString(6)),
         key.project(),
         key.traceId().bytes().copy());
   }
 
   long insert(TurnKey key, int part, Summary summary) throws SQLException {
-    return save(key, null, part, summary.startNanos(), summary).ref();
+    String tiebreak = summary.turnId() + " " + key.traceId().hex() + " " + part;
+    return save(key, null, part, summary.startNanos(), tiebreak, summary).ref();
   }
 
   long update(TurnKey key, Place before, Summary summary) throws SQLException {
-    Place after = save(key, before.ref(), before.part(), before.position(), summary);
+    Place after =
+        save(key, before.ref(), before.part(), before.position(), before.tiebreak(), summary);
     if (!after.equals(before)) {
       database.update(
-          "INSERT OR REPLACE INTO former_turns (session, id, position) VALUES (?, ?, ?)",
+          "INSERT OR REPLACE INTO former_turns (session, id, turn) VALUES (?, ?, ?)",
           before.session(),
           before.id(),
-          before.position());
+          before.ref());
       database.update(NAME_AGENT, before.session());
     }
     return after.ref();
   }
 
-  private Place save(TurnKey key, @Nullable Long ref, int part, long position, Summary summary)
+  private Place save(
+      TurnKey key, @Nullable Long ref, int part, long position, String tiebreak, Summary summary)
       throws SQLException {
     Long known =
         database.number(
@@ -94,6 +102,7 @@ final class TurnRows {
             key.traceId().bytes().copy(),
             part,
             position,
+            tiebreak,
             session,
             id,
             summary.outcome().label(),
@@ -116,7 +125,7 @@ final class TurnRows {
     if (known != null) {
       database.update(NAME_AGENT, session);
     }
-    return new Place(Objects.requireNonNull(saved), part, session, id, position);
+    return new Place(Objects.requireNonNull(saved), part, session, id, position, tiebreak);
   }
 
   private long newSession(TurnKey key, Summary first) throws SQLException {

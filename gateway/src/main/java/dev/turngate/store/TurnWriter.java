@@ -8,13 +8,19 @@ import dev.turngate.turn.Revision;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Merges revisions into what the store has of their turn. */
 final class TurnWriter {
+  /** A span of the body that has no facts here is never read. */
+  private record Chunk(Compressed facts, Compressed body) {}
+
   private final Database database;
   private final TurnRows rows;
 
@@ -33,86 +39,84 @@ final class TurnWriter {
     if (place == null
         && revisions.size() == 1
         && first.summary().counts().spans() == first.count()) {
-      append(rows.insert(first.key(), 0, first.summary()), first); // The usual case.
+      // The usual case: a whole turn at once.
+      append(rows.insert(first.key(), 0, first.summary()), new Chunk(first.facts(), first.body()));
     } else {
-      merge(revisions, place);
+      merge(revisions, place, place == null ? 0 : place.part());
     }
     return true;
   }
 
   /** The store may know spans that the assembler has forgotten, so it summarises for itself. */
-  private void merge(List<Revision> revisions, TurnRows.@Nullable Place place) throws SQLException {
-    TurnKey key = revisions.get(0).key();
-    int part = place == null ? 0 : place.part();
-    Versions versions = place == null ? new Versions() : versions(place.ref());
-    var news = new ArrayList<Revision>();
-    for (Revision revision : revisions) {
-      if (versions.size() >= Versions.MAX_SPANS) {
-        save(key, part, place, versions, news);
-        part++;
-        place = null;
-        versions = new Versions();
-        news.clear();
-      }
-      if ((part == 0 || !isStored(revision)) && offer(revision.facts(), versions)) {
-        news.add(revision);
-      }
-    }
-    save(key, part, place, versions, news);
-  }
-
-  private void save(
-      TurnKey key, int part, TurnRows.@Nullable Place place, Versions versions, List<Revision> news)
+  private void merge(List<Revision> revisions, TurnRows.@Nullable Place place, int part)
       throws SQLException {
-    if (news.isEmpty()) {
-      return;
+    TurnKey key = revisions.get(0).key();
+    Versions versions = place == null ? new Versions() : versions(place.ref());
+    Set<Long> elsewhere = part == 0 ? Set.of() : inEarlierParts(revisions, part);
+    var news = new ArrayList<Chunk>();
+    int taken = 0;
+    while (taken < revisions.size() && versions.size() < Versions.MAX_SPANS) {
+      Revision revision = revisions.get(taken++);
+      List<Facts> winners = FactsCodec.decode(revision.facts());
+      winners.removeIf(facts -> elsewhere.contains(facts.spanId()) || !versions.offer(facts));
+      if (!winners.isEmpty()) {
+        news.add(new Chunk(FactsCodec.encode(winners), revision.body()));
+      }
     }
-    var summary = new Turn(key.traceId(), versions).summary();
-    if (summary.counts().spans() == 0) {
-      return; // Facts of a trace alone, whose spans went by before there was a store.
+    // Facts of a trace alone, whose spans went by before there was a store, make no turn.
+    if (!news.isEmpty() && (versions.size() > 1 || !versions.has(0))) {
+      var summary = new Turn(key.traceId(), versions).summary();
+      long turn =
+          place == null ? rows.insert(key, part, summary) : rows.update(key, place, summary);
+      for (Chunk chunk : news) {
+        append(turn, chunk);
+      }
     }
-    long turn = place == null ? rows.insert(key, part, summary) : rows.update(key, place, summary);
-    for (Revision revision : news) {
-      append(turn, revision);
+    if (taken < revisions.size()) {
+      merge(revisions.subList(taken, revisions.size()), null, part + 1);
     }
   }
 
   private Versions versions(long turn) throws SQLException {
     var versions = new Versions();
-    database.list(
+    database.forEach(
         "SELECT facts FROM chunks WHERE turn = ?",
-        row -> offer(new Compressed(Slice.of(row.getBytes(1))), versions),
+        row -> facts(row).forEach(versions::offer),
         turn);
     return versions;
   }
 
-  /** Returns whether any of the facts is news. */
-  private static boolean offer(Compressed encoded, Versions versions) {
-    boolean news = false;
-    for (Facts facts : FactsCodec.decode(encoded)) {
-      news |= versions.offer(facts);
-    }
-    return news;
+  /**
+   * Which of these spans the trace's full parts have, whose facts would not fit in memory at once.
+   */
+  private Set<Long> inEarlierParts(List<Revision> revisions, int part) throws SQLException {
+    Set<Long> arriving = new HashSet<>();
+    revisions.forEach(
+        each -> FactsCodec.decode(each.facts()).forEach(facts -> arriving.add(facts.spanId())));
+    Set<Long> found = new HashSet<>();
+    TurnKey key = revisions.get(0).key();
+    database.forEach(
+        """
+        SELECT facts FROM turns JOIN chunks ON chunks.turn = turns.ref
+        WHERE project = ? AND trace_id = ? AND part < ?
+        """,
+        row ->
+            facts(row).stream().map(Facts::spanId).filter(arriving::contains).forEach(found::add),
+        key.project(),
+        key.traceId().bytes().copy(),
+        part);
+    return found;
   }
 
-  /** Finds a repeated revision in the earlier parts of a trace, whose facts are not loaded. */
-  private boolean isStored(Revision revision) throws SQLException {
-    return database.number(
-            """
-            SELECT 1 FROM turns JOIN chunks ON chunks.turn = turns.ref
-            WHERE project = ? AND trace_id = ? AND facts = ?
-            """,
-            revision.key().project(),
-            revision.key().traceId().bytes().copy(),
-            revision.facts().frame().copy())
-        != null;
+  private static List<Facts> facts(ResultSet row) throws SQLException {
+    return FactsCodec.decode(new Compressed(Slice.of(row.getBytes(1))));
   }
 
-  private void append(long turn, Revision revision) throws SQLException {
+  private void append(long turn, Chunk chunk) throws SQLException {
     database.update(
         "INSERT INTO chunks (turn, facts, body) VALUES (?, ?, ?)",
         turn,
-        revision.facts().frame().copy(),
-        revision.body().frame().copy());
+        chunk.facts().frame().copy(),
+        chunk.body().frame().copy());
   }
 }

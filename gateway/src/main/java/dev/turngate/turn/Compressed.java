@@ -4,6 +4,7 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.turngate.otlp.Slice;
+import java.util.Arrays;
 
 /** One zstd frame. Spans are compressed once, and the journal and the store keep the same bytes. */
 public record Compressed(Slice frame) {
@@ -19,7 +20,7 @@ public record Compressed(Slice frame) {
         COMPRESSOR
             .get()
             .compressByteArray(out, 0, out.length, plain.array(), plain.offset(), plain.length());
-    return new Compressed(new Slice(out, 0, length));
+    return new Compressed(Slice.of(Arrays.copyOf(out, length)));
   }
 
   public int plainBytes() {

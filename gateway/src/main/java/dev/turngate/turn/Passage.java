@@ -1,7 +1,10 @@
 package dev.turngate.turn;
 
 import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.TraceId;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -15,6 +18,13 @@ public record Passage(
     int count,
     Compressed body)
     implements Parcel {
+
+  /** For items that are on their way out, and have no place in a journal. */
+  public static Passage of(Signal signal, List<Item> items) {
+    var nowhere = new TurnKey("", TraceId.INVALID);
+    return new Passage(
+        signal, nowhere, 0, 0, 0, signal.count(items), Compressed.of(Requests.encode(items)));
+  }
 
   @Override
   @SuppressWarnings("EnumOrdinal")

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * candidates when they have one type and only untyped spans lie between them.
  */
 final class SameCall {
+  /** The real calls inside a wrapper: the last of them, how many, and their usage. */
+  private record Calls(Step last, int count, Usage usage) {}
+
   private SameCall() {}
 
   static void fold(List<Step> parentsFirst) {
@@ -29,28 +32,57 @@ final class SameCall {
         typedBelow.computeIfAbsent(above, key -> new ArrayList<>()).add(step);
       }
     }
+    Map<Step, Calls> wrapped = new HashMap<>();
+    for (int i = parentsFirst.size() - 1; i >= 0; i--) {
+      Step step = parentsFirst.get(i);
+      if (step.type == SpanType.GENERATION && typedBelow.containsKey(step)) {
+        foldGeneration(step, typedBelow.getOrDefault(step, List.of()), wrapped);
+      }
+    }
     for (Step step : parentsFirst) {
       List<Step> below = typedBelow.getOrDefault(step, List.of());
       switch (step.type) {
-        case GENERATION -> foldGeneration(step, below);
         case TOOL -> foldTool(step, below, typedBelow);
         case AGENT -> foldAgent(step, below, typedBelow);
-        case OTHER -> {}
+        case GENERATION, OTHER -> {}
+      }
+    }
+    foldEmptyAgents(parentsFirst, typedBelow);
+  }
+
+  /** An instrumentation may mark an agent with one span, and put all its work below a sibling. */
+  private static void foldEmptyAgents(List<Step> steps, Map<Step, List<Step>> typedBelow) {
+    record Seat(@Nullable Step parent, @Nullable String name) {}
+    Map<Seat, Step> implied = new HashMap<>();
+    for (Step step : steps) {
+      if (step.implied && step.type == SpanType.AGENT) {
+        implied.putIfAbsent(new Seat(step.parent, step.get(Fact.AGENT_NAME)), step);
+      }
+    }
+    for (Step step : implied.isEmpty() ? List.<Step>of() : steps) {
+      Step working = implied.get(new Seat(step.parent, step.get(Fact.AGENT_NAME)));
+      if (working != null
+          && step.type == SpanType.AGENT
+          && !step.implied
+          && !typedBelow.containsKey(step)) {
+        working.absorb(step);
       }
     }
   }
 
   /** The innermost spans are the real calls: a wrapper may cover several attempts. */
-  private static void foldGeneration(Step wrapper, List<Step> below) {
+  private static void foldGeneration(Step wrapper, List<Step> below, Map<Step, Calls> wrapped) {
     Step last = null;
     Usage inner = Usage.NONE;
-    int calls = 0;
+    int count = 0;
     for (Step step : below) {
       // One that starts after the wrapper's end merely inherited its context.
-      if (step.type == SpanType.GENERATION && step.facts.startNanos() <= wrapper.facts.endNanos()) {
-        last = last == null || Step.BY_END.compare(step, last) > 0 ? step : last;
-        inner = inner.plus(step.reported);
-        calls++;
+      if (step.facts.type() == SpanType.GENERATION
+          && step.facts.startNanos() <= wrapper.facts.endNanos()) {
+        Calls calls = wrapped.getOrDefault(step, new Calls(step, 1, step.reported));
+        last = last == null || Step.BY_END.compare(calls.last(), last) > 0 ? calls.last() : last;
+        inner = inner.plus(calls.usage());
+        count += calls.count();
       }
     }
     if (last == null) {
@@ -58,10 +90,12 @@ final class SameCall {
     }
     last.absorb(wrapper);
     last.failed |= wrapper.failed;
-    if (!inner.isKnown() || (calls == 1 && wrapper.reported.known() > inner.known())) {
+    if (!inner.isKnown() || (count == 1 && wrapper.reported.known() > inner.known())) {
       last.reported = wrapper.reported;
+      inner = wrapper.reported;
     }
     wrapper.reported = Usage.NONE;
+    wrapped.put(wrapper, new Calls(last, count, inner));
   }
 
   /** The outermost span is the call that the agent made; the others are its way to a server. */
@@ -81,7 +115,7 @@ final class SameCall {
       call.failed |= last.failed;
       layer =
           layer.stream()
-              .filter(step -> step.type == SpanType.OTHER)
+              .filter(step -> step.absorbedBy == call)
               .flatMap(twin -> typedBelow.getOrDefault(twin, List.of()).stream())
               .toList();
     }

@@ -1,5 +1,6 @@
 package dev.turngate.turn;
 
+import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import java.util.ArrayDeque;
@@ -7,31 +8,27 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a model call that two instrumentations report without one span being inside the other,
- * because the outer one passes no context on. Such spans overlap in time and agree to the token.
+ * Finds a call that two instrumentations report without one span being inside the other, because
+ * the outer one passes no context on. Such spans overlap in time and have the same mark: a model
+ * call's token counts, or a tool call's id.
  */
 final class SideBySide {
-  /** How many calls with equal counts are compared with the next. */
+  /** How many calls with one mark are compared with the next. */
   private static final int WINDOW = 16;
-
-  private record Counts(long input, long output) {}
 
   private SideBySide() {}
 
   static void fold(List<Step> steps) {
-    List<Step> calls =
-        steps.stream()
-            .filter(step -> step.type == SpanType.GENERATION && step.reported.total() > 0)
-            .toList();
-    if (calls.stream().allMatch(call -> call.facts.origin() == calls.get(0).facts.origin())) {
+    if (steps.stream().allMatch(step -> step.facts.origin() == steps.get(0).facts.origin())) {
       return;
     }
-    Map<Counts, Deque<Step>> unpaired = new HashMap<>();
-    for (Step call : calls.stream().sorted(Step.BY_START).toList()) {
-      var counts = new Counts(call.reported.input(), call.reported.output());
-      Deque<Step> earlier = unpaired.computeIfAbsent(counts, key -> new ArrayDeque<>());
+    Map<Object, Deque<Step>> unpaired = new HashMap<>();
+    for (Step call :
+        steps.stream().filter(step -> mark(step) != null).sorted(Step.BY_START).toList()) {
+      Deque<Step> earlier = unpaired.computeIfAbsent(mark(call), key -> new ArrayDeque<>());
       Step twin = earlier.stream().filter(each -> isSame(each, call)).findFirst().orElse(null);
       if (twin != null) {
         earlier.remove(twin);
@@ -40,6 +37,13 @@ final class SideBySide {
         earlier.remove();
       }
     }
+  }
+
+  private static @Nullable Object mark(Step step) {
+    if (step.type == SpanType.GENERATION && step.reported.total() > 0) {
+      return List.of(step.reported.input(), step.reported.output());
+    }
+    return step.type == SpanType.TOOL ? step.get(Fact.TOOL_CALL_ID) : null;
   }
 
   private static boolean isSame(Step first, Step second) {
@@ -53,6 +57,7 @@ final class SideBySide {
     Step kept = first.agent == null && second.agent != null ? second : first;
     Step other = kept == first ? second : first;
     kept.absorb(other);
+    kept.failed |= other.failed;
     other.reported = Usage.NONE;
   }
 }

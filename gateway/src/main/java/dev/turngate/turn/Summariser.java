@@ -98,15 +98,13 @@ final class Summariser {
     return root != null && root.failed ? root : null;
   }
 
+  /** The root's latest call's, else what the root says, else the latest of any span. */
   private @Nullable String model(@Nullable Step root) {
-    Step call =
-        first(
-            LATEST,
-            step ->
-                step.type == SpanType.GENERATION
-                    && step.agent == root
-                    && step.get(Fact.MODEL) != null);
-    Step source = call == null ? root : call;
+    Comparator<Step> best =
+        Comparator.<Step, Boolean>comparing(step -> step.agent != root)
+            .thenComparing(step -> step.type != SpanType.GENERATION)
+            .thenComparing(LATEST);
+    Step source = first(best, step -> step.type != SpanType.OTHER && step.get(Fact.MODEL) != null);
     return source == null ? null : source.get(Fact.MODEL);
   }
 

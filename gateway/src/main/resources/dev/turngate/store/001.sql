@@ -1,5 +1,6 @@
--- `position` orders a list. It is the start time first known for the row and never changes, so that
--- paging neither repeats nor skips while late spans move the real one.
+-- `position` orders a list. It is the start time first known for the row, and a turn's `tiebreak`
+-- begins with the id first known. They never change, so that paging neither repeats nor skips while
+-- late spans move the real ones.
 
 CREATE TABLE sessions (
   ref       INTEGER PRIMARY KEY,
@@ -20,6 +21,7 @@ CREATE TABLE turns (
   -- Above 0 for the continuations of a trace that has too many spans for one turn.
   part                INTEGER NOT NULL,
   position            INTEGER NOT NULL,
+  tiebreak            TEXT NOT NULL,
   session             INTEGER NOT NULL REFERENCES sessions,
   id                  TEXT NOT NULL,
   outcome             TEXT NOT NULL,
@@ -43,14 +45,14 @@ CREATE TABLE turns (
   UNIQUE (project, trace_id, part),
   UNIQUE (session, id)
 ) STRICT;
-CREATE INDEX turns_in_order ON turns (session, position, id);
+CREATE INDEX turns_in_order ON turns (session, position, tiebreak);
 CREATE INDEX turns_by_start ON turns (session, agents = 0, start_nanos, trace_id);
 
 -- Where a turn was before a late span gave it another session or id. A reader may hold the cursor.
 CREATE TABLE former_turns (
   session   INTEGER NOT NULL REFERENCES sessions,
   id        TEXT NOT NULL,
-  position  INTEGER NOT NULL,
+  turn      INTEGER NOT NULL REFERENCES turns,
   PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 

@@ -229,4 +229,12 @@ class AssemblerTest {
     }
     assertThat(idsAfter(ZERO)).containsExactly(1L);
   }
+
+  @Test
+  void clockSetBack_stopsNoDeadline() throws IOException {
+    assembly.after(Duration.ofHours(-1));
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE.minus(MOMENT))).isEmpty();
+    assertThat(idsAfter(MOMENT)).containsExactly(1L);
+  }
 }

@@ -9,7 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turngate.testing.Enriched;
 import dev.turngate.testing.TestSpan;
 import dev.turngate.turn.Outcome;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Traps that no recording has. Those that one has are in {@code RecordingsTest}. */
 class DialectsTest {
@@ -130,5 +134,149 @@ class DialectsTest {
     var merged = tool(1, 0, "(merged tools)").scope("gcp.vertex.agent");
     merged.proto().setName("execute_tool (merged)");
     assertThat(Enriched.of(merged).summary().isAgentWork()).isFalse();
+  }
+
+  private static TestSpan claude(long id, long parent, String kind) {
+    return span(id, parent, "claude_code." + kind);
+  }
+
+  private static TestSpan claudeCall(long id, long parent, long uncached) {
+    return claude(id, parent, "llm_request")
+        .with("input_tokens", uncached)
+        .with("cache_read_tokens", 100)
+        .with("output_tokens", 1);
+  }
+
+  /** Releases differ in which of the tool's two spans the subagent's work hangs from. */
+  @ParameterizedTest
+  @ValueSource(longs = {3, 4})
+  void claudeCodeSubagent_getsItsOwnTokens(long parent) {
+    var turn =
+        Enriched.of(
+            claude(1, 0, "interaction"),
+            claudeCall(2, 1, 5),
+            claude(3, 1, "tool").with("tool_name", "Agent").with("subagent_type", "Explore"),
+            claude(4, 3, "tool.execution").with("success", true),
+            claudeCall(5, parent, 200).with("agent_id", "a1"),
+            claude(6, parent, "tool")
+                .with("tool_name", "mcp__wiki__get_page")
+                .with("agent_id", "a1"),
+            claude(7, 6, "tool.execution").with("success", false));
+    assertThat(turn.types())
+        .containsExactly("agent", "generation", "tool", "agent", "generation", "tool", "other");
+    assertThat(turn.get(1, "usage.input_tokens")).isEqualTo(105L);
+    assertThat(turn.get(4, "usage.input_tokens")).isEqualTo(300L);
+    assertThat(turn.get(6, "agent.name")).isEqualTo("Explore");
+    assertThat(turn.get(6, "mcp.server_label")).isEqualTo("wiki");
+    assertThat(turn.get(6, "status")).isEqualTo("failed");
+  }
+
+  @Test
+  void codexUsage_countsOnceThoughItIsSentThrice() {
+    var turn =
+        Enriched.of(
+            span(1, 0, "session_task.turn")
+                .service("codex_exec")
+                .with("thread.id", "thread-1")
+                .with("codex.turn.token_usage.input_tokens", 90)
+                .with("codex.turn.token_usage.output_tokens", 9),
+            span(2, 1, "handle_responses").service("codex_exec"),
+            span(3, 1, "handle_responses")
+                .service("codex_exec")
+                .usage(90, 9)
+                .with("codex.usage.reasoning_output_tokens", 4)
+                .event("event", "event.name", "codex.sse_event", "input_token_count", "90"),
+            span(4, 1, "dispatch")
+                .service("codex_exec")
+                .event(
+                    "event",
+                    "event.name",
+                    "codex.tool_result",
+                    "tool_name",
+                    "shell",
+                    "success",
+                    "false"));
+    assertThat(turn.types()).containsExactly("agent", "other", "generation", "tool");
+    assertThat(turn.summary().usage()).isEqualTo(new Usage(90, 9, -1, -1, 4));
+    assertThat(turn.summary().sessionId()).isEqualTo("thread-1");
+    assertThat(turn.get(4, "status")).isEqualTo("failed");
+  }
+
+  @Test
+  void liveKitAttempts_areNotCalls() {
+    var turn =
+        Enriched.of(
+            Stream.of(
+                    span(1, 0, "agent_session").with("lk.agent_label", "host"),
+                    span(2, 1, "llm_node").with("gen_ai.request.model", "m"),
+                    span(3, 2, "llm_request").usage(8, 2),
+                    span(4, 3, "llm_request_run"),
+                    span(5, 1, "function_tool").with("lk.function_tool.is_error", true))
+                .map(span -> span.scope("livekit-agents"))
+                .toList());
+    assertThat(turn.types()).containsExactly("agent", "other", "generation", "other", "tool");
+    assertThat(turn.get(1, "usage.total_tokens")).isEqualTo(10L);
+    assertThat(turn.get(5, "status")).isEqualTo("failed");
+  }
+
+  @Test
+  void normalisersOperation_yieldsToTheOriginalKind() {
+    var turn =
+        Enriched.of(
+            chat(1, 0),
+            agent(2, 1, "x").with("openinference.span.kind", "CHAIN"),
+            agent(3, 1, "x").with("traceloop.span.kind", "task"),
+            chat(4, 1).with("langsmith.span.kind", "prompt"));
+    assertThat(turn.types()).containsExactly("generation", "other", "other", "other");
+  }
+
+  @Test
+  void logfiresEarlyCopy_isNoSecondCall() {
+    var turn =
+        Enriched.of(
+            tool(1, 0, "t"), chat(2, 1).usage(1, 1).with("logfire.span_type", "pending_span"));
+    assertThat(turn.types()).containsExactly("tool", "other");
+    assertThat(turn.summary().usage().isKnown()).isFalse();
+  }
+
+  @Test
+  void oldMastraWithUsageOnItsLoop_countsItOnce() {
+    var turn =
+        Enriched.of(
+            span(1, 0, "agent.a").with("mastra.span.type", "agent_run").with("threadId", "t"),
+            span(2, 1, "chat m").with("mastra.span.type", "model_generation").usage(30, 3),
+            span(3, 2, "step: 0").with("mastra.span.type", "model_step"),
+            span(4, 2, "step: 1").with("mastra.span.type", "model_step"));
+    assertThat(turn.types()).containsExactly("agent", "other", "generation", "generation");
+    assertThat(turn.get(1, "usage.total_tokens")).isEqualTo(33L);
+    assertThat(turn.summary().sessionId()).isEqualTo("t");
+  }
+
+  @Test
+  void dialectsMixedInOneTrace_makeOneTree() {
+    var turn =
+        Enriched.of(
+            span(1, 0, "plan").with("langfuse.observation.type", "agent").with("user.id", "u1"),
+            span(2, 1, "ask").with("openinference.span.kind", "TOOL"),
+            span(3, 2, "ai.generateText")
+                .with("ai.operationId", "ai.generateText")
+                .with("ai.telemetry.metadata.tier", "gold"),
+            span(4, 3, "call")
+                .with("mlflow.spanType", "\"LLM\"")
+                .with("mlflow.chat.tokenUsage", "{\"input_tokens\": 7, \"output_tokens\": 1}"));
+    assertThat(turn.types()).containsExactly("agent", "tool", "agent", "generation");
+    assertThat(turn.get(3, "parent_agent.id")).isEqualTo("plan");
+    assertThat(turn.get(3, "usage.total_tokens")).isEqualTo(8L);
+    assertThat(turn.summary().metadata()).isEqualTo(Map.of("user.id", "u1", "tier", "gold"));
+  }
+
+  @Test
+  void vercelSevensReasoning_joinsItsStandardCounts() {
+    var call =
+        chat(1, 0)
+            .scope("gen_ai")
+            .usage(9, 8)
+            .with("ai.usage.outputTokenDetails.reasoningTokens", 5);
+    assertThat(usage(call)).isEqualTo(new Usage(9, 8, -1, -1, 5));
   }
 }

@@ -189,4 +189,20 @@ class OtlpHttpExporterTest {
     gateway.client().awaitExported("otlp_http", 2);
     assertThat(provider.calls).hasSize(1);
   }
+
+  @Test
+  void halfThatWasAccepted_isNotRepeatedAfterARestart() throws IOException {
+    provider.script =
+        call -> Reply.of(call.spans().size() > 2 ? 413 : call.spans().get(0).id() == 1 ? 200 : 503);
+    start("");
+    gateway.play(
+        agent(1, 0, "a"), agent(2, 0, "b").trace(2), chat(3, 2).trace(2), chat(4, 2).trace(2));
+    eventually(() -> assertThat(provider.calls).hasSizeGreaterThan(2));
+    gateway.close();
+
+    provider.script = call -> Reply.of(200);
+    gateway.start();
+    gateway.client().awaitExported("otlp_http", 2);
+    assertThat(delivered()).containsExactly(1L, 2L, 3L, 4L);
+  }
 }

@@ -204,11 +204,11 @@ class ReceiveTest {
   @Test
   void largeResourceRepeatedForManyTraces_is413() throws IOException {
     var request =
-        request(LongStream.range(1, 200).mapToObj(i -> chat(1, 0).trace(i)).toList()).toBuilder();
+        request(LongStream.range(1, 400).mapToObj(i -> chat(1, 0).trace(i)).toList()).toBuilder();
     request
         .getResourceSpansBuilder(0)
         .getResourceBuilder()
-        .addAttributes(TestSpan.attribute("k", "x".repeat(1 << 20)));
+        .addAttributes(TestSpan.attribute("k", "x".repeat(500_000)));
     var reply = client.post(TRACES, PROTO, request.build().toByteArray());
     assertThat(reply.statusCode()).isEqualTo(413);
     assertThat(cause(reply)).contains("repeated for each trace");
@@ -258,5 +258,16 @@ class ReceiveTest {
   void whatIsNotHttp_is400OrClosed() throws IOException {
     assertThat(exchange(head(2, "Content-Length: x\r\n") + "{}")).startsWith("HTTP/1.1 400");
     assertThat(exchange("\u0016\u0003\u0001 hello\r\n\r\n")).startsWith("HTTP/1.1 400");
+  }
+
+  @Test
+  void resourceThatLeavesNoRoomForSpans_is413() throws IOException {
+    var request = request(chat(1, 0)).toBuilder();
+    request
+        .getResourceSpansBuilder(0)
+        .getResourceBuilder()
+        .addAttributes(TestSpan.attribute("k", "x".repeat(1 << 20)));
+    assertThat(cause(client.post(TRACES, PROTO, request.build().toByteArray())))
+        .contains("over 512 KiB");
   }
 }

@@ -3,6 +3,7 @@ package dev.turngate.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.dialect.Dialects;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
@@ -14,11 +15,15 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Replays what real SDKs sent, and compares the stored turns with each recording's labels. */
@@ -27,6 +32,10 @@ class RecordingsTest {
 
   private static final Map<String, Stored> BY_TRACE = new HashMap<>();
   private static TestGateway gateway;
+
+  /** These SDKs put no messages on their model calls. */
+  private static final Pattern WITHOUT_MESSAGES =
+      Pattern.compile("spring|responses|js-openai-agents-failed");
 
   static List<Path> recordings() throws IOException {
     try (var folders = Files.list(Path.of("recordings"))) {
@@ -51,7 +60,7 @@ class RecordingsTest {
       }
     }
     gateway.closeTurns();
-    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\",signal=\"traces\"}", 0);
+    client.awaitStored();
     for (JsonNode session : client.all(Client.SESSIONS)) {
       String path = Client.session(session.get("id").asText());
       for (JsonNode trace : client.all(path + "/traces")) {
@@ -94,6 +103,11 @@ class RecordingsTest {
     assertThat(labels.get("turns")).isNotEmpty();
     for (JsonNode expected : labels.get("turns")) {
       Stored stored = BY_TRACE.get(expected.get("trace_id").asText().replace("trace_", ""));
+      if (Stream.of("agents", "generations", "tools")
+          .allMatch(type -> expected.get(type).isEmpty())) {
+        assertThat(stored).as("a trace with no agent work").isNull();
+        continue;
+      }
       JsonNode exact = stored.turn().get("turngate");
       if (labels.hasNonNull("session_id")) {
         assertThat(stored.turn().get("session_id")).isEqualTo(labels.get("session_id"));
@@ -153,5 +167,108 @@ class RecordingsTest {
     }
     wanted.forEach(
         (key, value) -> assertThat(span.get(key)).as("%s of %s", key, step).isEqualTo(value));
+  }
+
+  private static List<Seen> spansOf(Path recording) throws IOException {
+    return labels(recording)
+        .get("turns")
+        .valueStream()
+        .map(turn -> BY_TRACE.get(turn.get("trace_id").asText().replace("trace_", "")))
+        .filter(stored -> stored != null)
+        .flatMap(stored -> stored.spans().values().stream())
+        .toList();
+  }
+
+  private static List<JsonNode> contentOf(Path recording, String type) throws IOException {
+    return spansOf(recording).stream()
+        .filter(span -> type.equals(span.get("span.type")))
+        .map(gateway.client()::content)
+        .toList();
+  }
+
+  private static List<String> texts(List<JsonNode> calls, String slot, String role) {
+    return calls.stream()
+        .flatMap(call -> call.get(slot).valueStream())
+        .filter(message -> message.get("role").asText().equals(role))
+        .flatMap(message -> message.get("parts").valueStream())
+        .filter(part -> part.get("type").asText().equals("text"))
+        .map(part -> part.get("content").asText())
+        .toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("recordings")
+  void conversations_areReadIntoOneShape(Path recording) throws IOException {
+    List<JsonNode> calls = contentOf(recording, "generation");
+    if (WITHOUT_MESSAGES.matcher(recording.toString()).find()) {
+      assertThat(calls)
+          .allMatch(call -> call.get("input").isEmpty() && call.get("output").isEmpty());
+      return;
+    }
+    assertThat(texts(calls, "input", "user"))
+        .anyMatch(text -> text.matches("(?is)[^{]*(order|sandbox|charged).*"));
+    assertThat(calls)
+        .anyMatch(call -> call.get("output").at("/0/role").asText().equals("assistant"));
+    assertThat(calls.stream().flatMap(call -> call.findValuesAsText("type").stream()))
+        .doesNotContain("other");
+    assertThat(calls.stream().flatMap(call -> call.findValuesAsText("role").stream()))
+        .isSubsetOf("user", "assistant", "tool");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "java-spring-ai|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
+        "js-strands|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
+        "js-vercel-ai-v6|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
+        "js-langgraph-langfuse|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
+        "js-langgraph-openinference|item 4401|lookup_order ok: item 4401",
+        "js-google-adk|{\"query\":\"item 4401\"}|{\"result\":\"lookup_order ok: item 4401\"}",
+        "py-langgraph-mlflow|{\"query\": \"A-1042\"}|lookup_order found A-1042",
+        "py-openai-agents-native|{\"query\": \"A-1042\"}|lookup_order found A-1042",
+        "py-openai-agents-logfire|{\"order_id\": \"A-1001\"}|Order A-1001: shipped, total 42.00"
+      })
+  void tools_haveTheirArgumentsAndResult(String recording, String arguments, String result)
+      throws IOException {
+    assertThat(contentOf(Path.of("recordings", recording), "tool"))
+        .anyMatch(
+            call ->
+                call.get("arguments").asText().equals(arguments)
+                    && call.get("result").asText().equals(result));
+  }
+
+  /** So that whatever hides content knows every place to look. */
+  @ParameterizedTest
+  @MethodSource("recordings")
+  void whatTheUserSaid_isOnlyInPlacesThatADialectDeclares(Path recording) throws IOException {
+    Pattern said =
+        Pattern.compile(
+            "Please refund order|Where is order|arrived damaged|Check the sandbox|I was charged|item 440|A-10\\d\\d");
+    var undeclared = new TreeSet<String>();
+    for (Seen span : spansOf(recording)) {
+      span.attributes()
+          .forEach(
+              (key, value) -> {
+                if (said.matcher(value.toString()).find() && !isDeclared(key, false)) {
+                  undeclared.add(key);
+                }
+              });
+      for (var event : span.span().getEventsList()) {
+        for (var attribute : event.getAttributesList()) {
+          if (said.matcher(attribute.getValue().getStringValue()).find()
+              && !isDeclared(event.getName(), true)
+              && !isDeclared(attribute.getKey(), false)) {
+            undeclared.add(event.getName() + " " + attribute.getKey());
+          }
+        }
+      }
+    }
+    assertThat(undeclared).isEmpty();
+  }
+
+  private static boolean isDeclared(String name, boolean event) {
+    return Dialects.CONTENT.stream()
+        .anyMatch(place -> place.isEvent() == event && place.covers(name));
   }
 }

@@ -46,7 +46,7 @@ class SessionApiTest {
 
   private void store(TestSpan... spans) {
     gateway.play(spans);
-    client.awaitMetric("exporter_lag_bytes{exporter=\"sessions\",signal=\"traces\"}", 0);
+    client.awaitStored();
   }
 
   private static List<String> ids(JsonNode page) {
@@ -190,6 +190,7 @@ class SessionApiTest {
               .mapToObj(i -> chat(i, 0).usage(1, 1).session("s"))
               .toArray(TestSpan[]::new));
     }
+    store(chat(1, 0).usage(1, 1).session("s")); // A repeat, of a span in the first.
     JsonNode session = client.json(session("s"));
     assertThat(session.at("/turngate/turns").asLong()).isEqualTo(2);
     assertThat(session.at("/usage/total_tokens").asLong()).isEqualTo(660_000);
@@ -233,5 +234,13 @@ class SessionApiTest {
       assertThat(new String(socket.getInputStream().readNBytes(12), US_ASCII))
           .isEqualTo("HTTP/1.1 403");
     }
+  }
+
+  @Test
+  void turnThatALateSpanRenames_isNotRepeated() {
+    store(chat(2, 1).session("s"));
+    store(agent(1, 0, "a").with("turngate.turn.id", "turn_z"));
+    assertThat(ids(client.json(session("s") + "/turns?order=asc&after=" + turn(1)))).isEmpty();
+    assertThat(ids(client.json(session("s") + "/turns"))).containsExactly("turn_z");
   }
 }

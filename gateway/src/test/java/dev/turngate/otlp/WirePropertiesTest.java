@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.protobuf.util.JsonFormat;
 import dev.turngate.testing.Seen;
+import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
@@ -132,7 +133,7 @@ class WirePropertiesTest {
   @Property(tries = 60, seed = "4")
   void writtenJson_readsBackInProtobufAndHere(@ForAll long seed) throws IOException {
     var request = request(seed);
-    byte[] json = ProtoToJson.convert(bytes(request), Signal.TRACES.request());
+    byte[] json = ProtoToJson.convert(bytes(request), Signal.TRACES.request()).copy();
     assertThat(Seen.parse(Seen.JSON.readTree(json))).isEqualTo(request);
     assertThat(Seen.parse(JsonToProto.convert(Slice.of(json), Signal.TRACES.request())))
         .isEqualTo(request);
@@ -168,9 +169,22 @@ class WirePropertiesTest {
     assertThatCode(
             () -> {
               Seen.parse(accepted);
-              Seen.JSON.readTree(ProtoToJson.convert(accepted, Signal.TRACES.request()));
+              Seen.JSON.readTree(ProtoToJson.convert(accepted, Signal.TRACES.request()).text());
               Requests.items(accepted).forEach(item -> new SpanView(item).scopeName());
             })
         .doesNotThrowAnyException();
+  }
+
+  @Property(tries = 60, seed = "7")
+  void metrics_surviveBothDirectionsOfJson(@ForAll long seed) throws IOException {
+    var metrics =
+        new RandomMessages(seed).fill(ExportMetricsServiceRequest.getDefaultInstance(), 7);
+    MessageType type = Signal.METRICS.request();
+    Slice ours =
+        ProtoToJson.convert(ProtoCheck.accept(Slice.of(metrics.toByteArray()), type), type);
+    for (Slice json : List.of(ours, Slice.of(JsonFormat.printer().print(metrics)))) {
+      assertThat(ExportMetricsServiceRequest.parseFrom(JsonToProto.convert(json, type).buffer()))
+          .isEqualTo(metrics);
+    }
   }
 }

@@ -77,6 +77,12 @@ class AnyOrderTest {
         span = random.nextBoolean() ? span.usage(random.nextInt(3), random.nextInt(3)) : span;
         span = random.nextInt(4) == 0 ? span.session("s" + random.nextInt(3)) : span;
         span = random.nextInt(6) == 0 ? span.failed(name) : span;
+        if (random.nextInt(5) == 0) {
+          span.with(
+              "langsmith.metadata.langgraph_checkpoint_ns",
+              "node|".repeat(random.nextInt(3)) + "node");
+          span.with("user.id", name);
+        }
         spans.add(random.nextInt(6) == 0 ? span.remote() : span);
       }
     }

@@ -125,4 +125,17 @@ public record Client(URI url) {
   public void awaitExported(String exporter, long spans) {
     awaitMetric("spans_exported_total{exporter=\"" + exporter + "\"}", (double) spans);
   }
+
+  /** Waits until the store has all that the turn journal has. */
+  public void awaitStored() {
+    for (String signal : List.of("traces", "logs")) {
+      awaitMetric("exporter_lag_bytes{exporter=\"sessions\",signal=\"" + signal + "\"}", 0);
+    }
+  }
+
+  public JsonNode content(Seen span) {
+    return json(
+        "%s/turns/%s/spans/%016x/content"
+            .formatted(session((String) span.get("session.id")), span.get("turn.id"), span.id()));
+  }
 }

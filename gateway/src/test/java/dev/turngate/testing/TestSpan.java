@@ -19,6 +19,7 @@ public final class TestSpan {
 
   private final Span.Builder span = Span.newBuilder();
   private String scope = "test";
+  private String service = "shop";
 
   private TestSpan() {}
 
@@ -80,6 +81,12 @@ public final class TestSpan {
     return this;
   }
 
+  /** A request has the service of its first span. */
+  public TestSpan service(String name) {
+    service = name;
+    return this;
+  }
+
   public TestSpan event(String name, String... keysAndValues) {
     var event = span.addEventsBuilder().setName(name);
     for (int i = 0; i < keysAndValues.length; i += 2) {
@@ -124,7 +131,9 @@ public final class TestSpan {
   public static ExportTraceServiceRequest request(List<TestSpan> spans) {
     var group =
         ResourceSpans.newBuilder()
-            .setResource(Resource.newBuilder().addAttributes(attribute("service.name", "shop")));
+            .setResource(
+                Resource.newBuilder()
+                    .addAttributes(attribute("service.name", spans.get(0).service)));
     ScopeSpans.Builder scope = null;
     for (TestSpan each : spans) {
       if (scope == null || !scope.getScope().getName().equals(each.scope)) {

@@ -216,4 +216,34 @@ class TurnTest {
         Enriched.of(agent(1, 0, "a").session("x".repeat(9000) + 2)).summary().sessionId();
     assertThat(one).hasSize(512).isNotEqualTo(other);
   }
+
+  @Test
+  void callsTwoWrappersDown_countOnce() {
+    var turn =
+        Enriched.of(
+            chat(1, 0).usage(90, 10),
+            chat(2, 1),
+            chat(3, 1),
+            chat(4, 2).usage(54, 6),
+            chat(5, 3).usage(36, 4));
+    assertThat(turn.types()).containsExactly("other", "other", "other", "generation", "generation");
+    assertThat(turn.summary().usage().total()).isEqualTo(100);
+  }
+
+  @Test
+  void oneCallReportedSideBySide_countsOnce_butEqualCallsDoNot() {
+    TestSpan lead = agent(1, 0, "a");
+    TestSpan call = chat(2, 1).usage(50, 5).during(2, 6);
+    assertThat(total(lead, call, chat(3, 1).usage(50, 5).during(3, 5).scope("client")))
+        .isEqualTo(55);
+    assertThat(total(lead, call, chat(3, 1).usage(50, 5).during(3, 5))).isEqualTo(110);
+    assertThat(total(lead, call, chat(3, 1).usage(50, 5).during(6, 9).scope("client")))
+        .isEqualTo(110);
+    assertThat(total(lead, call, chat(3, 1).usage(50, 6).during(3, 5).scope("client")))
+        .isEqualTo(111);
+  }
+
+  private static long total(TestSpan... spans) {
+    return Enriched.of(spans).summary().usage().total();
+  }
 }

@@ -1,0 +1,60 @@
+package dev.turngate.cli;
+
+import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.span;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turngate.testing.Client;
+import dev.turngate.testing.TestSpan;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whatever a 256 MiB heap acknowledges, it can also deliver. */
+class SmallHeapIT {
+  @TempDir Path folder;
+
+  @Test
+  void largeInput_isDeliveredOrRefused_whileAProviderHangs() throws IOException {
+    try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+      Files.writeString(
+          folder.resolve("c.yaml"),
+          """
+          receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:0"}}}}
+          turns: {grace: 10ms}
+          exporters: {sessions: {}, file: {path: t.jsonl}, otlp_http: {endpoint: "http://127.0.0.1:%d"}}
+          """
+              .formatted(silent.getLocalPort()));
+      try (var jar = new Jar(folder, "-Xmx256m", "serve", "--config", "c.yaml")) {
+        Client client = jar.client();
+        for (long trace = 1; trace <= 6; trace++) {
+          // A control character takes six times the room in JSON.
+          client.send(
+              agent(1, 0, "a")
+                  .trace(trace)
+                  .with("p", (trace == 1 ? "\033" : "x").repeat(20_000_000)));
+          client.awaitExported("sessions", trace);
+        }
+        var huge = TestSpan.request(agent(1, 0, "a").with("p", "x".repeat(62 << 20)));
+        assertThat(client.post("/v1/traces", Client.PROTO, huge.toByteArray()).statusCode())
+            .isEqualTo(413);
+
+        // Enrichment makes each of these forty times as large.
+        var spans =
+            new ArrayList<>(
+                List.of(agent(1, 0, "n".repeat(500)).session("s".repeat(500)).trace(7)));
+        LongStream.range(2, 99_001).forEach(id -> spans.add(span(id, 1, "").trace(7)));
+        client.send(spans);
+        client.awaitExported("sessions", 99_006);
+        client.awaitExported("file", 99_006);
+      }
+    }
+  }
+}
