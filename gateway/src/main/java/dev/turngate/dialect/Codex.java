@@ -9,7 +9,8 @@ import java.util.List;
 
 /** Codex, whose spans are named after its internals. The turn's span stands for the agent. */
 final class Codex implements Dialect {
-  private static final Key[] SESSION = Key.all("", "conversation.id", "thread.id");
+  private static final Key CONVERSATION = Key.of("conversation.id");
+  private static final Key THREAD = Key.of("thread.id");
   private static final Key TURN_ID = Key.of("turn.id");
   private static final Key MODEL = Key.of("model");
   private static final Key REASONING = Key.of("codex.usage.reasoning_output_tokens");
@@ -30,7 +31,8 @@ final class Codex implements Dialect {
     if (total.isKnown() || span.name().equals("session_task.turn")) {
       span.type(SpanType.AGENT);
       span.usage(total);
-      span.session(SESSION);
+      span.session(CONVERSATION);
+      span.session(span.utf8(THREAD).text()); // As a number, it is the operating system's thread.
       span.read(Fact.TURN_ID, TURN_ID);
     } else if (call.isKnown() && span.name().equals("handle_responses")) {
       span.type(SpanType.GENERATION);
