@@ -136,6 +136,11 @@
       <version>2.2.2</version>
     </dependency>
     <dependency>
+      <groupId>org.mvnpm</groupId>
+      <artifactId>htm</artifactId>
+      <version>3.1.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -186,12 +191,31 @@
       <artifactId>opentelemetry-exporter-otlp</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.openai</groupId>
+      <artifactId>openai-java</artifactId>
+      <version>4.109.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../dashboard/src</directory>
+        <targetPath>dashboard</targetPath>
+        <excludes>
+          <exclude>*.ts</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>../docs</directory>
+        <includes>
+          <include>openapi.yaml</include>
+        </includes>
       </resource>
       <!-- What `turngate demo` sends. -->
       <resource>
@@ -220,6 +244,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/turngate.jar</outputFile>
               <filters>
                 <filter>

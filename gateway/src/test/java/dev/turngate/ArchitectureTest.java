@@ -16,6 +16,7 @@ class ArchitectureTest {
           "otlp",
           "journal",
           "http",
+          "access",
           "dialect",
           "content",
           "receive",

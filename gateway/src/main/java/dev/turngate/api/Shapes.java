@@ -3,8 +3,10 @@ package dev.turngate.api;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.store.Page;
 import dev.turngate.store.StoredSession;
+import dev.turngate.store.StoredSubagent;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Summary;
@@ -25,10 +27,10 @@ final class Shapes {
 
   static ObjectNode session(StoredSession session) {
     Summary latest = session.latest();
-    boolean failed = latest.outcome() == Outcome.FAILED;
+    boolean failed = status(session).equals("failed");
     ObjectNode node = object(session.id(), "agent.session");
-    node.put("status", failed ? "failed" : "idle")
-        .put("error", failed ? cause(latest) : null)
+    node.put("status", status(session))
+        .put("error", failed ? cause(latest.error()) : null)
         .put("created_at", seconds(session.startNanos()))
         .put("last_active_at", seconds(session.endNanos()));
     node.set("usage", usage(session.usage()));
@@ -38,10 +40,21 @@ final class Shapes {
     node.putArray("vault_ids");
     node.putObject("environment").put("type", "none");
     node.putObject("spend_control").putNull("limit").putNull("consumed");
-    long nanos = session.endNanos() - session.startNanos();
-    exact(node, latest.outcome(), session.usage(), session.counts(), nanos)
-        .put("turns", session.turns());
+    ObjectNode exact =
+        exact(
+            node,
+            session.open() ? StoredTurn.IN_PROGRESS : latest.outcome().label(),
+            session.usage(),
+            session.startNanos(),
+            session.endNanos());
+    counts(exact, session.counts()).put("turns", session.turns());
     return node;
+  }
+
+  static String status(StoredSession session) {
+    return session.open()
+        ? StoredTurn.IN_PROGRESS
+        : session.latest().outcome() == Outcome.FAILED ? "failed" : "idle";
   }
 
   private static ObjectNode agent(StoredSession session) {
@@ -61,23 +74,86 @@ final class Shapes {
 
   static ObjectNode turn(StoredTurn stored) {
     Summary turn = stored.summary();
-    Outcome outcome = turn.outcome();
-    ObjectNode node = object(turn.turnId(), "agent.session.turn");
-    node.put("session_id", turn.sessionId())
-        .put("agent_id", turn.agentId())
-        .putNull("subagent_id")
-        .put("status", outcome == Outcome.INCOMPLETE ? "cancelled" : outcome.label())
-        .put("created_at", seconds(turn.startNanos()))
-        .put("started_at", seconds(turn.startNanos()))
-        .put("completed_at", seconds(turn.endNanos()))
-        .putNull("error")
-        .set("usage", usage(turn.usage()));
-    if (outcome == Outcome.FAILED) {
-      node.putObject("error").put("code", "internal_error").put("message", cause(turn));
-    }
-    exact(node, outcome, turn.usage(), turn.counts(), turn.endNanos() - turn.startNanos())
+    ObjectNode node =
+        turn(
+            turn.turnId(),
+            turn,
+            stored.outcome(),
+            turn.error(),
+            turn.usage(),
+            turn.startNanos(),
+            turn.endNanos());
+    counts(node.withObjectProperty("turngate"), turn.counts())
         .put("trace_id", stored.traceId().hex())
-        .put("model", turn.model());
+        .put("model", turn.model())
+        .put("question", orNull(stored.gist().question()))
+        .put("answer", orNull(stored.gist().answer()));
+    return node;
+  }
+
+  /** A subagent's turn. */
+  static ObjectNode run(StoredSubagent.Run run) {
+    Summary root = run.within().summary();
+    ObjectNode node =
+        turn(
+            run.id(),
+            root,
+            run.outcome().label(),
+            run.error(),
+            run.usage(),
+            run.startNanos(),
+            run.endNanos());
+    node.withObjectProperty("turngate")
+        .put("root_turn_id", root.turnId())
+        .put("span_id", SpanId.hex(run.spanId()));
+    return node.put("subagent_id", run.subagentId());
+  }
+
+  private static ObjectNode turn(
+      String id,
+      Summary root,
+      String outcome,
+      @Nullable String error,
+      Usage usage,
+      long startNanos,
+      long endNanos) {
+    ObjectNode node = object(id, "agent.session.turn");
+    node.put("session_id", root.sessionId())
+        .put("agent_id", root.agentId())
+        .putNull("subagent_id")
+        .put("status", outcome.equals(Outcome.INCOMPLETE.label()) ? "cancelled" : outcome)
+        .put("created_at", seconds(startNanos))
+        .put("started_at", seconds(startNanos))
+        .put(
+            "completed_at",
+            outcome.equals(StoredTurn.IN_PROGRESS) ? null : Long.valueOf(seconds(endNanos)))
+        .putNull("error")
+        .set("usage", usage(usage));
+    if (outcome.equals(Outcome.FAILED.label())) {
+      node.putObject("error").put("code", "internal_error").put("message", cause(error));
+    }
+    exact(node, outcome, usage, startNanos, endNanos);
+    return node;
+  }
+
+  /** A span arrives when its work has ended, so a subagent that is known is closed. */
+  static ObjectNode subagent(String sessionId, StoredSubagent subagent) {
+    ObjectNode node = object(subagent.id(), "agent.session.subagent");
+    node.put("session_id", sessionId)
+        .put("parent_agent_id", subagent.parentAgentId())
+        .put("name", subagent.name())
+        .putNull("instructions")
+        .put("status", "closed")
+        .put("opened_at", seconds(subagent.startNanos()))
+        .put("closed_at", seconds(subagent.endNanos()))
+        .set("usage", usage(subagent.usage()));
+    exact(
+            node,
+            subagent.outcome().label(),
+            subagent.usage(),
+            subagent.startNanos(),
+            subagent.endNanos())
+        .put("turns", subagent.turns());
     return node;
   }
 
@@ -97,19 +173,17 @@ final class Shapes {
     return list.put("has_more", page.hasMore());
   }
 
-  static ObjectNode error(String type, String message) {
-    ObjectNode envelope = JsonNodeFactory.instance.objectNode();
-    envelope
-        .putObject("error")
+  static ObjectNode error(String type, @Nullable String code, String message) {
+    return JsonNodeFactory.instance
+        .objectNode()
         .put("message", message)
         .put("type", type)
-        .put("code", type)
+        .put("code", code)
         .putNull("param");
-    return envelope;
   }
 
   /** That API's usage has no unknown parts, so it is null unless input and output are known. */
-  private static @Nullable ObjectNode usage(Usage usage) {
+  static @Nullable ObjectNode usage(Usage usage) {
     if (usage.total() < 0) {
       return null;
     }
@@ -123,28 +197,43 @@ final class Shapes {
   }
 
   private static ObjectNode exact(
-      ObjectNode owner, Outcome outcome, Usage usage, Summary.Counts counts, long nanos) {
-    ObjectNode node = owner.putObject("turngate").put("outcome", outcome.label());
-    node.putObject("usage")
+      ObjectNode owner, String outcome, Usage usage, long startNanos, long endNanos) {
+    ObjectNode node =
+        owner.putObject("turngate").put("outcome", outcome).set("usage", exact(usage));
+    return node.put("start_ms", TimeUnit.NANOSECONDS.toMillis(startNanos))
+        .put("duration_ms", TimeUnit.NANOSECONDS.toMillis(endNanos - startNanos));
+  }
+
+  static ObjectNode exact(Usage usage) {
+    return JsonNodeFactory.instance
+        .objectNode()
         .put("input_tokens", known(usage.input()))
         .put("output_tokens", known(usage.output()))
         .put("total_tokens", known(usage.total()))
         .put("cached_tokens", known(usage.cacheRead()))
         .put("cache_write_tokens", known(usage.cacheWrite()))
         .put("reasoning_tokens", known(usage.reasoning()));
-    return node.put("spans", counts.spans())
+  }
+
+  private static ObjectNode counts(ObjectNode exact, Summary.Counts counts) {
+    return exact
+        .put("spans", counts.spans())
         .put("agents", counts.agents())
         .put("generations", counts.generations())
         .put("tools", counts.tools())
-        .put("duration_ms", TimeUnit.NANOSECONDS.toMillis(nanos));
+        .put("errors", counts.errors());
   }
 
-  private static ObjectNode object(String id, String kind) {
+  static ObjectNode object(String id, String kind) {
     return JsonNodeFactory.instance.objectNode().put("id", id).put("object", kind);
   }
 
-  private static String cause(Summary turn) {
-    return Objects.requireNonNullElse(turn.error(), NO_CAUSE);
+  private static String cause(@Nullable String error) {
+    return Objects.requireNonNullElse(error, NO_CAUSE);
+  }
+
+  static @Nullable String orNull(String text) {
+    return text.isEmpty() ? null : text;
   }
 
   private static @Nullable Long known(long count) {

@@ -2,6 +2,8 @@ package dev.turngate.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turngate.access.Access;
+import dev.turngate.access.Scope;
 import dev.turngate.http.Endpoint;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
@@ -13,13 +15,17 @@ import java.util.concurrent.CompletableFuture;
 
 /** What operators poll: is it alive, can it take spans, and its metrics. */
 public final class StatusEndpoint implements Endpoint {
-  public static final Set<String> PATHS = Set.of("/healthz", "/readyz", "/metrics");
+  public static final Set<String> HEALTH = Set.of("/healthz", "/readyz");
+  public static final String METRICS = "/metrics";
+
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
+  private final Access access;
   private final Gate gate;
   private final PrometheusMeterRegistry meters;
 
-  public StatusEndpoint(Gate gate, PrometheusMeterRegistry meters) {
+  public StatusEndpoint(Access access, Gate gate, PrometheusMeterRegistry meters) {
+    this.access = access;
     this.gate = gate;
     this.meters = meters;
   }
@@ -27,6 +33,9 @@ public final class StatusEndpoint implements Endpoint {
   @Override
   public void admit(Request request) {
     request.require("GET");
+    if (request.path().equals(METRICS)) {
+      access.require(request, Scope.METRICS);
+    }
   }
 
   @Override
@@ -35,7 +44,7 @@ public final class StatusEndpoint implements Endpoint {
       gate.check();
     }
     return CompletableFuture.completedFuture(
-        request.path().equals("/metrics")
+        request.path().equals(METRICS)
             ? Response.of(200, PROMETHEUS_TEXT, meters.scrape().getBytes(UTF_8))
             : Response.text(200, "ok"));
   }

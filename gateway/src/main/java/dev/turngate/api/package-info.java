@@ -1,2 +1,2 @@
-/** What people and programs read over HTTP: sessions, metrics and health. */
+/** What people and programs read over HTTP: sessions, the dashboard, metrics and health. */
 package dev.turngate.api;

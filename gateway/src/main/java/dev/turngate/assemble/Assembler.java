@@ -3,9 +3,12 @@ package dev.turngate.assemble;
 import dev.turngate.assemble.OpenTurns.Due;
 import dev.turngate.assemble.OpenTurns.Reason;
 import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.SpanType;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
+import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Parcel;
@@ -44,6 +47,8 @@ public final class Assembler {
   private final TurnBuffer buffer;
   private final ClosedTurns closed;
   private final Outbox outbox;
+  private final Previews previews;
+  private final Arrivals arrivals;
   private final AssemblyMeters meters;
 
   /** Until the replay ends: for each turn, the last intake record that its revisions cover. */
@@ -65,6 +70,8 @@ public final class Assembler {
       Journal turns,
       Dialects dialects,
       TurnSettings settings,
+      Arrivals arrivals,
+      boolean previewing,
       Clock clock,
       MeterRegistry registry)
       throws IOException {
@@ -81,6 +88,8 @@ public final class Assembler {
     closed = new ClosedTurns(turns, kept, settings);
     outbox = new Outbox(turns, closed);
     nowMillis = clock.millis();
+    previews = new Previews(previewing, nowMillis);
+    this.arrivals = arrivals;
     Gauge.builder("turngate.intake.lag", this::lagBytes)
         .description("Bytes acknowledged since the start and not yet read")
         .baseUnit("bytes")
@@ -110,6 +119,9 @@ public final class Assembler {
       nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
       closed.expire(nowMillis);
       releaseDue();
+      if (caughtUp) {
+        preview();
+      }
       if (nowMillis - checkpointMillis >= CHECKPOINT_MILLIS) {
         checkpoint();
       }
@@ -193,7 +205,36 @@ public final class Assembler {
       meters.openBytes.addAndGet(entry.bytes.length);
       buffer.add(turn, spans);
       open.grew(turn, nowMillis);
+      previews.grew(turn);
+      report(key.project(), spans.subList(0, count));
     }
+  }
+
+  /** Spans under one envelope lie side by side. */
+  private void report(String project, List<Span> spans) {
+    for (int from = 0, to = 0; from < spans.size(); from = to) {
+      Envelope envelope = spans.get(from).item().envelope();
+      int recognised = 0;
+      for (; to < spans.size() && spans.get(to).item().envelope() == envelope; to++) {
+        recognised += spans.get(to).facts().type() == SpanType.OTHER ? 0 : 1;
+      }
+      arrivals.came(project, envelope, to - from, recognised);
+    }
+  }
+
+  /** A turn that has been released is in the store for good, and does not open there again. */
+  private void preview() throws IOException {
+    for (OpenTurn turn : previews.due(nowMillis)) {
+      List<Span> spans = closed.knows(turn.key) ? List.of() : buffer.spans(turn, turn.records);
+      if (spans.size() > turn.previewed) {
+        List<Span> unseen = spans.subList(turn.previewed, spans.size());
+        List<Revision> revisions =
+            new Release(turn, spans, closed).preview(unseen, nowMillis, intake.end());
+        turn.previewed = revisions.isEmpty() ? turn.previewed : spans.size();
+        outbox.add(revisions);
+      }
+    }
+    outbox.flush();
   }
 
   private void releaseDue() throws IOException {
@@ -215,7 +256,7 @@ public final class Assembler {
     List<OpenTurn.Held> part = turn.nextPart();
     List<Span> spans = buffer.spans(turn, part);
     if (!spans.isEmpty()) { // They are all gone only if the disk damaged them.
-      var release = new Release(turn.key, spans, closed);
+      var release = new Release(turn, spans, closed);
       if (reason == Reason.WHOLE && !release.isReady()) {
         return false;
       }
@@ -232,6 +273,7 @@ public final class Assembler {
       meters.openBytes.addAndGet(-record.bytes());
     }
     buffer.forget(turn);
+    previews.released(turn);
     turn.drop(part);
     open.shrank(turn);
     return true;

@@ -60,7 +60,9 @@ final class ClosedTurns {
       marks.removeLast();
     }
     marks.add(new Mark(time, parcel.intakeEnd(), next));
-    if (parcel instanceof Revision revision && !revision.isEmpty()) {
+    if (parcel instanceof Revision revision
+        && !revision.isEmpty()
+        && revision.kind() != Revision.Kind.OPEN) {
       latest.put(revision.key(), new Written(offset, time, latest.remove(revision.key())));
       if (latest.size() > settings.maxTurns()) {
         latest.remove(latest.keySet().iterator().next());

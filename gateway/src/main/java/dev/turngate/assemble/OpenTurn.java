@@ -32,6 +32,9 @@ final class OpenTurn {
   /** Without a span that has no parent or a remote one, it cannot be whole on its own. */
   boolean sawEntry;
 
+  /** How many of its spans the store has been shown. */
+  int previewed;
+
   OpenTurn(TurnKey key, long openedMillis) {
     this.key = key;
     this.openedMillis = openedMillis;

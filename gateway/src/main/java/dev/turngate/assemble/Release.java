@@ -24,6 +24,7 @@ final class Release {
   private record Chunk(Revision.Kind kind, int spans, Compressed facts, Compressed body) {}
 
   private final TurnKey key;
+  private final long sinceMillis;
   private final ClosedTurns closed;
   private final Turn turn;
   private final int arrived;
@@ -35,8 +36,9 @@ final class Release {
   private boolean wasAgentWork;
 
   /** There must be at least one span. */
-  Release(TurnKey key, List<Span> spans, ClosedTurns closed) throws IOException {
-    this.key = key;
+  Release(OpenTurn open, List<Span> spans, ClosedTurns closed) throws IOException {
+    key = open.key;
+    sinceMillis = open.openedMillis;
     this.closed = closed;
     arrived = count(spans);
     var versions = new Versions();
@@ -91,6 +93,18 @@ final class Release {
     if (chunks.isEmpty()) {
       chunks.add(chunk(Revision.Kind.AMENDED, List.of(), List.of()));
     }
+    return finish(nowMillis, covered, intakeEnd);
+  }
+
+  /** Shows the store some of the spans, and covers nothing. Empty unless there is agent work. */
+  List<Revision> preview(List<Span> unseen, long nowMillis, long intakeEnd) {
+    if (turn.summary().isAgentWork()) {
+      cut(unseen, Revision.Kind.OPEN, turn.enrichment());
+    }
+    return finish(nowMillis, NOTHING_COVERED, intakeEnd);
+  }
+
+  private List<Revision> finish(long nowMillis, long covered, long intakeEnd) {
     var revisions = new ArrayList<Revision>();
     for (Chunk chunk : chunks) {
       boolean last = revisions.size() == chunks.size() - 1;
@@ -100,6 +114,7 @@ final class Release {
               nowMillis,
               last ? covered : NOTHING_COVERED,
               intakeEnd,
+              sinceMillis,
               chunk.kind(),
               turn.summary(),
               chunk.spans(),

@@ -58,7 +58,8 @@ final class Demo implements Callable<Integer> {
                   gateway.close();
                   scratch.close();
                 }));
-    var client = new Client(gateway.urls().get(0), HttpClient.newHttpClient(), new ObjectMapper());
+    URI url = Objects.requireNonNull(gateway.urls().get("http"));
+    var client = new Client(url, HttpClient.newHttpClient(), new ObjectMapper());
     int turns = 0;
     for (String recording : RECORDINGS) {
       turns += client.send(recording);
@@ -67,7 +68,7 @@ final class Demo implements Callable<Integer> {
     System.out.printf(
         """
 
-        Look here:
+        Open the dashboard at %1$s/ or look here:
           curl %1$s/v1/agents/sessions
           curl %1$s/v1/agents/sessions/sess_123/turns
           curl %1$s/v1/agents/sessions/sess_123/traces
@@ -77,7 +78,7 @@ final class Demo implements Callable<Integer> {
         Send your own with OTEL_EXPORTER_OTLP_ENDPOINT=%1$s
         Ctrl-C stops the gateway and deletes its folder.
         """,
-        gateway.urls().get(0), scratch.folder().resolve("traces.jsonl"));
+        url, scratch.folder().resolve("traces.jsonl"));
     Thread.currentThread().join();
     return 0;
   }
@@ -117,7 +118,8 @@ final class Demo implements Callable<Integer> {
       for (long deadline = System.nanoTime() + PATIENCE.toNanos(); System.nanoTime() < deadline; ) {
         var list = HttpRequest.newBuilder(url.resolve("/v1/agents/sessions?order=asc"));
         JsonNode sessions = json.readTree(call(list)).path("data");
-        if (sessions.findValues("turns").stream().mapToInt(JsonNode::asInt).sum() >= turns) {
+        if (!sessions.findValuesAsText("status").contains("in_progress")
+            && sessions.findValues("turns").stream().mapToInt(JsonNode::asInt).sum() >= turns) {
           return sessions;
         }
         Thread.sleep(100);

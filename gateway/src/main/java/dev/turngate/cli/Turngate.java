@@ -2,9 +2,9 @@ package dev.turngate.cli;
 
 import dev.turngate.config.ConfigException;
 import dev.turngate.load.LoadTest;
+import dev.turngate.load.ReadBench;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -14,10 +14,17 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "turngate",
     description = "A gateway for AI-agent traces. With no command, it serves on the defaults.",
-    subcommands = {Serve.class, Validate.class, Demo.class, LoadTest.class},
+    subcommands = {
+      Serve.class,
+      Validate.class,
+      Keygen.class,
+      Demo.class,
+      LoadTest.class,
+      ReadBench.class
+    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Success", "1:A failure", "2:A mistake in the arguments or configuration"})
-public final class Turngate implements Callable<Integer> {
+public final class Turngate {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -41,12 +48,7 @@ public final class Turngate implements Callable<Integer> {
         new CommandLine(new Turngate())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((fault, command, parsed) -> report(fault))
-            .execute(args));
-  }
-
-  @Override
-  public Integer call() throws Exception {
-    return new Serve().call();
+            .execute(args.length == 0 ? new String[] {"serve"} : args));
   }
 
   private static int report(Exception fault) throws Exception {

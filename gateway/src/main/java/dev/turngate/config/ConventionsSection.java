@@ -23,11 +23,7 @@ final class ConventionsSection {
   }
 
   private static List<String> keys(Setting list, String pattern, String expected) {
-    return list.hasValue()
-        ? list.items().stream()
-            .map(key -> key.as(text -> text.matches(pattern) ? text : null, expected))
-            .toList()
-        : List.of(Conventions.DEFAULT);
+    return list.hasValue() ? Values.texts(list, pattern, expected) : List.of(Conventions.DEFAULT);
   }
 
   private static Conventions.TypeRule typeRule(Setting rule) {

@@ -3,6 +3,7 @@ package dev.turngate.config;
 import dev.turngate.export.Backoff;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
+import dev.turngate.store.Retention;
 
 /** One entry under {@code exporters}. */
 public sealed interface ExporterConfig {
@@ -14,7 +15,7 @@ public sealed interface ExporterConfig {
   }
 
   /** The session store. */
-  record Sessions(String name) implements ExporterConfig {}
+  record Sessions(String name, Retention retention) implements ExporterConfig {}
 
   /** A file of JSON lines. */
   record File(String name, FileExporter.Settings settings) implements ExporterConfig {}

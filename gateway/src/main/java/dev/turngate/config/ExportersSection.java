@@ -6,6 +6,7 @@ import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
+import dev.turngate.store.Retention;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpRequest;
@@ -31,7 +32,7 @@ final class ExportersSection {
 
   static List<ExporterConfig> read(Setting section) {
     if (!section.isListed()) {
-      return List.of(new ExporterConfig.Sessions("sessions"));
+      return List.of(new ExporterConfig.Sessions("sessions", Retention.FOREVER));
     }
     var reader = new ExportersSection();
     var exporters = new ArrayList<ExporterConfig>();
@@ -64,8 +65,13 @@ final class ExportersSection {
   }
 
   private ExporterConfig sessions(String name, Setting setting) {
-    claim(ExporterConfig.Sessions.class, "store", name, setting.allow());
-    return new ExporterConfig.Sessions(name);
+    claim(ExporterConfig.Sessions.class, "store", name, setting.allow("retention"));
+    Setting retention = setting.get("retention").allow("max_age", "max_size");
+    return new ExporterConfig.Sessions(
+        name,
+        new Retention(
+            Values.positiveDuration(retention.get("max_age"), Retention.FOREVER.maxAge()),
+            Values.bytes(retention.get("max_size"), Retention.FOREVER.maxBytes())));
   }
 
   private ExporterConfig file(String name, Setting setting) {

@@ -58,6 +58,18 @@ final class Setting {
     return this;
   }
 
+  /** The same, without naming the wrong key: a slip of the pen can put a secret there. */
+  Setting allowQuietly(String... keys) {
+    if (!List.of(keys).containsAll(entries().keySet())) {
+      throw error("has an unknown key; allowed here: " + String.join(", ", keys));
+    }
+    return this;
+  }
+
+  boolean isList() {
+    return node instanceof SequenceNode;
+  }
+
   Setting get(String key) {
     return entries().getOrDefault(key, new Setting(source, below(key), line, null));
   }

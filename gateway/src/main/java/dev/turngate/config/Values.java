@@ -1,8 +1,7 @@
 package dev.turngate.config;
 
 import java.math.BigDecimal;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Values {
   private static final Pattern AMOUNT =
       Pattern.compile("(\\d{1,12}(?:\\.\\d{1,9})?) ?([a-zA-Z]+) ?");
-  private static final Pattern ADDRESS = Pattern.compile("(\\[[^]]+]|[^:/\\s]*):(\\d{1,5})");
   private static final Map<String, Long> MILLIS =
       Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
   private static final Map<String, Long> BYTES =
@@ -36,10 +34,14 @@ final class Values {
           "MiB",
           1L << 20,
           "GiB",
-          1L << 30);
+          1L << 30,
+          "TB",
+          1_000_000_000_000L,
+          "TiB",
+          1L << 40);
 
   /** Far beyond any use, and far from overflowing in any unit. */
-  private static final BigDecimal MAX_AMOUNT = BigDecimal.valueOf(1L << 42);
+  private static final BigDecimal MAX_AMOUNT = BigDecimal.valueOf(1L << 43);
 
   private Values() {}
 
@@ -122,24 +124,25 @@ final class Values {
         "a path; for the home folder write ${env:HOME}");
   }
 
-  /** Nothing checks who is calling, so only this machine may. */
-  static InetSocketAddress loopback(Setting setting, int defaultPort) {
-    if (!setting.hasValue()) {
-      return new InetSocketAddress(InetAddress.getLoopbackAddress(), defaultPort);
+  static Path readableFile(Setting setting) {
+    Path file = path(setting);
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw setting.error("cannot read " + file.toAbsolutePath());
     }
-    return setting.as(
-        text -> {
-          Matcher parts = ADDRESS.matcher(text);
-          if (!parts.matches()
-              || parts.group(1).isEmpty()
-              || Integer.parseInt(parts.group(2)) > 65535) {
-            return null;
-          }
-          var address = new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2)));
-          return !address.isUnresolved() && address.getAddress().isLoopbackAddress()
-              ? address
-              : null;
-        },
-        "a loopback address and a port, such as 127.0.0.1:" + defaultPort);
+    return file;
+  }
+
+  static boolean flag(Setting setting, boolean fallback) {
+    return setting.hasValue()
+        ? setting.as(
+            text -> text.matches("(?i)true|false") ? Boolean.valueOf(text) : null, "true or false")
+        : fallback;
+  }
+
+  /** Each item of a list, which must match the pattern. */
+  static List<String> texts(Setting list, String pattern, String expected) {
+    return list.items().stream()
+        .map(item -> item.as(text -> text.matches(pattern) ? text : null, expected))
+        .toList();
   }
 }

@@ -12,6 +12,7 @@ import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public final class Content {
   /** As docs/api.md describes it. A tool has arguments and a result; anything else has messages. */
   public ObjectNode toJson(boolean tool) {
     ArrayNode input = tool ? Trees.JSON.createArrayNode() : messages(Slot.INPUT, "user");
-    ArrayNode output = tool ? Trees.JSON.createArrayNode() : messages(Slot.OUTPUT, "assistant");
+    ArrayNode output = tool ? Trees.JSON.createArrayNode() : output();
     String instructions =
         Stream.of(messages(Slot.INSTRUCTIONS, "system"), input, output)
             .map(Content::takeInstructions)
@@ -54,8 +55,58 @@ public final class Content {
     json.put("instructions", instructions.isEmpty() ? null : instructions);
     json.set("input", input);
     json.set("output", output);
-    return json.put("arguments", tool ? value(Slot.INPUT) : null)
-        .put("result", tool ? value(Slot.OUTPUT) : null);
+    return json.put("arguments", tool ? arguments() : null).put("result", tool ? result() : null);
+  }
+
+  /** The text of the last message that the user wrote, or empty. */
+  public String question() {
+    return lastText(messages(Slot.INPUT, "user"), "user");
+  }
+
+  /** The text of the last message in reply, or empty. */
+  public String answer() {
+    return lastText(output(), "assistant");
+  }
+
+  public ArrayNode output() {
+    return messages(Slot.OUTPUT, "assistant");
+  }
+
+  public @Nullable String arguments() {
+    String arguments = value(Slot.INPUT);
+    // An empty object is a placeholder unless the result shows that capture was on.
+    boolean none =
+        arguments == null
+            && result() != null
+            && sources.stream()
+                .flatMap(source -> all(source, Slot.INPUT))
+                .anyMatch(value -> value.asText().equals("{}"));
+    return none ? "{}" : arguments;
+  }
+
+  public @Nullable String result() {
+    return value(Slot.OUTPUT);
+  }
+
+  private static String lastText(ArrayNode messages, String role) {
+    for (int i = messages.size() - 1; i >= 0; i--) {
+      String text =
+          messages.get(i).path("role").asText().equals(role) ? text(messages.get(i), "text") : "";
+      if (!text.isEmpty()) {
+        return text;
+      }
+    }
+    return "";
+  }
+
+  /** A message's parts of one type, joined. */
+  public static String text(JsonNode message, String type) {
+    return message
+        .path("parts")
+        .valueStream()
+        .filter(part -> part.path("type").asText().equals(type))
+        .map(part -> part.path("content").asText())
+        .collect(Collectors.joining("\n"));
   }
 
   /** Removes the system messages at the start, and returns their text. */
@@ -131,10 +182,13 @@ public final class Content {
   }
 
   private static Stream<JsonNode> attributes(Source source, Slot slot) {
+    return all(source, slot).filter(value -> !isPlaceholder(value));
+  }
+
+  private static Stream<JsonNode> all(Source source, Slot slot) {
     return Dialects.CONTENT.stream()
         .filter(place -> place.slot() == slot && !place.isEvent())
-        .map(place -> Trees.at(source.attributes(), place.name()))
-        .filter(value -> !isPlaceholder(value));
+        .map(place -> Trees.at(source.attributes(), place.name()));
   }
 
   private static @Nullable String roleOf(Event event, Slot slot) {

@@ -25,7 +25,7 @@ public final class Trees {
 
   private Trees() {}
 
-  static ObjectNode of(List<KeyValue> attributes) {
+  public static ObjectNode of(List<KeyValue> attributes) {
     ObjectNode object = NODES.objectNode();
     attributes.forEach(attribute -> object.set(attribute.getKey(), of(attribute.getValue())));
     return object;

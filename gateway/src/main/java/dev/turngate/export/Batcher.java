@@ -103,8 +103,7 @@ final class Batcher {
   }
 
   private boolean takes(Parcel parcel) {
-    boolean amendment =
-        parcel instanceof Revision revision && revision.kind() == Revision.Kind.AMENDED;
+    boolean amendment = parcel instanceof Revision revision && !revision.kind().isNews();
     boolean empty = parcel instanceof Revision revision && revision.isEmpty();
     return parcel.signal() == signal && !empty && (!amendment || exporter.amends());
   }

@@ -1,9 +1,5 @@
 package dev.turngate.export;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turngate.journal.Disk;
@@ -16,7 +12,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -36,8 +31,8 @@ final class LineFile {
    * file.
    */
   static int append(Path file, List<? extends Parcel> parcels, long maxBytes) throws IOException {
-    Path folder = Files.createDirectories(file.toAbsolutePath().resolve("..").normalize());
-    try (var channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+    Path folder = Disk.folder(file.toAbsolutePath().resolve("..").normalize());
+    try (var channel = Disk.open(file)) {
       long start = finishLastLine(channel);
       try {
         int written = write(parcels, channel.position(start), maxBytes);

@@ -1,8 +1,6 @@
 package dev.turngate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.turngate.journal.Disk;
 import dev.turngate.journal.FileJournal;
@@ -11,9 +9,7 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** The folder that holds all of a gateway's state, locked for one process while it is open. */
 final class DataFolder implements Closeable {
@@ -21,14 +17,8 @@ final class DataFolder implements Closeable {
   private final FileChannel lock;
 
   DataFolder(Path folder) throws IOException {
-    root = folder.toAbsolutePath();
-    if (!Files.isDirectory(root)) {
-      Files.createDirectories(root);
-      if (Disk.isPosix(root)) { // It holds prompts.
-        Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
-      }
-    }
-    lock = FileChannel.open(root.resolve("lock"), CREATE, WRITE);
+    root = Disk.folder(folder.toAbsolutePath());
+    lock = Disk.open(root.resolve("lock"));
     try {
       if (!tryLock()) {
         throw new IOException(root + " is in use by another Turngate; each needs its own data_dir");

@@ -8,6 +8,7 @@ import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Sieve;
+import dev.turngate.store.SessionStore;
 import dev.turngate.store.StoreExporter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The configured exporters, from opening them to their last batch. */
 final class Exporters implements Closeable {
@@ -31,13 +33,16 @@ final class Exporters implements Closeable {
   private final Map<ExporterConfig, Exporter> exporters = new LinkedHashMap<>();
   private final List<Delivery> deliveries = new ArrayList<>();
 
+  private @Nullable SessionStore store;
+
   void open(ExporterConfig config, DataFolder data, Clock clock) throws IOException {
     if (config instanceof ExporterConfig.File file) {
       exporters.put(config, new FileExporter(file.settings(), clock));
     } else if (config instanceof ExporterConfig.OtlpHttp http) {
       exporters.put(config, new OtlpHttpExporter(http.settings(), data.parked(http.name()), clock));
-    } else {
-      exporters.put(config, new StoreExporter(data.store()));
+    } else if (config instanceof ExporterConfig.Sessions sessions) {
+      store = new SessionStore(data.store(), sessions.retention(), clock);
+      exporters.put(config, new StoreExporter(store));
     }
   }
 
@@ -54,8 +59,8 @@ final class Exporters implements Closeable {
     }
   }
 
-  boolean hasStore() {
-    return exporters.values().stream().anyMatch(StoreExporter.class::isInstance);
+  @Nullable SessionStore store() {
+    return store;
   }
 
   /** What they want of the logs and metrics. */
@@ -65,7 +70,7 @@ final class Exporters implements Closeable {
             .filter(exporter -> !(exporter instanceof StoreExporter))
             .flatMap(exporter -> exporter.signals().stream())
             .collect(Collectors.toSet());
-    return new Sieve(forwarded, hasStore());
+    return new Sieve(forwarded, store != null);
   }
 
   void stop() throws InterruptedException {

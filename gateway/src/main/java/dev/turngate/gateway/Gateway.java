@@ -1,14 +1,16 @@
 package dev.turngate.gateway;
 
-import dev.turngate.api.SessionsEndpoint;
+import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.FileJournal;
+import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.Gate;
 import dev.turngate.receive.Intake;
+import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -16,7 +18,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +34,7 @@ public final class Gateway implements AutoCloseable {
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final Config config;
   private final Clock clock;
-  private final List<URI> urls;
+  private final Map<String, URI> urls;
 
   public Gateway(Config config, Clock clock) throws IOException {
     this.config = config;
@@ -45,14 +47,16 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  private List<URI> start() throws IOException {
+  private Map<String, URI> start() throws IOException {
     var data = keep(new DataFolder(config.dataDir()));
     var meters = keep(new Meters());
+    var arrivals = new Arrivals(clock);
     // Before the journals open, so that a store from a newer release leaves them untouched too.
     var exporters = keep(new Exporters());
     for (ExporterConfig exporter : config.exporters()) {
       exporters.open(exporter, data, clock);
     }
+    SessionStore store = exporters.store();
     config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
 
     var turns = keep(new FileJournal(data.turns(), meters.registry));
@@ -66,6 +70,8 @@ public final class Gateway implements AutoCloseable {
             turns,
             new Dialects(config.conventions()),
             config.turns(),
+            arrivals,
+            store != null,
             clock,
             meters.registry);
     keep(
@@ -81,20 +87,26 @@ public final class Gateway implements AutoCloseable {
     keep(new Loop("trim-intake", TRIM_EVERY, intake::trim));
     keep(new Loop("trim-turns", TRIM_EVERY, turns::trim));
 
+    if (store != null) {
+      keep(Loop.whileBusy("trim-store", TRIM_EVERY, store::maintain));
+    }
+    var keys = new Keys(config);
+    keep(new Loop("keys", TRIM_EVERY.dividedBy(2), keys::refresh));
     // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
     long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
     var gate = new Gate(Files.getFileStore(data.root), () -> assembler.lagBytes() > maxLagBytes);
-    var receiver = new Intake(intake, gate, exporters.sieve(), clock, meters.registry);
-    var listeners = keep(new Listeners(receiver, meters.registry));
+    var receiver =
+        new Intake(intake, keys.access, arrivals, gate, exporters.sieve(), clock, meters.registry);
+    var listeners = keep(new Listeners(meters.registry));
     started.push(gate::shut);
-    // HTTP last, so that /readyz speaks for both.
-    if (config.grpc() != null) {
-      listeners.serveGrpc(config.grpc());
+    if (store != null) {
+      started.push(store::endWatches);
     }
-    if (config.http() != null) {
-      var sessions = new SessionsEndpoint(exporters.hasStore() ? data.store() : null);
-      listeners.serveHttp(config.http(), sessions, new StatusEndpoint(gate, meters.registry));
-    }
+    listeners.start(
+        config,
+        receiver,
+        new ApiEndpoint(keys.access, arrivals, store),
+        new StatusEndpoint(keys.access, gate, meters.registry));
     return listeners.urls();
   }
 
@@ -103,8 +115,8 @@ public final class Gateway implements AutoCloseable {
     return part;
   }
 
-  /** Where it listens, HTTP first. */
-  public List<URI> urls() {
+  /** Where it listens, under any of http, grpc, api and metrics. */
+  public Map<String, URI> urls() {
     return urls;
   }
 

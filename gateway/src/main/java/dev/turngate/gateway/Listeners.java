@@ -1,10 +1,12 @@
 package dev.turngate.gateway;
 
-import dev.turngate.api.SessionsEndpoint;
+import dev.turngate.api.ApiEndpoint;
+import dev.turngate.api.Pages;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.config.Config;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
+import dev.turngate.http.Listener;
 import dev.turngate.http.Route;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
@@ -12,75 +14,123 @@ import dev.turngate.receive.AgentsSdkEndpoint;
 import dev.turngate.receive.GrpcServer;
 import dev.turngate.receive.Intake;
 import dev.turngate.receive.OtlpEndpoint;
+import dev.turngate.receive.StrayEndpoint;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Predicate;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway's ports, and the threads and memory that their requests share. */
 final class Listeners implements AutoCloseable {
   private static final int READ_WORKERS = 4;
-  private static final int STREAM_WORKERS = 8;
+  private static final int MAX_STREAMS = 256;
 
-  private final Intake intake;
-  private final Budget budget = new Budget(Runtime.getRuntime().maxMemory() / 2);
+  private final Budget ingestMemory = new Budget(Runtime.getRuntime().maxMemory() / 2);
+  private final Budget readMemory = new Budget(Runtime.getRuntime().maxMemory() / 4);
   private final Transport transport = Transport.start();
   private final List<ExecutorService> pools = new ArrayList<>();
   private final Executor decoders = workers("receive", Runtime.getRuntime().availableProcessors());
-  private final List<URI> urls = new ArrayList<>();
-  private @Nullable HttpServer http;
+  private final Executor statusWorker = workers("status", 1);
+  private final Map<String, URI> urls = new LinkedHashMap<>();
+  private final List<HttpServer> servers = new ArrayList<>();
   private @Nullable GrpcServer grpc;
 
-  Listeners(Intake intake, MeterRegistry meters) {
-    this.intake = intake;
-    Gauge.builder("turngate.requests.in.flight.bytes", budget::usedBytes)
-        .description("Memory held by requests that are not yet answered")
+  Listeners(MeterRegistry meters) {
+    Gauge.builder("turngate.requests.in.flight.bytes", ingestMemory::usedBytes)
+        .description("Memory held by export requests that are not yet answered")
         .register(meters);
   }
 
-  void serveHttp(Config.Listener listener, SessionsEndpoint sessions, StatusEndpoint status)
+  /** What has no port of its own shares the HTTP receiver's. Health is on every port. */
+  void start(Config config, Intake intake, ApiEndpoint api, StatusEndpoint status)
       throws IOException {
+    var shared = new ArrayList<>(ingestRoutes(intake));
+    List<Route> last =
+        List.of(
+            new Route(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
+            new Route(path -> true, new StrayEndpoint(intake), Runnable::run, readMemory));
+    if (config.grpc() != null) {
+      grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
+      urls.put("grpc", url("grpc", config.grpc(), grpc.port()));
+    }
+    List<Route> metrics =
+        List.of(new Route(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
+    List<String> origins = config.auth().corsOrigins();
+    shared.addAll(serve("metrics", config.metrics(), metrics, last, origins));
+    shared.addAll(serve("api", config.api(), apiRoutes(api), last, origins));
+    serve("http", config.http(), shared, last, origins);
+  }
+
+  private List<Route> ingestRoutes(Intake intake) {
     var routes = new ArrayList<Route>();
     for (Signal signal : Signal.values()) {
       var endpoint = new OtlpEndpoint(signal, intake);
-      routes.add(new Route(endpoint.paths()::contains, endpoint, decoders));
+      routes.add(new Route(endpoint.paths()::contains, endpoint, decoders, ingestMemory));
     }
-    routes.add(new Route(AgentsSdkEndpoint.PATH::equals, new AgentsSdkEndpoint(intake), decoders));
-    Predicate<String> reads = path -> (path + "/").startsWith(SessionsEndpoint.PATH + "/");
-    // A stream keeps its worker for as long as its reader takes, so it cannot have the others'.
     routes.add(
         new Route(
-            reads.and(path -> path.matches(".*/traces/*")),
-            sessions,
-            workers("stream", STREAM_WORKERS)));
-    routes.add(new Route(reads, sessions, workers("read", READ_WORKERS)));
-    routes.add(new Route(StatusEndpoint.PATHS::contains, status, workers("status", 1)));
-    http = new HttpServer(transport, listener.address(), routes, budget, listener.readTimeout());
-    urls.add(0, url("http", listener.address(), http.address().getPort()));
+            AgentsSdkEndpoint.PATH::equals, new AgentsSdkEndpoint(intake), decoders, ingestMemory));
+    return routes;
   }
 
-  void serveGrpc(Config.Listener listener) throws IOException {
-    grpc =
-        new GrpcServer(
-            transport, listener.address(), intake, decoders, budget, listener.readTimeout());
-    urls.add(url("grpc", listener.address(), grpc.port()));
+  private List<Route> apiRoutes(ApiEndpoint api) {
+    Executor readers = workers("read", READ_WORKERS);
+    var streamers =
+        new ThreadPoolExecutor(
+            0,
+            MAX_STREAMS,
+            10,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new DefaultThreadFactory("stream", true));
+    pools.add(streamers);
+    return List.of(
+        new Route(ApiEndpoint::streams, api, streamers, readMemory),
+        new Route(ApiEndpoint::serves, api, readers, readMemory),
+        new Route(Pages::serves, new Pages(), readers, readMemory));
   }
 
-  private static URI url(String scheme, InetSocketAddress address, int port) {
-    String host = address.getAddress().getHostAddress();
-    return URI.create(scheme + "://" + (host.contains(":") ? "[::1]" : host) + ":" + port);
+  /** Returns the routes if they have no listener. */
+  private List<Route> serve(
+      String name,
+      @Nullable Listener listener,
+      List<Route> routes,
+      List<Route> last,
+      List<String> origins)
+      throws IOException {
+    if (listener == null) {
+      return routes;
+    }
+    var server =
+        new HttpServer(
+            transport, listener, Stream.concat(routes.stream(), last.stream()).toList(), origins);
+    servers.add(server);
+    urls.put(
+        name, url(listener.tls() == null ? "http" : "https", listener, server.address().getPort()));
+    return List.of();
   }
 
-  List<URI> urls() {
+  private static URI url(String scheme, Listener listener, int port) {
+    var address = new InetSocketAddress(listener.address().getAddress(), port);
+    return URI.create(scheme + "://" + NetUtil.toSocketAddressString(address));
+  }
+
+  Map<String, URI> urls() {
     return urls;
   }
 
@@ -95,9 +145,7 @@ final class Listeners implements AutoCloseable {
     if (grpc != null) {
       grpc.close();
     }
-    if (http != null) {
-      http.close();
-    }
+    servers.forEach(HttpServer::close);
     transport.close();
     pools.forEach(ExecutorService::shutdown);
   }

@@ -16,21 +16,44 @@ final class Loop implements AutoCloseable {
     void run() throws IOException, InterruptedException;
   }
 
+  /** A step that says whether more work is waiting. */
+  interface Work {
+    boolean run() throws IOException, InterruptedException;
+  }
+
   private final CountDownLatch closing = new CountDownLatch(1);
   private final Thread thread;
 
   Loop(String name, Duration pause, Step step) {
-    thread = new Thread(() -> run(name, pause, step), name);
+    this(
+        name,
+        () -> {
+          step.run();
+          return false;
+        },
+        pause);
+  }
+
+  /** Pauses only when no work is waiting. */
+  static Loop whileBusy(String name, Duration pause, Work work) {
+    return new Loop(name, work, pause);
+  }
+
+  private Loop(String name, Work work, Duration pause) {
+    thread = new Thread(() -> run(name, pause, work), name);
     thread.setDaemon(true);
     thread.start();
   }
 
-  private void run(String name, Duration pause, Step step) {
+  private void run(String name, Duration pause, Work work) {
     boolean failing = false;
+    boolean busy = false;
     try {
-      while (!closing.await((failing ? AFTER_FAILURE : pause).toMillis(), TimeUnit.MILLISECONDS)) {
+      while (!closing.await(
+          (failing ? AFTER_FAILURE : busy ? Duration.ZERO : pause).toMillis(),
+          TimeUnit.MILLISECONDS)) {
         try {
-          step.run();
+          busy = work.run();
           failing = false;
         } catch (IOException e) {
           if (!failing) {

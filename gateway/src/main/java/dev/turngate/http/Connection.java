@@ -19,6 +19,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** The request whose body is arriving. Null during the rest of a refused one. */
   private @Nullable Exchange reading;
 
-  private boolean answering;
+  private @Nullable Exchange answering;
 
   /** The last response is out, and whatever else comes is dropped. */
   private boolean finished;
@@ -65,7 +66,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void drain(ChannelHandlerContext ctx) {
-    while (!answering && !waiting.isEmpty()) {
+    while (answering == null && !waiting.isEmpty()) {
       HttpObject message = waiting.remove();
       try {
         if (!finished) {
@@ -123,7 +124,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   private void answer(ChannelHandlerContext ctx, Exchange exchange) {
     reading = null;
-    answering = true;
+    answering = exchange;
     setDeadline(ctx, IDLE_TIMEOUT);
     exchange.sent().addListener(sent -> ctx.executor().execute(() -> answered(ctx, exchange)));
   }
@@ -139,7 +140,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       ((DuplexChannel) ctx.channel()).shutdownOutput();
       setDeadline(ctx, server.readTimeout());
     }
-    answering = false;
+    answering = null;
     drain(ctx);
   }
 
@@ -148,7 +149,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
       deadline.cancel(false);
     }
     Runnable expire =
-        () -> refuse(ctx, new Refusal(Reason.TIMEOUT, "the body arrived too slowly"), true);
+        () -> {
+          if (answering != null && answering.isStreaming()) {
+            setDeadline(ctx, delay);
+          } else {
+            refuse(ctx, new Refusal(Reason.TIMEOUT, "the body arrived too slowly"), true);
+          }
+        };
     deadline = ctx.executor().schedule(expire, delay.toMillis(), TimeUnit.MILLISECONDS);
   }
 
@@ -167,7 +174,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-    if (!(cause instanceof IOException)) {
+    // A failed TLS handshake comes wrapped.
+    if (!(cause instanceof IOException || cause.getCause() instanceof SSLException)) {
       log.warn("Closed a connection", cause);
     }
     ctx.close();

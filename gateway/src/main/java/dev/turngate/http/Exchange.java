@@ -13,6 +13,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,7 @@ final class Exchange {
   private final Route route;
   private final Request request;
   private final ChannelPromise sent;
+  private volatile boolean streaming;
 
   Exchange(HttpServer server, Channel channel, Route route, Request request) {
     this.server = server;
@@ -45,6 +47,11 @@ final class Exchange {
     return sent;
   }
 
+  /** A stream times each of its writes, and may itself last for ever. */
+  boolean isStreaming() {
+    return streaming && !sent.isDone();
+  }
+
   void admit() {
     route.endpoint().admit(request);
     if (request.announcedBytes() > Body.MAX_BYTES) {
@@ -54,7 +61,11 @@ final class Exchange {
 
   void serve() {
     server.track(sent);
-    route.workers().execute(this::work);
+    try {
+      route.workers().execute(this::work);
+    } catch (RejectedExecutionException e) {
+      fail(new Refusal(Refusal.Reason.OVERLOADED, "too many requests of this kind are under way"));
+    }
   }
 
   private void work() {
@@ -80,7 +91,7 @@ final class Exchange {
   }
 
   private void send(Response response) {
-    request.lease().close();
+    sent.addListener(done -> request.lease().close());
     var status = HttpResponseStatus.valueOf(response.status);
     if (response.stream == null) {
       var content = Unpooled.wrappedBuffer(response.bytes);
@@ -91,7 +102,8 @@ final class Exchange {
     }
     var head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, status);
     HttpUtil.setTransferEncodingChunked(head, true);
-    channel.write(withHeaders(head, response), channel.voidPromise());
+    streaming = true;
+    channel.write(withHeaders(head, response));
     try {
       var out =
           new BufferedOutputStream(new ChunkStream(channel, server.readTimeout()), CHUNK_BYTES);

@@ -7,39 +7,43 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.codec.http.cors.CorsConfigBuilder;
+import io.netty.handler.codec.http.cors.CorsHandler;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Listens on one address and hands each request to the first route that takes its path. */
 public final class HttpServer implements AutoCloseable {
   private static final int MAX_HEAD_BYTES = 16 << 10;
   private static final int MAX_READ_BYTES = 256 << 10;
   private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
-  private static final Route UNKNOWN_PATH = new Route(path -> true, new NotFound(), Runnable::run);
 
   private final List<Route> routes;
-  private final Budget budget;
+  private final List<String> corsOrigins;
+  private final @Nullable SslContext tls;
   private final Duration readTimeout;
   private final Set<ChannelFuture> unanswered = ConcurrentHashMap.newKeySet();
   private final Channel listener;
 
+  /** The last route must take every path. Browsers let pages from {@code corsOrigins} call it. */
   public HttpServer(
-      Transport transport,
-      InetSocketAddress address,
-      List<Route> routes,
-      Budget budget,
-      Duration readTimeout)
+      Transport transport, Listener settings, List<Route> routes, List<String> corsOrigins)
       throws IOException {
     this.routes = routes;
-    this.budget = budget;
-    this.readTimeout = readTimeout;
+    this.corsOrigins = corsOrigins;
+    readTimeout = settings.readTimeout();
+    tls = settings.tls() == null ? null : settings.tls().read().build();
+    InetSocketAddress address = settings.address();
     var bound =
         new ServerBootstrap()
             .group(transport.loops())
@@ -70,13 +74,9 @@ public final class HttpServer implements AutoCloseable {
   }
 
   Exchange exchange(Channel channel, HttpRequest head) {
-    var request = new Request(head, budget.lease());
-    for (Route route : routes) {
-      if (route.paths().test(request.path())) {
-        return new Exchange(this, channel, route, request);
-      }
-    }
-    return new Exchange(this, channel, UNKNOWN_PATH, request);
+    String path = new QueryStringDecoder(head.uri()).rawPath();
+    Route route = routes.stream().filter(each -> each.paths().test(path)).findFirst().orElseThrow();
+    return new Exchange(this, channel, route, new Request(head, route.budget().lease()));
   }
 
   void track(ChannelFuture response) {
@@ -102,19 +102,23 @@ public final class HttpServer implements AutoCloseable {
               .setMaxInitialLineLength(MAX_HEAD_BYTES)
               .setMaxHeaderSize(MAX_HEAD_BYTES)
               .setMaxChunkSize(MAX_READ_BYTES);
-      channel.pipeline().addLast(new HttpServerCodec(limits), new Connection(HttpServer.this));
+      if (tls != null) {
+        channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+      }
+      channel.pipeline().addLast(new HttpServerCodec(limits));
+      if (!corsOrigins.isEmpty()) {
+        channel.pipeline().addLast(cors());
+      }
+      channel.pipeline().addLast(new Connection(HttpServer.this));
     }
-  }
 
-  private static final class NotFound implements Endpoint {
-    @Override
-    public void admit(Request request) {
-      throw new Refusal(Refusal.Reason.NOT_FOUND, "no such path; traces go to /v1/traces");
-    }
-
-    @Override
-    public CompletableFuture<Response> serve(Request request) {
-      throw new AssertionError("nothing is admitted");
+    private CorsHandler cors() {
+      return new CorsHandler(
+          CorsConfigBuilder.forOrigins(corsOrigins.toArray(String[]::new))
+              .allowedRequestMethods(HttpMethod.GET, HttpMethod.POST, HttpMethod.DELETE)
+              .allowedRequestHeaders("authorization", "*") // The star leaves that one out.
+              .maxAge(600)
+              .build());
     }
   }
 }

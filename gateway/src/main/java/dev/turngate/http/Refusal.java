@@ -8,6 +8,7 @@ public final class Refusal extends RuntimeException {
   /** Why, as metrics label it. */
   public enum Reason {
     MALFORMED(400),
+    UNAUTHENTICATED(401),
     FORBIDDEN(403),
     NOT_FOUND(404),
     WRONG_METHOD(405),

@@ -6,9 +6,10 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One request. Its body is complete by the time an endpoint serves it. */
-public final class Request {
+public final class Request implements Headers {
   private final HttpRequest head;
   private final QueryStringDecoder uri;
   private final Budget.Lease lease;
@@ -29,9 +30,13 @@ public final class Request {
     return head;
   }
 
+  public String method() {
+    return head.method().name();
+  }
+
   /** Refuses any other method. */
   public void require(String method) {
-    if (!head.method().name().equals(method)) {
+    if (!method().equals(method)) {
       throw new Refusal(Refusal.Reason.WRONG_METHOD, "this path takes " + method);
     }
   }
@@ -61,11 +66,17 @@ public final class Request {
     }
   }
 
+  /** An empty value counts as none, as a shell loop sends it on its first round. */
+  public @Nullable String parameter(String name) {
+    String value = parameters().getOrDefault(name, List.of("")).get(0);
+    return value.isEmpty() ? null : value;
+  }
+
   private static Refusal badEscape() {
     return new Refusal(Refusal.Reason.MALFORMED, "the URL has an invalid percent escape");
   }
 
-  /** Empty when absent. */
+  @Override
   public String header(String name) {
     return head.headers().get(name, "");
   }
@@ -74,7 +85,7 @@ public final class Request {
     return body;
   }
 
-  /** For whatever else the request makes the server hold. Released with the response. */
+  /** For whatever else the request makes the server hold. Released once the response is out. */
   public Budget.Lease lease() {
     return lease;
   }

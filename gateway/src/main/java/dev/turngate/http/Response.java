@@ -26,7 +26,10 @@ public final class Response {
     this.stream = stream;
     headers.set(HttpHeaderNames.CONTENT_TYPE, contentType);
     headers.set("x-content-type-options", "nosniff");
-    if (status == 503) {
+    headers.set("cross-origin-resource-policy", "same-origin");
+    if (status == 401) {
+      headers.set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
+    } else if (status == 503) {
       headers.set(HttpHeaderNames.RETRY_AFTER, 1);
     }
   }

@@ -3,5 +3,8 @@ package dev.turngate.http;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
-/** Sends paths to an endpoint. Each route names its workers, so that reads cannot starve ingest. */
-public record Route(Predicate<String> paths, Endpoint endpoint, Executor workers) {}
+/**
+ * Sends paths to an endpoint. Each route names its workers and memory, so that reads cannot starve
+ * ingest.
+ */
+public record Route(Predicate<String> paths, Endpoint endpoint, Executor workers, Budget budget) {}

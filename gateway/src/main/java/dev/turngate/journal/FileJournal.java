@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ public final class FileJournal implements Journal, Closeable {
 
   public FileJournal(Path folder, MeterRegistry meters) throws IOException {
     checkFormat(folder);
-    this.folder = Files.createDirectories(folder);
+    this.folder = Disk.folder(folder);
     for (Path file : Segment.list(folder)) {
       var segment = Segment.open(file);
       segments.put(segment.base, segment);

@@ -1,9 +1,5 @@
 package dev.turngate.journal;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -40,7 +36,7 @@ final class Segment implements Closeable {
   private Segment(Path file, long base) throws IOException {
     this.file = file;
     this.base = base;
-    this.channel = FileChannel.open(file, CREATE, READ, WRITE);
+    this.channel = Disk.open(file);
     this.end = base + Math.max(0, channel.size() - HEADER_BYTES);
   }
 
@@ -123,7 +119,7 @@ final class Segment implements Closeable {
   /** Copies unreadable bytes to a file beside the segment, which nothing deletes. */
   Path setAside(long from, long to) throws IOException {
     Path copy = file.resolveSibling(from + ".damaged");
-    try (var out = FileChannel.open(copy, CREATE, WRITE)) {
+    try (var out = Disk.open(copy)) {
       channel.transferTo(position(from), to - from, out);
     }
     return copy;

@@ -3,14 +3,12 @@ package dev.turngate.load;
 import dev.turngate.gateway.Scratch;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,8 +26,6 @@ public final class LoadTest implements Callable<Integer> {
         sessions: {}
         otlp_http: {endpoint: "http://127.0.0.1:%d", compression: %s}
       """;
-  private static final Pattern STORED =
-      Pattern.compile("turngate_spans_exported_total\\{exporter=\"sessions\"} (\\S+)");
   private static final Duration MAX_DRAIN = Duration.ofMinutes(2);
 
   @Option(names = "--workload", description = "lean or prompts.")
@@ -88,10 +84,7 @@ public final class LoadTest implements Callable<Integer> {
   }
 
   private static long stored(URI gateway) throws IOException {
-    try (var in = gateway.resolve("/metrics").toURL().openStream()) {
-      var line = STORED.matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8));
-      return line.find() ? (long) Double.parseDouble(line.group(1)) : 0;
-    }
+    return Http.metric(gateway, "spans_exported_total{exporter=\"sessions\"}");
   }
 
   private static void report(Sample before, Sample after, Senders senders) {

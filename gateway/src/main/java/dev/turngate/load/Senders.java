@@ -1,10 +1,7 @@
 package dev.turngate.load;
 
-import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +15,6 @@ import org.HdrHistogram.Recorder;
 
 /** Connections that each send one request after another, as an SDK's batch exporter does. */
 final class Senders {
-  private static final int TIMEOUT_MILLIS = 30_000;
   private static final int MAX_TRIES = 100;
 
   final LongAdder spans = new LongAdder();
@@ -63,27 +59,13 @@ final class Senders {
   }
 
   private void deliver(Slice request) throws IOException, InterruptedException {
-    for (int tries = 1, status; (status = post(request)) != 200; tries++) {
+    for (int tries = 1, status; (status = Http.post(url, request)) != 200; tries++) {
       if (status != 503 || tries == MAX_TRIES) {
         throw new IOException("the gateway answered " + status);
       }
       refusals.increment();
       Thread.sleep(100);
     }
-  }
-
-  private int post(Slice request) throws IOException {
-    var connection = (HttpURLConnection) url.toURL().openConnection(Proxy.NO_PROXY);
-    connection.setReadTimeout(TIMEOUT_MILLIS);
-    connection.setDoOutput(true);
-    connection.setFixedLengthStreamingMode(request.length());
-    connection.setRequestProperty("Content-Type", Encoding.PROTO.contentType());
-    try (var out = connection.getOutputStream()) {
-      out.write(request.array(), request.offset(), request.length());
-    }
-    int status = connection.getResponseCode();
-    (status == 200 ? connection.getInputStream() : connection.getErrorStream()).close();
-    return status;
   }
 
   /** Returns once every turn that was begun has been sent whole. */

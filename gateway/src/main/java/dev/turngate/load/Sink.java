@@ -3,6 +3,7 @@ package dev.turngate.load;
 import dev.turngate.http.Budget;
 import dev.turngate.http.Endpoint;
 import dev.turngate.http.HttpServer;
+import dev.turngate.http.Listener;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.http.Route;
@@ -28,10 +29,12 @@ final class Sink implements Endpoint, AutoCloseable {
     server =
         new HttpServer(
             transport,
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            List.of(new Route(path -> true, this, Runnable::run)),
-            new Budget(Long.MAX_VALUE),
-            Duration.ofSeconds(30));
+            new Listener(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                Duration.ofSeconds(30),
+                null),
+            List.of(new Route(path -> true, this, Runnable::run, new Budget(Long.MAX_VALUE))),
+            List.of());
   }
 
   int port() {

@@ -1,11 +1,10 @@
 package dev.turngate.load;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.InstrumentationScope;
@@ -13,7 +12,6 @@ import io.opentelemetry.proto.resource.v1.Resource;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import io.opentelemetry.proto.trace.v1.Span;
-import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 
 /**
@@ -50,7 +48,6 @@ final class Workload {
   private static final Key ARGUMENTS = Key.of("gen_ai.tool.call.arguments");
   private static final Key RESULT = Key.of("gen_ai.tool.call.result");
   private static final int ATTRIBUTES = Span.ATTRIBUTES_FIELD_NUMBER;
-  private static final String PROSE = prose();
 
   private record Turn(TraceId traceId, long firstSpanId, long startNanos, int textAt) {}
 
@@ -62,24 +59,6 @@ final class Workload {
 
   Workload(Kind kind) {
     this.kind = kind;
-  }
-
-  /** Made-up words, the shorter ones more common, which compress about as English does. */
-  private static String prose() {
-    var random = new SplittableRandom(1);
-    var words = new String[8000];
-    for (int i = 0; i < words.length; i++) {
-      byte[] letters = new byte[2 + (int) Math.log(i + 1.0)];
-      for (int at = 0; at < letters.length; at++) {
-        letters[at] = (byte) ('a' + random.nextInt(26) * random.nextInt(26) / 25);
-      }
-      words[i] = new String(letters, US_ASCII);
-    }
-    var text = new StringBuilder();
-    while (text.length() < 8 << 20) {
-      text.append(words[(int) Math.pow(words.length, random.nextDouble()) - 1]).append(' ');
-    }
-    return text.toString();
   }
 
   boolean isBetweenTurns() {
@@ -115,7 +94,7 @@ final class Workload {
         new TraceId(random.nextLong(), random.nextLong()),
         random.nextLong(),
         System.currentTimeMillis() * 1_000_000,
-        random.nextInt(PROSE.length() - 100_000));
+        random.nextInt(Prose.TEXT.length() - 100_000));
   }
 
   private void span(ProtoWriter out, Turn turn, int index) {
@@ -153,11 +132,7 @@ final class Workload {
   }
 
   private static String message(String role, int from, int to) {
-    return "[{\"role\":\""
-        + role
-        + "\",\"parts\":[{\"type\":\"text\",\"content\":\""
-        + PROSE.substring(from, to)
-        + "\"}]}]";
+    return Prose.message(role, Prose.TEXT.substring(from, to));
   }
 
   private void tool(ProtoWriter out, int index) {
@@ -181,12 +156,10 @@ final class Workload {
   }
 
   private String text(int chars) {
-    int at = random.nextInt(PROSE.length() - chars);
-    return PROSE.substring(at, at + chars);
+    return Prose.any(chars, random);
   }
 
   private static Slice spanId(Turn turn, int index) {
-    long id = (turn.firstSpanId() + index) * 0x9E3779B97F4A7C15L;
-    return Slice.of(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
+    return SpanId.bytes((turn.firstSpanId() + index) * 0x9E3779B97F4A7C15L);
   }
 }

@@ -3,6 +3,8 @@ package dev.turngate.otlp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,16 @@ public final class Slice implements Comparable<Slice> {
 
   public byte[] copy() {
     return Arrays.copyOfRange(array, offset, offset + length);
+  }
+
+  public Slice sha256() {
+    try {
+      var digest = MessageDigest.getInstance("SHA-256");
+      digest.update(array, offset, length);
+      return of(digest.digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has it", e);
+    }
   }
 
   public boolean startsWith(Slice prefix) {

@@ -1,5 +1,6 @@
 package dev.turngate.otlp;
 
+import io.opentelemetry.proto.trace.v1.Span;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
@@ -11,6 +12,18 @@ public final class SpanId {
 
   public static long of(Slice bytes) {
     return bytes.length() == BYTES ? ByteBuffer.wrap(bytes.array()).getLong(bytes.offset()) : 0;
+  }
+
+  public static long of(Item span) {
+    long id = 0;
+    for (var in = new ProtoReader(span.bytes()); in.next(); ) {
+      id = in.field() == Span.SPAN_ID_FIELD_NUMBER ? of(in.bytes()) : id;
+    }
+    return id;
+  }
+
+  public static Slice bytes(long id) {
+    return Slice.of(ByteBuffer.allocate(BYTES).putLong(id).array());
   }
 
   public static String hex(long id) {

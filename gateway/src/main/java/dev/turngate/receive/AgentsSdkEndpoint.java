@@ -27,8 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Takes the OpenAI Agents SDK's own format. Callers may send their real OpenAI key, and like every
- * endpoint this one reads no credential, so none is logged, stored or forwarded.
+ * Takes the OpenAI Agents SDK's own format. Callers may send their real OpenAI key. Like any
+ * credential, it is never logged, stored or forwarded.
  */
 public final class AgentsSdkEndpoint implements Endpoint {
   public static final String PATH = "/v1/traces/ingest";
@@ -41,17 +41,17 @@ public final class AgentsSdkEndpoint implements Endpoint {
 
   @Override
   public void admit(Request request) {
+    intake.admit(request);
     request.require("POST");
     if (Encoding.ofContentType(request.header("content-type")) != Encoding.JSON) {
       throw new Refusal(Refusal.Reason.UNSUPPORTED_TYPE, "Content-Type must be application/json");
     }
-    intake.checkOpen();
   }
 
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
     return intake
-        .accept(Signal.TRACES, records -> sort(request, records), request.lease())
+        .accept(request, Signal.TRACES, records -> sort(request, records), request.lease())
         .thenApply(ack -> json(200, Encoding.JSON.encode(ack.encode(), Signal.TRACES.reply())));
   }
 
@@ -108,7 +108,7 @@ public final class AgentsSdkEndpoint implements Endpoint {
 
   @Override
   public Response refuse(Request request, Refusal refusal) {
-    intake.count(refusal);
+    intake.count(request, request.path(), refusal);
     return json(refusal.reason().status(), RpcStatus.of(refusal).json());
   }
 

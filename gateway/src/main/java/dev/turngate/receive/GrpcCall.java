@@ -2,6 +2,7 @@ package dev.turngate.receive;
 
 import dev.turngate.http.Body;
 import dev.turngate.http.Budget;
+import dev.turngate.http.Headers;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Refusal.Reason;
 import dev.turngate.otlp.ProtoCheck;
@@ -35,6 +36,8 @@ final class GrpcCall extends ServerStreamTracer {
 
   private final Intake intake;
   private final Budget.Lease lease;
+  private final String path;
+  private final Headers headers;
 
   /** Null before the start and after the answer. */
   private @Nullable ServerCall<InputStream, InputStream> call;
@@ -46,7 +49,12 @@ final class GrpcCall extends ServerStreamTracer {
 
   private long wireBytes;
 
-  GrpcCall(Intake intake, Budget.Lease lease) {
+  GrpcCall(Intake intake, Budget.Lease lease, String method, Metadata metadata) {
+    path = "/" + method;
+    headers =
+        name ->
+            Objects.requireNonNullElse(
+                metadata.get(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER)), "");
     this.intake = intake;
     this.lease = lease;
   }
@@ -68,7 +76,12 @@ final class GrpcCall extends ServerStreamTracer {
     call = started;
     Runnable expire = () -> refuse(new Refusal(Reason.TIMEOUT, "the message arrived too slowly"));
     deadline = timer.schedule(expire, timeout.toMillis(), TimeUnit.MILLISECONDS);
-    started.request(1);
+    try {
+      intake.admit(headers);
+      started.request(1);
+    } catch (Refusal refusal) {
+      refuse(refusal);
+    }
     return new ServerCall.Listener<>() {
       @Override
       public void onMessage(InputStream message) {
@@ -110,7 +123,7 @@ final class GrpcCall extends ServerStreamTracer {
   @Override
   public void streamClosed(Status status) {
     if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED && abandon()) {
-      intake.count(Body.tooLarge());
+      intake.count(headers, path, Body.tooLarge());
     }
   }
 
@@ -121,7 +134,8 @@ final class GrpcCall extends ServerStreamTracer {
     }
     try {
       intake
-          .acceptOtlp(signal, () -> ProtoCheck.accept(read(message), signal.request()), lease)
+          .acceptOtlp(
+              headers, signal, () -> ProtoCheck.accept(read(message), signal.request()), lease)
           .whenComplete(
               (ack, failure) -> {
                 if (failure == null) {
@@ -174,7 +188,7 @@ final class GrpcCall extends ServerStreamTracer {
   private synchronized void refuse(Refusal refusal) {
     var open = finish();
     if (open != null) {
-      intake.count(refusal);
+      intake.count(headers, path, refusal);
       var status = RpcStatus.of(refusal);
       var trailers = new Metadata();
       trailers.put(DETAILS, status.proto().copy());

@@ -3,6 +3,7 @@ package dev.turngate.receive;
 import dev.turngate.http.Body;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
+import dev.turngate.http.Listener;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
 import io.grpc.Metadata;
@@ -10,10 +11,10 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
+import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -32,16 +33,11 @@ public final class GrpcServer implements AutoCloseable {
   private final Server server;
 
   public GrpcServer(
-      Transport transport,
-      InetSocketAddress address,
-      Intake intake,
-      Executor workers,
-      Budget budget,
-      Duration readTimeout)
+      Transport transport, Listener listener, Intake intake, Executor workers, Budget budget)
       throws IOException {
     LIBRARY_LOG.setLevel(Level.SEVERE);
     var builder =
-        NettyServerBuilder.forAddress(address)
+        NettyServerBuilder.forAddress(listener.address())
             .bossEventLoopGroup(transport.loops())
             .workerEventLoopGroup(transport.loops())
             .channelType(transport.channel())
@@ -54,16 +50,20 @@ public final class GrpcServer implements AutoCloseable {
                 new ServerStreamTracer.Factory() {
                   @Override
                   public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
-                    return new GrpcCall(intake, budget.lease());
+                    return new GrpcCall(intake, budget.lease(), method, headers);
                   }
                 });
     for (Signal signal : Signal.values()) {
-      builder.addService(service(signal, transport, readTimeout));
+      builder.addService(service(signal, transport, listener.readTimeout()));
+    }
+    if (listener.tls() != null) {
+      builder.sslContext(GrpcSslContexts.configure(listener.tls().read()).build());
     }
     try {
       server = builder.build().start();
     } catch (IOException e) {
-      throw HttpServer.cannotListen(address, Objects.requireNonNullElse(e.getCause(), e));
+      throw HttpServer.cannotListen(
+          listener.address(), Objects.requireNonNullElse(e.getCause(), e));
     }
   }
 

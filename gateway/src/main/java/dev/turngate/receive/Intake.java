@@ -1,6 +1,9 @@
 package dev.turngate.receive;
 
+import dev.turngate.access.Access;
+import dev.turngate.access.Scope;
 import dev.turngate.http.Budget;
+import dev.turngate.http.Headers;
 import dev.turngate.http.Refusal;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.MalformedException;
@@ -21,28 +24,44 @@ public final class Intake {
   private static final Logger log = LoggerFactory.getLogger(Intake.class);
 
   private final Journal journal;
+  private final Access access;
+  private final Arrivals arrivals;
   private final Gate gate;
   private final Sieve sieve;
   private final Clock clock;
   private final IntakeMeters meters;
   private final AtomicBoolean failing = new AtomicBoolean();
 
-  public Intake(Journal journal, Gate gate, Sieve sieve, Clock clock, MeterRegistry registry) {
+  public Intake(
+      Journal journal,
+      Access access,
+      Arrivals arrivals,
+      Gate gate,
+      Sieve sieve,
+      Clock clock,
+      MeterRegistry registry) {
     this.journal = journal;
+    this.access = access;
+    this.arrivals = arrivals;
     this.gate = gate;
     this.sieve = sieve;
     this.clock = clock;
     this.meters = new IntakeMeters(registry);
   }
 
-  void checkOpen() {
+  /** Returns the sender's project. An event loop may call it. */
+  String admit(Headers request) {
+    String project = access.project(request, Scope.INGEST);
     gate.checkOpen();
+    return project;
   }
 
   /** Takes an OTLP export request, which {@code decode} gives as checked protobuf. */
-  CompletableFuture<Ack> acceptOtlp(Signal signal, Supplier<Slice> decode, Budget.Lease lease)
+  CompletableFuture<Ack> acceptOtlp(
+      Headers request, Signal signal, Supplier<Slice> decode, Budget.Lease lease)
       throws IOException {
     return accept(
+        request,
         signal,
         records ->
             signal == Signal.TRACES
@@ -55,11 +74,12 @@ public final class Intake {
    * Blocks while {@code read} decodes the request, which is spared if it would be refused anyway. A
    * sender forgets what is acknowledged, so the result awaits the sync.
    */
-  CompletableFuture<Ack> accept(Signal signal, Function<Records, Ack> read, Budget.Lease lease)
+  CompletableFuture<Ack> accept(
+      Headers request, Signal signal, Function<Records, Ack> read, Budget.Lease lease)
       throws IOException {
     long began = System.nanoTime();
     gate.pass();
-    var records = new Records(IntakeRecord.DEFAULT_PROJECT, clock.millis(), lease);
+    var records = new Records(admit(request), clock.millis(), lease);
     Ack ack;
     try {
       ack = read.apply(records);
@@ -87,7 +107,8 @@ public final class Intake {
     return new Refusal(Refusal.Reason.STORAGE, "the gateway cannot write to its disk");
   }
 
-  void count(Refusal refusal) {
+  void count(Headers request, String path, Refusal refusal) {
+    arrivals.refused(access.identify(request), path, refusal);
     meters.refused(refusal.reason()).increment();
   }
 }

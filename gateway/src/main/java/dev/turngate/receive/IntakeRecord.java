@@ -16,7 +16,6 @@ import java.nio.ByteBuffer;
 public record IntakeRecord(
     Kind kind, String project, long arrivalMillis, TraceId traceId, long origin, Slice payload) {
   public static final long ORIGINAL = -1;
-  public static final String DEFAULT_PROJECT = "default";
 
   /** Stored by position: add new kinds at the end. */
   public enum Kind {

@@ -31,20 +31,20 @@ public final class OtlpEndpoint implements Endpoint {
 
   @Override
   public void admit(Request request) {
+    intake.admit(request);
     request.require("POST");
     if (Encoding.ofContentType(request.header("content-type")) == null) {
       throw new Refusal(
           Refusal.Reason.UNSUPPORTED_TYPE,
           "Content-Type must be application/x-protobuf or application/json");
     }
-    intake.checkOpen();
   }
 
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
     Encoding encoding = encodingOf(request);
     return intake
-        .acceptOtlp(signal, () -> decode(request, encoding), request.lease())
+        .acceptOtlp(request, signal, () -> decode(request, encoding), request.lease())
         .thenApply(ack -> encoding.encode(ack.encode(), signal.reply()))
         .thenApply(reply -> Response.of(200, encoding.contentType(), reply.copy()));
   }
@@ -59,7 +59,7 @@ public final class OtlpEndpoint implements Endpoint {
 
   @Override
   public Response refuse(Request request, Refusal refusal) {
-    intake.count(refusal);
+    intake.count(request, request.path(), refusal);
     Encoding encoding = encodingOf(request);
     var status = RpcStatus.of(refusal);
     Slice body = encoding == Encoding.PROTO ? status.proto() : status.json();

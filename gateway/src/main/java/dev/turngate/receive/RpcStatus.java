@@ -16,6 +16,7 @@ record RpcStatus(Status.Code code, String message) {
         switch (refusal.reason()) {
           case MALFORMED, UNSUPPORTED_TYPE -> Status.Code.INVALID_ARGUMENT;
           case TIMEOUT -> Status.Code.DEADLINE_EXCEEDED;
+          case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;
           case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
           case TOO_LARGE -> Status.Code.RESOURCE_EXHAUSTED;
           case NOT_FOUND, WRONG_METHOD -> Status.Code.UNIMPLEMENTED;

@@ -83,6 +83,19 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** Visits rows for as long as the visitor returns true. Returns whether it stopped early. */
+  boolean scan(String sql, Row<Boolean> visitor, @Nullable Object... parameters)
+      throws SQLException {
+    try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
+      while (rows.next()) {
+        if (!visitor.read(rows)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
   <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
     var results = new ArrayList<T>();
     forEach(sql, each -> results.add(row.read(each)), parameters);

@@ -6,18 +6,21 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Parcel;
+import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Messages that came as logs. They are filed under their span's id, before or after it arrives. */
 final class EventRows {
   private EventRows() {}
 
-  /** Returns how many of the log records were messages. */
-  static int write(Parcel logs, Database database) throws SQLException {
+  /** Returns how many of the log records were kept, and adds their traces to {@code touched}. */
+  static int write(Parcel logs, Database database, Tombstones tombstones, Set<TurnKey> touched)
+      throws SQLException {
     Map<Events.Owner, List<Item>> bySpan = new LinkedHashMap<>();
     for (Item log : Requests.items(logs.body().plain())) {
       Events.Owner owner = Events.ownerOf(log);
@@ -27,29 +30,47 @@ final class EventRows {
     }
     int kept = 0;
     for (var span : bySpan.entrySet()) {
-      Slice request = Requests.encode(span.getValue());
-      database.update(
-          "INSERT OR IGNORE INTO events (project, trace_id, span_id, digest, body) VALUES (?, ?, ?, ?, ?)",
-          logs.key().project(),
-          span.getKey().traceId().bytes().copy(),
-          span.getKey().spanId(),
-          request.hashCode(),
-          Compressed.of(request).frame().copy());
-      kept += span.getValue().size();
+      var trace = new TurnKey(logs.key().project(), span.getKey().traceId());
+      if (!tombstones.cover(trace)) {
+        Slice request = Requests.encode(span.getValue());
+        database.update(
+            "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            trace.project(),
+            trace.traceId().bytes().copy(),
+            span.getKey().spanId(),
+            request.hashCode(),
+            logs.timeMillis(),
+            Compressed.of(request).frame().copy());
+        kept += span.getValue().size();
+        touched.add(trace);
+      }
     }
     return kept;
   }
 
-  static List<Item> read(String project, Events.Owner span, Database database) throws SQLException {
-    return database
-        .list(
-            "SELECT body FROM events WHERE project = ? AND trace_id = ? AND span_id = ? ORDER BY ref",
-            row -> Requests.items(new Compressed(Slice.of(row.getBytes(1))).plain()),
-            project,
-            span.traceId().bytes().copy(),
-            span.spanId())
-        .stream()
-        .flatMap(List::stream)
-        .toList();
+  static boolean exist(TurnKey trace, Database database) throws SQLException {
+    return database.number(
+            "SELECT 1 FROM events WHERE project = ? AND trace_id = ? LIMIT 1",
+            trace.project(),
+            trace.traceId().bytes().copy())
+        != null;
+  }
+
+  static List<Item> read(TurnKey trace, long spanId, Database database) throws SQLException {
+    var logs = new ArrayList<Item>();
+    database.forEach(
+        "SELECT body FROM events WHERE project = ? AND trace_id = ? AND span_id = ? ORDER BY ref",
+        row -> Requests.forEach(Columns.compressed(row.getBytes(1)).plain(), logs::add),
+        trace.project(),
+        trace.traceId().bytes().copy(),
+        spanId);
+    return logs;
+  }
+
+  static void erase(TurnKey trace, Database database) throws SQLException {
+    database.update(
+        "DELETE FROM events WHERE project = ? AND trace_id = ?",
+        trace.project(),
+        trace.traceId().bytes().copy());
   }
 }

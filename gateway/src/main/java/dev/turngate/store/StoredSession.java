@@ -17,6 +17,7 @@ public record StoredSession(
     long startNanos,
     long endNanos,
     long turns,
+    boolean open,
     Summary.Counts counts,
     Usage usage,
     Summary first,

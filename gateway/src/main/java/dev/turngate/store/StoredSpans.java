@@ -1,98 +1,142 @@
 package dev.turngate.store;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.content.Content;
-import dev.turngate.content.Events;
 import dev.turngate.dialect.Facts;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
-import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
-import dev.turngate.otlp.SpanView;
-import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
+import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
 import io.opentelemetry.proto.logs.v1.LogRecord;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored turn's spans, a chunk at a time. They are enriched as they are read, from the facts of
- * all chunks, so an amendment never has to rewrite one.
+ * A stored turn's spans, of which it holds one chunk at a time. They are enriched as they are read,
+ * from the facts of all chunks, so an amendment never has to rewrite one.
  */
 public final class StoredSpans {
-  /** A chunk, and the ids of the spans whose winning version is in it. */
-  private record Chunk(long ref, Set<Long> winners) {}
+  /**
+   * A span of the body that has no facts here is never read. The body is null until it is needed.
+   */
+  record Chunk(long ref, List<Facts> facts, @Nullable Compressed body) {}
 
   private final Database database;
-  private final String project;
-  private final TraceId traceId;
-  private final List<Chunk> chunks = new ArrayList<>();
+  private final TurnKey key;
+  private final List<Chunk> chunks;
   private final Turn turn;
-  private final Enrichment enrichment;
-  private int read;
+  private final Map<Long, Integer> homes = new HashMap<>();
+  private final Map<Long, Step> steps = new HashMap<>();
 
-  StoredSpans(Database database, String project, StoredTurn stored) throws SQLException {
+  private @Nullable Enrichment enrichment;
+  private @Nullable Boolean hasLogs;
+  private int opened = -1;
+  private Map<Long, Item> openSpans = Map.of();
+
+  StoredSpans(Database database, TurnKey key, List<Chunk> chunks) {
     this.database = database;
-    this.project = project;
-    this.traceId = stored.traceId();
-    var all =
-        database.list(
-            "SELECT ref, facts FROM chunks WHERE turn = ? ORDER BY ref",
-            row -> Map.entry(row.getLong(1), FactsCodec.decode(compressed(row.getBytes(2)))),
-            stored.ref());
+    this.key = key;
+    this.chunks = chunks;
     var versions = new Versions();
-    all.forEach(chunk -> chunk.getValue().forEach(versions::offer));
-    for (var chunk : all) {
-      var winners = chunk.getValue().stream().filter(versions::won).map(Facts::spanId);
-      chunks.add(new Chunk(chunk.getKey(), winners.collect(Collectors.toSet())));
+    for (int i = 0; i < chunks.size(); i++) {
+      for (Facts facts : chunks.get(i).facts()) {
+        if (versions.offer(facts)) {
+          homes.put(facts.spanId(), i);
+        }
+      }
     }
-    turn = new Turn(traceId, versions);
-    enrichment = turn.enrichment();
+    turn = new Turn(key.traceId(), versions);
+    turn.steps().forEach(step -> steps.put(step.id(), step));
   }
 
-  /** The winning spans of the next chunk, or null after the last. */
-  public @Nullable List<Item> next() throws SQLException {
-    if (read == chunks.size()) {
-      return null;
-    }
+  static List<Chunk> chunks(Database database, long turn) throws SQLException {
+    return database.list(
+        "SELECT ref, facts FROM chunks WHERE turn = ? ORDER BY ref",
+        row ->
+            new Chunk(row.getLong(1), FactsCodec.decode(Columns.compressed(row.getBytes(2))), null),
+        turn);
+  }
+
+  public Turn turn() {
+    return turn;
+  }
+
+  public Step step(long spanId) {
+    return NotStored.unlessNull(steps.get(spanId), "span", SpanId.hex(spanId));
+  }
+
+  /** The steps in the order that opens each chunk once. */
+  public List<Step> inStoredOrder() {
+    return turn.steps().stream().sorted(Comparator.comparing(this::home)).toList();
+  }
+
+  private int home(Step step) {
+    return Objects.requireNonNull(homes.get(step.id()));
+  }
+
+  public int chunks() {
+    return chunks.size();
+  }
+
+  /** The winning spans of one chunk. */
+  public List<Item> enriched(int chunk) throws SQLException {
     var spans = new ArrayList<Item>();
-    spans(chunks.get(read++)).forEach((id, span) -> spans.add(enrichment.apply(span, id, false)));
+    open(chunk).forEach((id, span) -> spans.add(enrich(span, id)));
     return spans;
   }
 
-  /** Opens only the chunks that hold the span and those that describe the same call. */
-  public JsonNode content(long spanId) throws SQLException, InvalidProtocolBufferException {
-    List<Long> call = turn.sameCall(spanId);
-    if (call.isEmpty()) {
-      throw new NotStored("span", SpanId.hex(spanId));
+  public Item enriched(Step step) throws SQLException {
+    return enrich(span(step), step.id());
+  }
+
+  private Item enrich(Item span, long id) {
+    if (enrichment == null) {
+      enrichment = turn.enrichment();
     }
+    return enrichment.apply(span, id, false);
+  }
+
+  public Item span(Step step) throws SQLException {
+    return Objects.requireNonNull(open(home(step)).get(step.id()));
+  }
+
+  /** The size of the spans that {@link #content} reads. */
+  public static long contentBytes(Step step) {
+    return step.sameCall().stream().mapToLong(each -> each.facts.bytes()).sum();
+  }
+
+  public Content content(Step step) throws SQLException {
     var content = new Content();
-    for (long id : call) {
-      Chunk chunk =
-          chunks.stream().filter(each -> each.winners().contains(id)).findFirst().orElseThrow();
-      Item span = Objects.requireNonNull(spans(chunk).get(id));
-      content.add(Span.parseFrom(span.bytes().buffer()), logs(id));
+    try {
+      for (Step twin : step.sameCall()) {
+        content.add(Span.parseFrom(span(twin).bytes().buffer()), logs(twin.id()));
+      }
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalStateException("spans are checked on arrival", e);
     }
-    return content.toJson(turn.isTool(spanId));
+    return content;
   }
 
   private List<LogRecord> logs(long spanId) throws SQLException, InvalidProtocolBufferException {
+    if (hasLogs == null) {
+      hasLogs = EventRows.exist(key, database);
+    }
     var logs = new ArrayList<LogRecord>();
-    for (Item log : EventRows.read(project, new Events.Owner(traceId, spanId), database)) {
+    for (Item log : hasLogs ? EventRows.read(key, spanId, database) : List.<Item>of()) {
       logs.add(LogRecord.parseFrom(log.bytes().buffer()));
     }
     logs.sort(
@@ -104,19 +148,32 @@ public final class StoredSpans {
     return logs;
   }
 
-  private Map<Long, Item> spans(Chunk chunk) throws SQLException {
-    byte[] body =
-        database.first(
-            "SELECT body FROM chunks WHERE ref = ?", row -> row.getBytes(1), chunk.ref());
-    Map<Long, Item> spans = new LinkedHashMap<>();
-    for (Item span : Requests.items(compressed(Objects.requireNonNull(body)).plain())) {
-      spans.put(new SpanView(span).spanId(), span);
+  private Map<Long, Item> open(int index) throws SQLException {
+    if (opened != index) {
+      opened = -1;
+      openSpans = new LinkedHashMap<>();
+      for (Item span : Requests.items(body(chunks.get(index)).plain())) {
+        long id = SpanId.of(span);
+        Step step = steps.get(id);
+        if (step != null && home(step) == index) {
+          openSpans.put(id, span);
+        }
+      }
+      opened = index;
     }
-    spans.keySet().retainAll(chunk.winners());
-    return spans;
+    return openSpans;
   }
 
-  private static Compressed compressed(byte[] frame) {
-    return new Compressed(Slice.of(frame));
+  private Compressed body(Chunk chunk) throws SQLException {
+    if (chunk.body() != null) {
+      return chunk.body();
+    }
+    // The turn may have been deleted since, and its ref given to another's chunk.
+    String sql =
+        "SELECT body FROM chunks JOIN turns ON turns.ref = chunks.turn WHERE chunks.ref = ? AND project = ? AND trace_id = ?";
+    byte[] body =
+        database.first(
+            sql, row -> row.getBytes(1), chunk.ref(), key.project(), key.traceId().bytes().copy());
+    return Columns.compressed(NotStored.unlessNull(body, "trace", key.traceId().hex()));
   }
 }

@@ -1,38 +1,48 @@
 package dev.turngate.store;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Usage;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a turn's summary row, and its session's row in step with it. */
+/** Keeps a turn's summary row, and its session's rows in step with it. */
 final class TurnRows {
-  /** Where a stored turn is listed. */
-  record Place(long ref, int part, long session, String id, long position, String tiebreak) {}
+  /** A session's earliest turn that has an agent, or else its earliest. */
+  static final String FIRST =
+      " WHERE session = ?1 AND (agents > 0 OR (SELECT agents FROM sessions WHERE ref = ?1) = 0) ORDER BY start_nanos, trace_id LIMIT 1";
 
-  private static final String SAVE =
-      """
-      INSERT OR REPLACE INTO turns (
-        ref, project, trace_id, part, position, tiebreak, session, id, outcome, start_nanos, end_nanos,
-        input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens,
-        agent_id, agent_name, model, error, spans, agents, generations, tools, metadata)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-      RETURNING ref
-      """;
+  /**
+   * A ref is a time in milliseconds, and this many bits to tell apart the turns that start in it.
+   */
+  private static final int REF_BITS = 12;
 
-  /** A session's agent is that of its earliest turn that has one. */
-  private static final String NAME_AGENT =
+  /** A stored turn, and where it is listed. */
+  record Row(StoredTurn turn, long session, long position, String tiebreak) {}
+
+  /** What the spans of a turn, or of one part of it, come to. */
+  record Draft(TurnKey key, int part, boolean open, Summary summary, Gist gist) {}
+
+  private static final String INSERT =
       """
-      UPDATE sessions SET agent_id = (
-        SELECT agent_id FROM turns WHERE session = ?1
-        ORDER BY agents = 0, start_nanos, trace_id LIMIT 1)
-      WHERE ref = ?1
+      INSERT INTO turns (
+        ref, project, trace_id, part, position, tiebreak, session, id, open, outcome, start_nanos,
+        end_nanos, %s, agent_id, agent_name, model, error, spans, agents, generations, tools, errors,
+        metadata, question, answer)
+      VALUES (?%s)
+      """
+          .formatted(Columns.USAGE, ", ?".repeat(28));
+
+  private static final String NOTE_METADATA =
+      """
+      INSERT INTO metadata
+      SELECT session, key, value, start_nanos, sessions.project, sessions.position, sessions.id
+      FROM turns CROSS JOIN sessions ON sessions.ref = session, json_each(turns.metadata) WHERE %s = ?
+      ON CONFLICT DO UPDATE SET value = excluded.value, start_nanos = excluded.start_nanos
+      WHERE (excluded.start_nanos, excluded.value) > (start_nanos, value)
       """;
 
   private final Database database;
@@ -41,91 +51,144 @@ final class TurnRows {
     this.database = database;
   }
 
+  static long firstRefAt(long millis) {
+    return Math.min(Math.max(0, millis), Long.MAX_VALUE >> REF_BITS) << REF_BITS;
+  }
+
   /** The last part of the trace, if it is stored. */
-  @Nullable Place find(TurnKey key) throws SQLException {
+  @Nullable Row find(TurnKey key) throws SQLException {
     return database.first(
-        """
-        SELECT ref, part, session, id, position, tiebreak FROM turns
-        WHERE project = ? AND trace_id = ? ORDER BY part DESC LIMIT 1
-        """,
-        row ->
-            new Place(
-                row.getLong(1),
-                row.getInt(2),
-                row.getLong(3),
-                row.getString(4),
-                row.getLong(5),
-                row.getString(6)),
+        Columns.TURNS + " WHERE project = ? AND trace_id = ? ORDER BY part DESC LIMIT 1",
+        TurnRows::row,
         key.project(),
         key.traceId().bytes().copy());
   }
 
-  long insert(TurnKey key, int part, Summary summary) throws SQLException {
-    String tiebreak = summary.turnId() + " " + key.traceId().hex() + " " + part;
-    return save(key, null, part, summary.startNanos(), tiebreak, summary).ref();
+  Row get(long ref) throws SQLException {
+    return Objects.requireNonNull(
+        database.first(Columns.TURNS + " WHERE ref = ?", TurnRows::row, ref));
   }
 
-  long update(TurnKey key, Place before, Summary summary) throws SQLException {
-    Place after =
-        save(key, before.ref(), before.part(), before.position(), before.tiebreak(), summary);
-    if (!after.equals(before)) {
-      database.update(
-          "INSERT OR REPLACE INTO former_turns (session, id, turn) VALUES (?, ?, ?)",
-          before.session(),
-          before.id(),
-          before.ref());
-      database.update(NAME_AGENT, before.session());
-    }
-    return after.ref();
+  private static Row row(ResultSet row) throws SQLException {
+    return new Row(
+        Columns.turn(row),
+        row.getLong("session"),
+        row.getLong("position"),
+        row.getString("tiebreak"));
   }
 
-  private Place save(
-      TurnKey key, @Nullable Long ref, int part, long position, String tiebreak, Summary summary)
-      throws SQLException {
+  /** Returns the turn's ref. */
+  long save(@Nullable Row before, Draft now) throws SQLException {
+    Summary summary = now.summary();
     Long known =
         database.number(
             "SELECT ref FROM sessions WHERE project = ? AND id = ?",
-            key.project(),
+            now.key().project(),
             summary.sessionId());
-    long session = known == null ? newSession(key, summary) : known;
-    String id = summary.turnId();
-    // An id is a cursor, so two turns of a session cannot share one.
-    for (int n = 1; known != null && isTaken(session, id, ref); n++) {
-      id = Enriched.TURN_PREFIX + key.traceId().hex() + (n == 1 ? "" : "_" + n);
+    long session = known == null ? newSession(now.key(), summary) : known;
+    long ref = before == null ? newRef(summary.startNanos()) : before.turn().ref();
+    if (before != null) {
+      database.update("DELETE FROM turns WHERE ref = ?", ref);
     }
-    Usage usage = summary.usage();
-    Long saved =
-        database.number(
-            SAVE,
-            ref,
-            key.project(),
-            key.traceId().bytes().copy(),
-            part,
-            position,
-            tiebreak,
-            session,
-            id,
-            summary.outcome().label(),
-            summary.startNanos(),
-            summary.endNanos(),
-            known(usage.input()),
-            known(usage.output()),
-            known(usage.cacheRead()),
-            known(usage.cacheWrite()),
-            known(usage.reasoning()),
-            summary.agentId(),
-            summary.agentName(),
-            summary.model(),
-            summary.error(),
-            summary.counts().spans(),
-            summary.counts().agents(),
-            summary.counts().generations(),
-            summary.counts().tools(),
-            json(summary.metadata()));
+    String id = known == null ? summary.turnId() : freeId(session, now);
+    insert(ref, session, id, before, now);
+    if (!summary.metadata().isEmpty()) {
+      database.update(NOTE_METADATA.formatted("turns.ref"), ref);
+    }
     if (known != null) {
-      database.update(NAME_AGENT, session);
+      nameAgent(session);
     }
-    return new Place(Objects.requireNonNull(saved), part, session, id, position, tiebreak);
+    if (before != null) {
+      Summary was = before.turn().summary();
+      if (before.session() != session || !was.turnId().equals(id)) {
+        database.update(
+            "INSERT OR REPLACE INTO former_turns (session, id, turn) VALUES (?, ?, ?)",
+            before.session(),
+            was.turnId(),
+            ref);
+      }
+      if (before.session() != session || takesBack(was, summary)) {
+        recount(before.session());
+      }
+    }
+    return ref;
+  }
+
+  /** Whether the session's last activity or metadata may rest on something that no longer holds. */
+  private static boolean takesBack(Summary was, Summary now) {
+    return now.endNanos() < was.endNanos()
+        || (!was.metadata().isEmpty()
+            && (!was.metadata().equals(now.metadata()) || was.startNanos() != now.startNanos()));
+  }
+
+  /** Works out again what the triggers cannot subtract. It reads all of the session's turns. */
+  void recount(long session) throws SQLException {
+    nameAgent(session);
+    database.update(
+        "UPDATE sessions SET end_nanos = (SELECT coalesce(max(end_nanos), 0) FROM turns WHERE session = ?1) WHERE ref = ?1",
+        session);
+    database.update("DELETE FROM metadata WHERE session = ?", session);
+    database.update(NOTE_METADATA.formatted("session"), session);
+  }
+
+  private void nameAgent(long session) throws SQLException {
+    database.update(
+        "UPDATE sessions SET agent_id = (SELECT agent_id FROM turns" + FIRST + ") WHERE ref = ?1",
+        session);
+  }
+
+  private void insert(long ref, long session, String id, @Nullable Row before, Draft now)
+      throws SQLException {
+    Summary summary = now.summary();
+    Usage usage = summary.usage();
+    Summary.Counts counts = summary.counts();
+    database.update(
+        INSERT,
+        ref,
+        now.key().project(),
+        now.key().traceId().bytes().copy(),
+        now.part(),
+        before == null ? summary.startNanos() : before.position(),
+        before == null
+            ? summary.turnId() + " " + now.key().traceId().hex() + " " + now.part()
+            : before.tiebreak(),
+        session,
+        id,
+        now.open(),
+        summary.outcome().label(),
+        summary.startNanos(),
+        summary.endNanos(),
+        Columns.known(usage.input()),
+        Columns.known(usage.output()),
+        Columns.known(usage.cacheRead()),
+        Columns.known(usage.cacheWrite()),
+        Columns.known(usage.reasoning()),
+        summary.agentId(),
+        summary.agentName(),
+        summary.model(),
+        summary.error(),
+        counts.spans(),
+        counts.agents(),
+        counts.generations(),
+        counts.tools(),
+        counts.errors(),
+        Columns.json(summary.metadata()),
+        now.gist().question(),
+        now.gist().answer());
+  }
+
+  private long newRef(long startNanos) throws SQLException {
+    for (long millis = startNanos / 1_000_000; ; millis++) {
+      long end = firstRefAt(millis + 1);
+      Long last =
+          database.number(
+              "SELECT ref FROM turns WHERE ref >= ? AND ref < ? ORDER BY ref DESC LIMIT 1",
+              firstRefAt(millis),
+              end);
+      if (last == null || last + 1 < end) {
+        return last == null ? firstRefAt(millis) : last + 1;
+      }
+    }
   }
 
   private long newSession(TurnKey key, Summary first) throws SQLException {
@@ -138,19 +201,14 @@ final class TurnRows {
             first.agentId()));
   }
 
-  private boolean isTaken(long session, String id, @Nullable Long by) throws SQLException {
-    Long holder =
-        database.number("SELECT ref FROM turns WHERE session = ? AND id = ?", session, id);
-    return holder != null && !holder.equals(by);
-  }
-
-  private static @Nullable String json(Map<String, String> metadata) {
-    ObjectNode object = JsonNodeFactory.instance.objectNode();
-    metadata.forEach(object::put);
-    return metadata.isEmpty() ? null : object.toString();
-  }
-
-  private static @Nullable Long known(long count) {
-    return count < 0 ? null : count;
+  /** An id is a cursor, so two turns of a session cannot share one. */
+  private String freeId(long session, Draft now) throws SQLException {
+    String id = now.summary().turnId();
+    for (int n = 1;
+        database.number("SELECT 1 FROM turns WHERE session = ? AND id = ?", session, id) != null;
+        n++) {
+      id = Enriched.TURN_PREFIX + now.key().traceId().hex() + (n == 1 ? "" : "_" + n);
+    }
+    return id;
   }
 }

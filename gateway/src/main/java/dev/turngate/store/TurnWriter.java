@@ -1,89 +1,182 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Facts;
-import dev.turngate.otlp.Slice;
+import dev.turngate.dialect.SpanType;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Merges revisions into what the store has of their turn. */
+/** Merges revisions into what the store has of their turns, for one transaction. */
 final class TurnWriter {
-  /** A span of the body that has no facts here is never read. */
-  private record Chunk(Compressed facts, Compressed body) {}
+  /** A chunk that is yet to be stored, with its facts encoded. */
+  private record Fresh(StoredSpans.Chunk chunk, Compressed facts) {}
 
   private final Database database;
+  private final Tombstones tombstones;
+  private final long nowMillis;
   private final TurnRows rows;
+  private final SearchIndex index;
+  private final List<Map.Entry<Watches.Session, Change>> changes = new ArrayList<>();
 
-  TurnWriter(Database database) {
+  TurnWriter(Database database, Tombstones tombstones, long nowMillis) {
     this.database = database;
-    this.rows = new TurnRows(database);
+    this.tombstones = tombstones;
+    this.nowMillis = nowMillis;
+    rows = new TurnRows(database);
+    index = new SearchIndex(database);
   }
 
-  /** Takes revisions of one turn. Returns false if it is no agent's turn, and so is not kept. */
+  /**
+   * Takes revisions of one turn. Returns false if it is not kept: it is no agent's, or was deleted.
+   */
   boolean write(List<Revision> revisions) throws SQLException {
-    Revision first = revisions.get(0);
-    TurnRows.Place place = rows.find(first.key());
-    if (place == null && revisions.stream().noneMatch(each -> each.summary().isAgentWork())) {
+    Revision latest = revisions.get(revisions.size() - 1);
+    TurnRows.Row row = rows.find(latest.key());
+    if (row == null && revisions.stream().noneMatch(each -> each.summary().isAgentWork())) {
       return false;
     }
-    if (place == null
-        && revisions.size() == 1
-        && first.summary().counts().spans() == first.count()) {
-      // The usual case: a whole turn at once.
-      append(rows.insert(first.key(), 0, first.summary()), new Chunk(first.facts(), first.body()));
-    } else {
-      merge(revisions, place, place == null ? 0 : place.part());
+    if (tombstones.cover(latest)) {
+      new Eraser(database, index).bury(latest.key(), tombstones, nowMillis);
+      return false;
+    }
+    List<Revision> lasting =
+        revisions.stream().filter(each -> each.kind() != Revision.Kind.OPEN).toList();
+    if (!lasting.isEmpty()) {
+      merge(lasting, row, row == null ? 0 : row.turn().part());
+    } else if (row == null || row.turn().open()) {
+      merge(revisions, row, 0);
     }
     return true;
   }
 
   /** The store may know spans that the assembler has forgotten, so it summarises for itself. */
-  private void merge(List<Revision> revisions, TurnRows.@Nullable Place place, int part)
+  private void merge(List<Revision> revisions, TurnRows.@Nullable Row row, int part)
       throws SQLException {
     TurnKey key = revisions.get(0).key();
-    Versions versions = place == null ? new Versions() : versions(place.ref());
+    boolean open = revisions.get(0).kind() == Revision.Kind.OPEN;
+    List<StoredSpans.Chunk> stored =
+        row == null ? List.of() : StoredSpans.chunks(database, row.turn().ref());
+    boolean closes = row != null && row.turn().open() && !open;
+    var chunks = new ArrayList<>(closes ? List.of() : stored);
+    var versions = new Versions();
+    chunks.forEach(chunk -> chunk.facts().forEach(versions::offer));
     Set<Long> elsewhere = part == 0 ? Set.of() : inEarlierParts(revisions, part);
-    var news = new ArrayList<Chunk>();
+    var news = new ArrayList<Fresh>();
     int taken = 0;
     while (taken < revisions.size() && versions.size() < Versions.MAX_SPANS) {
       Revision revision = revisions.get(taken++);
       List<Facts> winners = FactsCodec.decode(revision.facts());
-      winners.removeIf(facts -> elsewhere.contains(facts.spanId()) || !versions.offer(facts));
+      boolean fewer =
+          winners.removeIf(facts -> elsewhere.contains(facts.spanId()) || !versions.offer(facts));
       if (!winners.isEmpty()) {
-        news.add(new Chunk(FactsCodec.encode(winners), revision.body()));
+        chunks.add(new StoredSpans.Chunk(0, winners, revision.body()));
+        news.add(
+            new Fresh(
+                chunks.get(chunks.size() - 1),
+                fewer ? FactsCodec.encode(winners) : revision.facts()));
       }
     }
     // Facts of a trace alone, whose spans went by before there was a store, make no turn.
     if (!news.isEmpty() && (versions.size() > 1 || !versions.has(0))) {
-      var summary = new Turn(key.traceId(), versions).summary();
-      long turn =
-          place == null ? rows.insert(key, part, summary) : rows.update(key, place, summary);
-      for (Chunk chunk : news) {
-        append(turn, chunk);
+      long ref = describe(key, row, part, open, new StoredSpans(database, key, chunks), stored);
+      if (closes) {
+        database.update("DELETE FROM chunks WHERE turn = ?", ref);
+      }
+      for (Fresh fresh : news) {
+        database.update(
+            "INSERT INTO chunks (turn, stored_millis, facts, body) VALUES (?, ?, ?, ?)",
+            ref,
+            nowMillis,
+            fresh.facts().frame().copy(),
+            Objects.requireNonNull(fresh.chunk().body()).frame().copy());
       }
     }
-    if (taken < revisions.size()) {
+    if (taken < revisions.size() && !open) {
       merge(revisions.subList(taken, revisions.size()), null, part + 1);
     }
   }
 
-  private Versions versions(long turn) throws SQLException {
-    var versions = new Versions();
-    database.forEach(
-        "SELECT facts FROM chunks WHERE turn = ?",
-        row -> facts(row).forEach(versions::offer),
-        turn);
-    return versions;
+  /** For a turn whose messages came as logs after it. */
+  void reread(TurnKey key) throws SQLException {
+    TurnRows.Row row = rows.find(key);
+    if (row != null) {
+      List<StoredSpans.Chunk> chunks = StoredSpans.chunks(database, row.turn().ref());
+      describe(
+          key,
+          row,
+          row.turn().part(),
+          row.turn().open(),
+          new StoredSpans(database, key, chunks),
+          chunks);
+    }
+  }
+
+  /** Writes all that follows from a turn's spans, and returns its ref. */
+  private long describe(
+      TurnKey key,
+      TurnRows.@Nullable Row before,
+      int part,
+      boolean open,
+      StoredSpans spans,
+      List<StoredSpans.Chunk> known)
+      throws SQLException {
+    Turn turn = spans.turn();
+    Gist gist = Gist.of(spans);
+    long ref =
+        rows.save(before, new TurnRows.Draft(key, part, open, turn.summary(), gist.previews()));
+    Set<Long> knownSubagents = new HashSet<>();
+    if (before != null) {
+      index.remove(ref);
+      database.forEach(
+          "DELETE FROM subagent_turns WHERE turn = ? RETURNING span_id",
+          row -> knownSubagents.add(row.getLong(1)),
+          ref);
+    }
+    index.add(ref, key, turn, open, gist);
+    Subagents.write(database, ref, turn.steps());
+
+    String session = turn.summary().sessionId();
+    StoredTurn was =
+        before != null && before.turn().summary().sessionId().equals(session)
+            ? before.turn()
+            : null;
+    Set<Long> added =
+        turn.steps().stream()
+            .filter(step -> step.type() != SpanType.OTHER)
+            .map(Step::id)
+            .collect(Collectors.toSet());
+    if (was != null) {
+      known.forEach(chunk -> chunk.facts().forEach(facts -> added.remove(facts.spanId())));
+      // A subagent ends before its caller, and looks like a root until that has arrived.
+      turn.steps().stream()
+          .filter(step -> step.isSubagent() && !knownSubagents.contains(step.id()))
+          .forEach(step -> added.add(step.id()));
+    }
+    boolean asked = !gist.question().isEmpty() && (was == null || was.gist().question().isEmpty());
+    var change =
+        new Change(
+            key.traceId(),
+            part,
+            was == null,
+            !open && (was == null || was.open()),
+            was != null && !was.open() && !was.summary().equals(turn.summary()),
+            asked,
+            added);
+    changes.add(Map.entry(new Watches.Session(key.project(), session), change));
+    return ref;
   }
 
   /**
@@ -101,22 +194,23 @@ final class TurnWriter {
         WHERE project = ? AND trace_id = ? AND part < ?
         """,
         row ->
-            facts(row).stream().map(Facts::spanId).filter(arriving::contains).forEach(found::add),
+            FactsCodec.decode(Columns.compressed(row.getBytes(1))).stream()
+                .map(Facts::spanId)
+                .filter(arriving::contains)
+                .forEach(found::add),
         key.project(),
         key.traceId().bytes().copy(),
         part);
     return found;
   }
 
-  private static List<Facts> facts(ResultSet row) throws SQLException {
-    return FactsCodec.decode(new Compressed(Slice.of(row.getBytes(1))));
+  /** Call it last in the transaction. */
+  void finish() throws SQLException {
+    index.flush();
   }
 
-  private void append(long turn, Chunk chunk) throws SQLException {
-    database.update(
-        "INSERT INTO chunks (turn, facts, body) VALUES (?, ?, ?)",
-        turn,
-        chunk.facts().frame().copy(),
-        chunk.body().frame().copy());
+  /** Call it after the commit. */
+  void tell(Watches watches) {
+    changes.forEach(change -> watches.tell(change.getKey(), change.getValue()));
   }
 }

@@ -70,7 +70,7 @@ public final class Enrichment {
     write(out, SPAN_TYPE, step.type.label());
     write(out, Enriched.SOURCE_SPAN_ID, step.facts.get(Fact.SOURCE_SPAN_ID));
     if (step.type != SpanType.OTHER) {
-      write(out, STATUS, (step.failed ? Outcome.FAILED : Outcome.COMPLETED).label());
+      write(out, STATUS, step.outcome().label());
     }
     if (step.type == SpanType.AGENT) {
       writeAgent(out, step);
@@ -106,9 +106,9 @@ public final class Enrichment {
   }
 
   private static void writeTool(ProtoWriter out, Step tool) {
-    String type = Objects.requireNonNullElse(tool.get(Fact.TOOL_TYPE), "function");
+
     write(out, TOOL_NAME, tool.get(Fact.TOOL_NAME));
-    write(out, TOOL_TYPE, tool.isMcp() ? Fact.MCP_CALL : type);
+    write(out, TOOL_TYPE, tool.toolType());
     write(out, MCP_SERVER, tool.get(Fact.MCP_SERVER));
   }
 

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 /**
  * The summary of a whole turn, and some of its spans that are new.
  *
+ * @param sinceMillis when the first of the spans released with it arrived
  * @param count 0 when all were repeats, or when only the trace's own facts are new
  * @param body an export request with the enriched spans
  */
@@ -16,6 +17,7 @@ public record Revision(
     long timeMillis,
     long coveredIntake,
     long intakeEnd,
+    long sinceMillis,
     Kind kind,
     Summary summary,
     int count,
@@ -30,7 +32,14 @@ public record Revision(
     /** New spans of a turn that is too large or too old to wait for. */
     PART,
     /** Spans that were handed on before. Only the store takes them: providers would count both. */
-    AMENDED
+    AMENDED,
+    /** A preview of a turn that is open, for the store alone. Its spans come again. */
+    OPEN;
+
+    /** Whether its spans are handed on for the first time and for good. */
+    public boolean isNews() {
+      return this == CLOSED || this == PART;
+    }
   }
 
   private static final int KIND = 9;
@@ -50,6 +59,8 @@ public record Revision(
   private static final int TOOLS = 23;
   private static final int METADATA = 24;
   private static final int FACTS = 25;
+  private static final int ERRORS = 26;
+  private static final int SINCE = 27;
 
   @Override
   public Signal signal() {
@@ -79,7 +90,9 @@ public record Revision(
         .varint(ALL_SPANS, summary.counts().spans())
         .varint(AGENTS, summary.counts().agents())
         .varint(GENERATIONS, summary.counts().generations())
-        .varint(TOOLS, summary.counts().tools());
+        .varint(TOOLS, summary.counts().tools())
+        .varint(ERRORS, summary.counts().errors())
+        .varint(SINCE, sinceMillis);
     FactsCodec.writeUsage(out, USAGE, summary.usage());
     return out.bytes(FACTS, facts.frame()).slice().buffer();
   }
@@ -98,13 +111,18 @@ public record Revision(
             in.textOrNull(MODEL),
             in.textOrNull(ERROR),
             new Summary.Counts(
-                in.number(ALL_SPANS), in.number(AGENTS), in.number(GENERATIONS), in.number(TOOLS)),
+                in.number(ALL_SPANS),
+                in.number(AGENTS),
+                in.number(GENERATIONS),
+                in.number(TOOLS),
+                in.number(ERRORS)),
             FactsCodec.readMetadata(in.bytes(METADATA)));
     return new Revision(
         ParcelFields.key(in),
         in.number(ParcelFields.TIME),
         in.number(ParcelFields.COVERED_INTAKE),
         in.number(ParcelFields.INTAKE_END),
+        in.number(SINCE),
         Kind.values()[(int) in.number(KIND)],
         summary,
         (int) in.number(ParcelFields.COUNT),

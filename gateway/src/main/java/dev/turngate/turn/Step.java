@@ -4,23 +4,28 @@ import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One span in its place in a turn. The rules fill it in, and after that it does not change. */
-final class Step {
-  static final Comparator<Step> BY_START =
+public final class Step {
+  public static final Comparator<Step> BY_START =
       (one, other) ->
           one.facts.startNanos() != other.facts.startNanos()
               ? Long.compare(one.facts.startNanos(), other.facts.startNanos())
               : Long.compareUnsigned(one.facts.spanId(), other.facts.spanId());
 
   /** Clocks are coarse, so of steps that end together the one that began later is the later. */
-  static final Comparator<Step> BY_END =
+  public static final Comparator<Step> BY_END =
       Comparator.<Step>comparingLong(step -> step.facts.endNanos()).thenComparing(BY_START);
 
-  final Facts facts;
+  private static final int MAX_TWINS = 8;
+
+  public final Facts facts;
 
   /** Null at the top of the trace, and where the parent is missing or would close a cycle. */
   @Nullable Step parent;
@@ -52,6 +57,8 @@ final class Step {
   /** The step that describes the same call and kept the type. */
   @Nullable Step absorbedBy;
 
+  private List<Step> absorbed = List.of();
+
   /** Whether it is an agent only because the spans below it say that they are part of one. */
   boolean implied;
 
@@ -69,6 +76,9 @@ final class Step {
   void absorb(Step twin) {
     twin.type = SpanType.OTHER;
     twin.absorbedBy = this;
+    if (absorbed.size() < MAX_TWINS) {
+      absorbed = Stream.concat(absorbed.stream(), Stream.of(twin)).toList();
+    }
     words = words.or(twin.words);
     mcp |= twin.mcp;
   }
@@ -82,8 +92,61 @@ final class Step {
     implied = true;
   }
 
-  @Nullable String get(Fact fact) {
+  public @Nullable String get(Fact fact) {
     return words.get(fact);
+  }
+
+  public long id() {
+    return facts.spanId();
+  }
+
+  public SpanType type() {
+    return type;
+  }
+
+  public Outcome outcome() {
+    return failed ? Outcome.FAILED : Outcome.COMPLETED;
+  }
+
+  public @Nullable Step parent() {
+    return parent;
+  }
+
+  /** The agent that it belongs to, or itself if it is one. */
+  public @Nullable Step agent() {
+    return agent;
+  }
+
+  public boolean isSubagent() {
+    return type == SpanType.AGENT && parentAgent() != null;
+  }
+
+  /** Whether it is this subagent or belongs to it. Null stands for any root agent, or none. */
+  public boolean isWorkOf(@Nullable Step subagent) {
+    return agent == (subagent == null ? root : subagent);
+  }
+
+  /** An agent's own, or a generation's. */
+  public Usage usage() {
+    return type == SpanType.AGENT ? own : type == SpanType.GENERATION ? reported : Usage.NONE;
+  }
+
+  public String toolType() {
+    return mcp ? Fact.MCP_CALL : Objects.requireNonNullElse(get(Fact.TOOL_TYPE), "function");
+  }
+
+  /** Whether its content is arguments and a result, not messages. */
+  public boolean describesTool() {
+    return facts.type() == SpanType.TOOL && !implied;
+  }
+
+  /** This step, then those that describe the same call. */
+  public List<Step> sameCall() {
+    var call = new ArrayList<>(List.of(this));
+    for (int i = 0; i < call.size() && call.size() < MAX_TWINS; i++) {
+      call.get(i).absorbed.stream().filter(twin -> !call.contains(twin)).forEach(call::add);
+    }
+    return call;
   }
 
   boolean isMcp() {
@@ -91,7 +154,7 @@ final class Step {
   }
 
   /** The id as sent, else the name, else the service's name. */
-  String agentId() {
+  public String agentId() {
     String id = get(Fact.AGENT_ID);
     String named = id == null ? get(Fact.AGENT_NAME) : id;
     return named == null ? service() : named;
@@ -102,7 +165,7 @@ final class Step {
   }
 
   /** For a subagent, the agent that delegated to it. */
-  @Nullable Step parentAgent() {
+  public @Nullable Step parentAgent() {
     return parent == null ? null : parent.agent;
   }
 

@@ -65,7 +65,11 @@ final class Summariser {
         model(root),
         failure == null ? null : failure.get(Fact.ERROR),
         new Summary.Counts(
-            steps.size(), count(SpanType.AGENT), count(SpanType.GENERATION), count(SpanType.TOOL)),
+            steps.size(),
+            count(SpanType.AGENT),
+            count(SpanType.GENERATION),
+            count(SpanType.TOOL),
+            errors()),
         metadata());
   }
 
@@ -106,6 +110,10 @@ final class Summariser {
             .thenComparing(LATEST);
     Step source = first(best, step -> step.type != SpanType.OTHER && step.get(Fact.MODEL) != null);
     return source == null ? null : source.get(Fact.MODEL);
+  }
+
+  private long errors() {
+    return steps.stream().filter(step -> step.failed && step.type != SpanType.OTHER).count();
   }
 
   private long count(SpanType type) {

@@ -25,8 +25,10 @@ public record Summary(
     Counts counts,
     Map<String, String> metadata) {
 
-  /** How many spans there are, in all and of each type. */
-  public record Counts(long spans, long agents, long generations, long tools) {}
+  /**
+   * How many spans there are, in all and of each type, and how many of those with a type failed.
+   */
+  public record Counts(long spans, long agents, long generations, long tools, long errors) {}
 
   /** A trace without any makes no session. */
   public boolean isAgentWork() {

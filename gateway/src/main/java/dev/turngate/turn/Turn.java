@@ -3,7 +3,6 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.TraceId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.Set;
 
 /** Everything that follows from the facts of a trace's spans. */
 public final class Turn {
-  private static final int MAX_TWINS = 8;
 
   private final List<Step> steps;
   private final Summary summary;
@@ -31,6 +29,11 @@ public final class Turn {
 
   public Summary summary() {
     return summary;
+  }
+
+  /** Parents before their children. */
+  public List<Step> steps() {
+    return steps;
   }
 
   public Enrichment enrichment() {
@@ -73,31 +76,5 @@ public final class Turn {
       }
     }
     return true;
-  }
-
-  /** The span and those that describe the same call, the span first. Empty if it is not here. */
-  public List<Long> sameCall(long spanId) {
-    var ids = new ArrayList<Long>();
-    Set<Step> call = new HashSet<>();
-    steps.stream().filter(step -> step.facts.spanId() == spanId).forEach(call::add);
-    call.forEach(step -> ids.add(spanId));
-    for (int known = 0; known < call.size(); ) {
-      known = call.size();
-      for (Step step : steps) {
-        if (call.size() < MAX_TWINS && call.contains(step.absorbedBy) && call.add(step)) {
-          ids.add(step.facts.spanId());
-        }
-      }
-    }
-    return ids;
-  }
-
-  public boolean isTool(long spanId) {
-    return steps.stream()
-        .anyMatch(
-            step ->
-                step.facts.spanId() == spanId
-                    && step.facts.type() == SpanType.TOOL
-                    && !step.implied);
   }
 }

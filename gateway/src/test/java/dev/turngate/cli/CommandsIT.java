@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.turngate.testing.Certificate;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Provider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -20,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CommandsIT {
-  private static final String PASSWORD = "changeit";
 
   @TempDir Path folder;
 
@@ -71,7 +69,7 @@ class CommandsIT {
           """
           receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:0"}}}}
           turns: {grace: 10ms}
-          exporters: {otlp_http: {endpoint: "https://localhost:%d"}}
+          exporters: {otlp_http: {endpoint: "https://127.0.0.1:%d"}}
           """
               .formatted(provider.port()));
       try (var jar = new Jar(folder, "serve", "--config", "c.yaml")) {
@@ -83,8 +81,8 @@ class CommandsIT {
       try (var jar =
           new Jar(
               folder,
-              store + "=keys.p12",
-              store + "Password=" + PASSWORD,
+              store + "=server.p12",
+              store + "Password=" + Certificate.PASSWORD,
               "serve",
               "--config",
               "c.yaml")) {
@@ -95,22 +93,41 @@ class CommandsIT {
   }
 
   private HttpsServer httpsServer() throws Exception {
-    var keytool =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
-    keytool.addAll(
-        List.of(
-            "-genkeypair", "-keyalg", "EC", "-dname", "CN=localhost", "-ext", "san=dns:localhost"));
-    keytool.addAll(List.of("-keystore", "keys.p12", "-storepass", PASSWORD));
-    assertThat(new ProcessBuilder(keytool).directory(folder.toFile()).start().waitFor()).isZero();
     var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(
-        KeyStore.getInstance(folder.resolve("keys.p12").toFile(), PASSWORD.toCharArray()),
-        PASSWORD.toCharArray());
+    keys.init(Certificate.create(folder).store(), Certificate.PASSWORD.toCharArray());
     var tls = SSLContext.getInstance("TLS");
     tls.init(keys.getKeyManagers(), null, null);
     var server = HttpsServer.create();
     server.setHttpsConfigurator(new HttpsConfigurator(tls));
     return server;
+  }
+
+  @Test
+  void keygen_makesAKeyThatARunningGatewayTakes() throws IOException {
+    Files.writeString(
+        folder.resolve("c.yaml"),
+        "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}");
+    try (var gateway = new Jar(folder, "serve", "--config", "c.yaml");
+        var keygen =
+            new Jar(folder, "keygen", "--project", "shop,123", "--scope", "api.agents.read")) {
+      assertThat(keygen.exitCode()).isZero();
+      String key =
+          keygen.output().lines().filter(line -> line.startsWith("tg_")).findFirst().orElseThrow();
+      Client client = gateway.client();
+
+      eventually(() -> assertThat(client.get(Client.SESSIONS).statusCode()).isEqualTo(401));
+      assertThat(client.withKey(key).json("/v1/dashboard/access").findValuesAsText("id"))
+          .containsExactly("shop", "123");
+      assertThat(gateway.output()).doesNotContain(key);
+    }
+  }
+
+  @Test
+  void benchReads_runs() throws IOException {
+    try (var jar =
+        new Jar(folder, "bench-reads", "--turns", "600", "--tries", "2", "--rate", "2000")) {
+      assertThat(jar.exitCode()).as(jar.output()).isZero();
+      assertThat(jar.output()).contains("600 turns", "during ingest");
+    }
   }
 }

@@ -10,8 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,14 +32,22 @@ class ConfigFileTest {
 
   static List<Path> examples() throws IOException {
     try (var files = Files.list(EXAMPLES)) {
-      return files.filter(file -> file.toString().endsWith(".yaml")).toList();
+      return Stream.concat(
+              files.filter(file -> file.toString().endsWith(".yaml")),
+              Stream.of(Path.of("../examples/compose/turngate.yaml")))
+          .toList();
     }
   }
 
   @ParameterizedTest
   @MethodSource("examples")
-  void everyExample_loads(Path example) {
-    Config config = ConfigFile.load(example, ENVIRONMENT);
+  void everyExample_loads(Path example) throws IOException {
+    Map<String, String> variables = new HashMap<>();
+    Pattern.compile("env:(\\w+)}")
+        .matcher(Files.readString(example))
+        .results()
+        .forEach(name -> variables.put(name.group(1), "value-of-" + name.group(1)));
+    Config config = ConfigFile.load(example, variables);
     assertThat(config.exporters()).isNotEmpty();
     assertThat(config.unrouted()).isEmpty();
   }
@@ -90,8 +101,19 @@ class ConfigFileTest {
         "turns:\\n\tgrace: 1s | :2: not valid YAML at column 1",
         "turns: [1] | turns: expected keys with values",
         "data_dir: ${env:UNSET} | data_dir: the environment variable UNSET is not set",
-        "receivers: {otlp: {protocols: {http: {endpoint: '0.0.0.0:4318'}}}} | expected a loopback address",
-        "receivers: {otlp: {protocols: {http: {endpoint: ':4318'}}}} | expected a loopback address",
+        "receivers: {otlp: {protocols: {http: {endpoint: '4318'}}}} | expected an address and a port",
+        "api: {} | api.endpoint: needs a value",
+        "api: {endpoint: ':1', tls: {cert_file: none.pem, key_file: none.pem}} | api.tls.cert_file: cannot read",
+        "api: {endpoint: ':1', tls: {cert_file: pom.xml, key_file: pom.xml}} | expected PEM",
+        "auth: {keys: []} | lists no key",
+        "auth: {keys: [{key: k}]} | needs scopes",
+        "auth: {keys: [{key: '', scopes: [ingest]}]} | expected letters",
+        "auth: {keys: [{key: k, scopes: [read]}]} | one of [ingest, api.traces.read",
+        "auth: {keys: [{key: k, project: [a, b], scopes: [ingest]}]} | has one project",
+        "auth: {keys: [{key: k, scopes: [ingest]}, {key: k, scopes: [metrics]}]} | same as an earlier key",
+        "auth: {open: true, keys: [{key: k, scopes: [ingest]}]} | cannot stand beside keys",
+        "auth: {cors_origins: ['https://app.example.com/']} | an origin without a path",
+        "exporters: {sessions: {retention: {max_age: 30}}} | a duration",
         "receivers: {} | lists no receiver",
         "conventions: {span_types: [{name: x}]} | conventions.span_types[0]: needs a type",
         "conventions: {span_types: [{value: x, type: tool}]} | needs a name or an attribute",

@@ -1,5 +1,6 @@
 package dev.turngate.gateway;
 
+import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
 import static dev.turngate.testing.TestSpan.span;
@@ -113,7 +114,11 @@ class GatewayTest {
       assertThat(client.metric("spans_duplicate_total")).isEqualTo(1);
       assertThat(client.metric("turns_open_spans")).isEqualTo(1);
       assertThat(client.metric("spans_assembled_total")).isEqualTo(3);
-      assertThat(client.all(Client.SESSIONS)).hasSize(1);
+      eventually(
+          () ->
+              assertThat(client.all(Client.SESSIONS))
+                  .extracting(session -> session.get("status").asText())
+                  .containsExactly("idle", "in_progress"));
     }
   }
 

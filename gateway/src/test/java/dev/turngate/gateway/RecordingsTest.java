@@ -8,7 +8,6 @@ import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,9 +37,7 @@ class RecordingsTest {
       Pattern.compile("spring|responses|js-openai-agents-failed");
 
   static List<Path> recordings() throws IOException {
-    try (var folders = Files.list(Path.of("recordings"))) {
-      return folders.filter(Files::isDirectory).sorted().toList();
-    }
+    return Client.recordings();
   }
 
   private static JsonNode labels(Path recording) throws IOException {
@@ -52,12 +49,7 @@ class RecordingsTest {
     gateway = new TestGateway(folder, "");
     Client client = gateway.client();
     for (Path recording : recordings()) {
-      for (JsonNode request : labels(recording).get("requests")) {
-        byte[] body = Files.readAllBytes(recording.resolve(request.get("file").asText()));
-        var reply =
-            client.post(request.get("path").asText(), request.get("content_type").asText(), body);
-        assertThat(reply.statusCode() / 100).as("%s %s", recording, request).isEqualTo(2);
-      }
+      client.replay(recording);
     }
     gateway.closeTurns();
     client.awaitStored();

@@ -5,7 +5,6 @@ import static dev.turngate.testing.Client.session;
 import static dev.turngate.testing.TestSpan.EPOCH_SECONDS;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,7 +13,6 @@ import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,8 +43,7 @@ class SessionApiTest {
   }
 
   private void store(TestSpan... spans) {
-    gateway.play(spans);
-    client.awaitStored();
+    gateway.store(spans);
   }
 
   private static List<String> ids(JsonNode page) {
@@ -197,14 +194,72 @@ class SessionApiTest {
   }
 
   @Test
-  void largeTraces_makeShortPages() {
+  void tracePage_staysWithin16MiB_andALargerTraceIsNamed() {
     for (long trace = 1; trace <= 3; trace++) {
-      store(agent(1, 0, "a").trace(trace).session("s").with("prompt", "x".repeat(5 << 20)));
+      store(agent(1, 0, "a").trace(trace).session("s").with("prompt", "\"".repeat(3 << 20)));
     }
-    JsonNode page = client.json(session("s") + "/traces");
-    assertThat(ids(page)).hasSize(2);
-    assertThat(page.get("has_more").asBoolean()).isTrue();
-    assertThat(client.spans("s")).hasSize(3);
+    store(agent(1, 0, "a").trace(4).session("s").with("prompt", "x".repeat(16 << 20)));
+
+    var first = client.get(session("s") + "/traces?order=asc");
+    assertThat(first.body().length).isBetween(12 << 20, 16 << 20);
+    assertThat(ids(Client.json(first))).containsExactly(turn(1), turn(2));
+    assertThat(Client.json(first).get("has_more").asBoolean()).isTrue();
+    assertThat(ids(client.json(session("s") + "/traces?order=asc&after=" + turn(2))))
+        .containsExactly(turn(3));
+    JsonNode error =
+        Client.json(client.get(session("s") + "/traces?order=asc&after=" + turn(3))).get("error");
+    assertThat(error.get("code").asText()).isEqualTo("trace_too_large");
+    assertThat(error.get("message").asText()).endsWith("after=" + turn(4));
+    assertThat(Seen.in(client.json(session("s") + "/otlp"))).hasSize(4);
+  }
+
+  @Test
+  void metadataFilters_matchEachKeysLatestValue() {
+    store(
+        agent(1, 0, "a")
+            .session("s1")
+            .with("user.id", "ann")
+            .with("langsmith.metadata.plan", "free"),
+        agent(5, 0, "a").trace(2).session("s1").with("langsmith.metadata.plan", "pro [eu]"),
+        agent(2, 0, "b")
+            .trace(3)
+            .session("s2")
+            .with("user.id", "ann")
+            .with("langsmith.metadata.plan", "free"),
+        agent(3, 0, "a").trace(4).session("s3").with("user.id", "bo"));
+    String user = SESSIONS + "?metadata%5Buser.id%5D=ann";
+
+    assertThat(ids(client.json(user))).containsExactly("s2", "s1");
+    assertThat(ids(client.json(user + "&after=s2"))).containsExactly("s1");
+    assertThat(ids(client.json(user + "&agent_id=a"))).containsExactly("s1");
+    assertThat(ids(client.json(user + "&metadata%5Bplan%5D=free"))).containsExactly("s2");
+    assertThat(ids(client.json(user + "&metadata%5Bplan%5D=pro+%5Beu%5D"))).containsExactly("s1");
+    assertThat(ids(client.json(user + "&metadata%5Bother%5D=x"))).isEmpty();
+  }
+
+  @Test
+  void subagent_addsUpItsOwnTurns() {
+    store(
+        agent(1, 0, "lead").session("s"),
+        agent(2, 1, "scout"),
+        chat(3, 2).usage(10, 1),
+        agent(4, 2, "clerk").failed("lost"),
+        chat(5, 4).usage(100, 1),
+        agent(11, 0, "lead").trace(2).session("s"),
+        agent(12, 11, "scout").trace(2),
+        chat(13, 12).trace(2).usage(20, 2));
+    String subagents = session("s") + "/subagents";
+
+    assertThat(ids(client.json(subagents + "?order=asc"))).containsExactly("scout", "clerk");
+    assertThat(client.json(subagents + "/scout").at("/usage/total_tokens").asInt()).isEqualTo(33);
+    assertThat(client.json(subagents + "/clerk").get("parent_agent_id").asText())
+        .isEqualTo("scout");
+    assertThat(client.all(subagents + "/scout/turns"))
+        .extracting(turn -> turn.at("/usage/total_tokens").asInt())
+        .containsExactly(11, 22);
+    assertThat(client.all(subagents + "/clerk/turns").get(0).at("/error/message").asText())
+        .isEqualTo("lost");
+    assertThat(client.get(subagents + "/lead/turns").statusCode()).isEqualTo(404);
   }
 
   @ParameterizedTest
@@ -214,6 +269,9 @@ class SessionApiTest {
     "/s/traces?after=none, 404, not_found_error",
     "?after=nobody, 404, not_found_error",
     "/s/other, 404, not_found_error",
+    "/s/subagents/none, 404, not_found_error",
+    "/none/events, 404, not_found_error",
+    "/s/items?after=none, 400, invalid_request_error",
     "/s/turns?limit=101, 400, invalid_request_error",
     "?limit=many, 400, invalid_request_error",
     "?order=up, 400, invalid_request_error"
@@ -224,16 +282,6 @@ class SessionApiTest {
     assertThat(reply.statusCode()).isEqualTo(status);
     assertThat(Client.json(reply).at("/error/type").asText()).isEqualTo(type);
     assertThat(reply.headers().firstValue("x-request-id")).isPresent();
-  }
-
-  @Test
-  void anotherSitesHostName_readsNothing() throws IOException {
-    try (var socket = new Socket(client.url().getHost(), client.url().getPort())) {
-      String request = "GET " + SESSIONS + " HTTP/1.1\r\nHost: localhost.example.com\r\n\r\n";
-      socket.getOutputStream().write(request.getBytes(US_ASCII));
-      assertThat(new String(socket.getInputStream().readNBytes(12), US_ASCII))
-          .isEqualTo("HTTP/1.1 403");
-    }
   }
 
   @Test

@@ -5,8 +5,11 @@ import static dev.turngate.testing.TestSpan.request;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turngate.access.Access;
+import dev.turngate.access.AccessSettings;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
+import dev.turngate.http.Listener;
 import dev.turngate.http.Route;
 import dev.turngate.http.Transport;
 import dev.turngate.journal.FileJournal;
@@ -50,14 +53,23 @@ class OverloadTest {
     var endpoint =
         new OtlpEndpoint(
             Signal.TRACES,
-            new Intake(journal, gate, new Sieve(Set.of(), false), new FakeClock(), meters));
+            new Intake(
+                journal,
+                new Access(AccessSettings.DEFAULTS, List.of(), false),
+                new Arrivals(new FakeClock()),
+                gate,
+                new Sieve(Set.of(), false),
+                new FakeClock(),
+                meters));
     server =
         new HttpServer(
             transport,
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            List.of(new Route(path -> true, endpoint, ForkJoinPool.commonPool())),
-            budget,
-            Duration.ofMinutes(1));
+            new Listener(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                Duration.ofMinutes(1),
+                null),
+            List.of(new Route(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
+            List.of());
   }
 
   @AfterEach

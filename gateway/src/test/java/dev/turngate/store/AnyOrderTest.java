@@ -7,11 +7,10 @@ import dev.turngate.gateway.Scratch;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.testing.Assembly;
+import dev.turngate.testing.FakeClock;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestSpan;
 import dev.turngate.turn.Revision;
-import dev.turngate.turn.Summary;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,9 +21,12 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Order, batching, repeats, pauses, eviction and crashes cannot change what is stored. */
+/**
+ * Order, batching, repeats, pauses, previews, eviction and crashes cannot change what is stored.
+ */
 class AnyOrderTest {
-  private record Result(Summary summary, String sessionAgent, Map<Long, Seen> spans) {}
+  private record Result(
+      StoredSession session, List<StoredSubagent> subagents, Map<Long, Seen> spans) {}
 
   @Property(tries = 120, seed = "11", shrinking = ShrinkingMode.OFF)
   void anyDelivery_storesWhatOneRequestWould(@ForAll long seed) throws Exception {
@@ -97,7 +99,7 @@ class AnyOrderTest {
     Collections.shuffle(left, random);
     var revisions = new ArrayList<Revision>();
     try (var scratch = Scratch.create("turngate-test-");
-        var assembly = new Assembly(scratch.folder(), settings)) {
+        var assembly = new Assembly(scratch.folder(), settings, random.nextBoolean())) {
       while (!left.isEmpty()) {
         List<TestSpan> request = left.subList(0, Math.min(left.size(), 1 + random.nextInt(5)));
         assembly.append(request);
@@ -123,34 +125,37 @@ class AnyOrderTest {
   /** Writes in batches of any size, and some of them twice, as after a crash. */
   private static Result stored(List<Revision> revisions, Random random) throws Exception {
     try (var scratch = Scratch.create("turngate-test-")) {
-      Path file = scratch.folder().resolve("sessions.db");
-      try (var database = new Database(file, false)) {
-        database.script("PRAGMA synchronous = OFF");
-        Migrations.apply(database);
+      try (var store =
+          new SessionStore(
+              scratch.folder().resolve("sessions.db"), Retention.FOREVER, new FakeClock())) {
         for (int from = 0, to; from < revisions.size(); from = random.nextInt(4) == 0 ? from : to) {
           to = Math.min(revisions.size(), from + 1 + random.nextInt(3));
-          new TurnWriter(database).write(revisions.subList(from, to));
+          store.write(List.copyOf(revisions.subList(from, to)));
         }
+        return read(store);
       }
-      return read(file);
     }
   }
 
-  private static Result read(Path file) throws Exception {
+  private static Result read(SessionStore from) throws Exception {
     var all = new Page.Query(100, true, null);
-    try (var store = new StoreReader(file, "default")) {
-      List<StoredSession> sessions = store.sessions(null, all).rows();
+    try (var store = from.reader("default")) {
+      List<StoredSession> sessions = store.sessions().list(null, Map.of(), all).rows();
       assertThat(sessions).hasSize(1);
-      String agent = sessions.get(0).first().agentId();
-      assertThat(store.sessions(agent, all).rows()).isEqualTo(sessions);
-      List<StoredTurn> turns = store.turns(sessions.get(0).id(), all).rows();
+      StoredSession session = sessions.get(0);
+      assertThat(store.sessions().list(session.first().agentId(), session.metadata(), all).rows())
+          .isEqualTo(sessions);
+      List<StoredTurn> turns = store.turns(session.id()).closed(all).rows();
       assertThat(turns).hasSize(1);
       var spans = new ArrayList<Item>();
       StoredSpans chunks = store.spans(turns.get(0));
-      for (List<Item> chunk; (chunk = chunks.next()) != null; ) {
-        spans.addAll(chunk);
+      for (int chunk = 0; chunk < chunks.chunks(); chunk++) {
+        spans.addAll(chunks.enriched(chunk));
       }
-      return new Result(turns.get(0).summary(), agent, Seen.byId(Seen.in(Requests.encode(spans))));
+      return new Result(
+          session,
+          store.subagents(session.id()).list(all).rows(),
+          Seen.byId(Seen.in(Requests.encode(spans))));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.turngate.testing;
 
+import dev.turngate.access.Grant;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
@@ -8,6 +9,7 @@ import dev.turngate.journal.FileJournal;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
@@ -33,10 +35,16 @@ public final class Assembly implements AutoCloseable {
   public FileJournal turns;
   private final Path folder;
   private final TurnSettings settings;
+  private final boolean previews;
   private Assembler assembler;
   private long seen;
 
   public Assembly(Path folder, TurnSettings settings) throws IOException {
+    this(folder, settings, false);
+  }
+
+  public Assembly(Path folder, TurnSettings settings, boolean previews) throws IOException {
+    this.previews = previews;
     this.folder = folder;
     this.settings = settings;
     start();
@@ -53,7 +61,15 @@ public final class Assembly implements AutoCloseable {
     intake = new FileJournal(folder.resolve("intake"), meters);
     turns = new FileJournal(folder.resolve("turns"), meters);
     assembler =
-        new Assembler(intake, turns, new Dialects(Conventions.DEFAULTS), settings, clock, meters);
+        new Assembler(
+            intake,
+            turns,
+            new Dialects(Conventions.DEFAULTS),
+            settings,
+            new Arrivals(clock),
+            previews,
+            clock,
+            meters);
   }
 
   /** Appends spans of one trace, which the assembler has yet to read. */
@@ -65,7 +81,7 @@ public final class Assembly implements AutoCloseable {
     var record =
         new IntakeRecord(
             IntakeRecord.Kind.SPANS,
-            IntakeRecord.DEFAULT_PROJECT,
+            Grant.DEFAULT_PROJECT,
             clock.millis(),
             TraceId.of(Slice.of(spans.get(0).proto().getTraceId().toByteArray())),
             IntakeRecord.ORIGINAL,
@@ -102,7 +118,7 @@ public final class Assembly implements AutoCloseable {
   /** What a forwarding exporter would get. */
   public static List<Seen> forwarded(List<Revision> revisions) {
     return revisions.stream()
-        .filter(revision -> revision.kind() != Revision.Kind.AMENDED)
+        .filter(revision -> revision.kind().isNews())
         .flatMap(revision -> Seen.in(revision.body().plain()).stream())
         .toList();
   }

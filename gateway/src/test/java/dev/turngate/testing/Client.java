@@ -11,19 +11,58 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Talks to a gateway over HTTP, as its users do. */
-public record Client(URI url) {
+public record Client(URI url, Map<String, String> headers) {
   public static final String PROTO = "application/x-protobuf";
   public static final String JSON = "application/json";
   public static final String SESSIONS = "/v1/agents/sessions";
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  public Client(URI url) {
+    this(url, Map.of());
+  }
+
+  public Client with(String header, String value) {
+    var more = new HashMap<>(headers);
+    more.put(header, value);
+    return new Client(url, more);
+  }
+
+  public Client withKey(String key) {
+    return with("Authorization", "Bearer " + key);
+  }
+
+  public HttpResponse<byte[]> call(String method, String path) {
+    return call(
+        HttpRequest.newBuilder(url.resolve(path))
+            .method(method, HttpRequest.BodyPublishers.noBody()));
+  }
+
+  public void replay(Path recording) throws IOException {
+    for (JsonNode request :
+        Seen.JSON.readTree(recording.resolve("case.json").toFile()).get("requests")) {
+      byte[] body = Files.readAllBytes(recording.resolve(request.get("file").asText()));
+      var reply = post(request.get("path").asText(), request.get("content_type").asText(), body);
+      assertThat(reply.statusCode() / 100).as("%s %s", recording, request).isEqualTo(2);
+    }
+  }
+
+  public static List<Path> recordings() throws IOException {
+    try (var folders = Files.list(Path.of("recordings"))) {
+      return folders.filter(Files::isDirectory).sorted().toList();
+    }
+  }
 
   /** Waits until the assertions hold. */
   public static void eventually(ThrowingRunnable assertions) {
@@ -34,10 +73,10 @@ public record Client(URI url) {
         .untilAsserted(assertions);
   }
 
-  public HttpResponse<byte[]> post(String path, String type, byte[] body, String... headers) {
+  public HttpResponse<byte[]> post(String path, String type, byte[] body, String... more) {
     var request = HttpRequest.newBuilder(url.resolve(path)).header("Content-Type", type);
-    if (headers.length > 0) {
-      request.headers(headers);
+    if (more.length > 0) {
+      request.headers(more);
     }
     return call(request.POST(HttpRequest.BodyPublishers.ofByteArray(body)));
   }
@@ -57,6 +96,7 @@ public record Client(URI url) {
   }
 
   public HttpResponse<byte[]> call(HttpRequest.Builder request) {
+    headers.forEach(request::setHeader);
     try {
       return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** A real gateway in this JVM, on a free port and a fake clock. */
 public final class TestGateway implements AutoCloseable {
@@ -31,23 +32,42 @@ public final class TestGateway implements AutoCloseable {
   }
 
   public Client client() {
-    return new Client(gateway.urls().get(0));
+    return new Client(url("http"));
   }
 
   public URI grpc() {
-    return gateway.urls().get(1);
+    return url("grpc");
+  }
+
+  public URI url(String listener) {
+    return gateway.urls().get(listener);
+  }
+
+  /** The client that reads the metrics, for gateways that need a key or serve them apart. */
+  public UnaryOperator<Client> operator = client -> client;
+
+  /** Sends spans, closes their turns and waits for the store. */
+  public void store(TestSpan... spans) {
+    client().send(spans);
+    settle();
+  }
+
+  /** Closes every turn and waits for the store. */
+  public void settle() {
+    closeTurns();
+    operator.apply(client()).awaitStored();
   }
 
   /** Lets the time pass once the assembler has read what was sent. */
   public void pass(Duration time) {
-    client().awaitMetric("intake_lag_bytes", 0);
+    operator.apply(client()).awaitMetric("intake_lag_bytes", 0);
     clock.advance(time);
   }
 
   /** Closes every open turn, whole or not. */
   public void closeTurns() {
     pass(Duration.ofMinutes(10));
-    client().awaitMetric("turns_open", 0);
+    operator.apply(client()).awaitMetric("turns_open", 0);
   }
 
   /** Sends spans and closes their turns. */

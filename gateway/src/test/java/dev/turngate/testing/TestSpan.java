@@ -65,6 +65,18 @@ public final class TestSpan {
     return with("gen_ai.conversation.id", id);
   }
 
+  /** A user's message, and the reply to it. */
+  public TestSpan said(String question, String answer) {
+    return with("gen_ai.input.messages", message("user", question))
+        .with("gen_ai.output.messages", message("assistant", answer));
+  }
+
+  private static String message(String role, String text) {
+    var message = Seen.JSON.createObjectNode().put("role", role);
+    message.putArray("parts").addObject().put("type", "text").put("content", text);
+    return "[" + message + "]";
+  }
+
   public TestSpan failed(String message) {
     span.setStatus(
         Status.newBuilder().setCode(Status.StatusCode.STATUS_CODE_ERROR).setMessage(message));

@@ -1,0 +1,97 @@
+// The panel beside the tree, for one turn or one step.
+
+import { sessionPath } from "./api.js";
+import { RawAttributes } from "./attributes.js";
+import { timeOf } from "./axis.js";
+import { Said, Text } from "./content.js";
+import { count, duration, instant, title } from "./format.js";
+import { html } from "./preact.js";
+import { link } from "./route.js";
+import { Copy, Facts, Status } from "./widgets.js";
+
+export const NOT_A_BILL = "Counts may still change, and are not a bill.";
+
+/** @param {{ session: string, turn: Turn, number: number, step?: Step, steps: Step[] }} props */
+export function Details({ session, turn, number, step, steps }) {
+  const { from, to } = timeOf(turn, step);
+  const { outcome, duration_ms, usage } = step ?? turn.turngate;
+  const error = step ? step.error : turn.error?.message;
+  const path = step && sessionPath(session, "turns", turn.id, "spans", step.span_id);
+  const address = new URL(link({ session, turn: turn.id, step: step?.span_id }), location.href).href;
+  const kind = !step ? "" : step.agent_type === "root" ? "root agent" : (step.agent_type ?? step.type);
+  const parent = steps.find(({ span_id }) => span_id === step?.parent_span_id);
+
+  /** @type {[string, Html][]} */
+  const facts = [
+    ...(step ? stepFacts(step) : turnFacts(turn)),
+    ["Duration", duration(duration_ms)],
+    ["Start", instant(from)],
+    ["End", outcome === "in_progress" ? null : instant(to)],
+    ["Span", step && html`<span class="id">${step.span_id}</span>`],
+    [
+      "Parent span",
+      parent
+        ? html`<a href=${link({ session, turn: turn.id, step: parent.span_id })}>${title(parent)}</a>${" "}<span
+              class="id"
+              >${parent.span_id}</span
+            >`
+        : step && (step.parent_span_id ? `${step.parent_span_id}, not received` : "none"),
+    ],
+  ];
+  return html`<aside class="details" aria-label="Details">
+    <header>
+      ${step && html`<span class="kind ${step.type}">${kind}</span>`}
+      <h2>${step ? title(step) : `Turn ${number}`}</h2>
+      <${Status} status=${outcome} /><${Copy} text=${address} label="Copy link" />
+    </header>
+    ${error && html`<${Text} heading="Error" text=${error} kind="error" />`}
+    <${Facts} of=${facts} />
+    ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} usage=${usage} own=${step?.type === "agent"} />`}
+    ${
+      step
+        ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other"} />`
+        : html`<${Text} heading="User" text=${turn.turngate.question} /><${Text}
+              heading="Final answer"
+              text=${turn.turngate.answer}
+            />`
+    }
+  </aside>`;
+}
+
+/** @type {(turn: Turn) => [string, Html][]} */
+const turnFacts = ({ id, agent_id, turngate }) => [
+  ["Turn id", html`<span class="id">${id}</span>`],
+  ["Trace id", html`<span class="id">${turngate.trace_id}</span>`],
+  ["Agent", agent_id],
+  ["Model", turngate.model],
+  [
+    "Steps",
+    `${count(turngate.agents)} agent · ${count(turngate.generations)} generation · ${count(turngate.tools)} tool`,
+  ],
+];
+
+/** @type {(step: Step) => [string, Html][]} */
+const stepFacts = (step) => [
+  ["Agent id", step.agent_id],
+  ["Name", step.agent_name],
+  ["Model", step.type === "agent" || step.type === "generation" ? (step.model ?? "unknown") : null],
+  ["Provider", step.provider],
+  ["Tool type", step.tool_type],
+];
+
+/** @param {{ usage?: Usage, own: boolean }} props */
+const Tokens = ({ usage, own }) =>
+  html`<section>
+    <h3>${own ? "Own tokens, without subagents" : "Tokens"}</h3>
+    <${Facts}
+      kind="figures"
+      of=${[
+        ["Total", count(usage?.total_tokens)],
+        ["Input", count(usage?.input_tokens)],
+        ["Cached", count(usage?.cached_tokens)],
+        ["Output", count(usage?.output_tokens)],
+        ["Reasoning", count(usage?.reasoning_tokens)],
+      ]}
+    />
+    <small>${NOT_A_BILL}</small>
+  </section>`;

@@ -1,0 +1,70 @@
+import { ApiError, hasKey, keepKey } from "./api.js";
+import { ArrivalsPage } from "./arrivals.js";
+import { useApi } from "./hooks.js";
+import { html, render } from "./preact.js";
+import { link, useRoute } from "./route.js";
+import { SessionList } from "./session-list.js";
+import { SessionPage } from "./session.js";
+import { SignIn } from "./sign-in.js";
+import { Problem } from "./widgets.js";
+
+const THEME = "turngate.theme";
+const CHECK_ACCESS_MS = 10_000;
+
+function App() {
+  const route = useRoute();
+  /** @type {{ data?: Access, error?: Error }} */
+  const { data: access, error } = useApi("v1/dashboard/access", CHECK_ACCESS_MS);
+  const project = access?.projects.find(({ id }) => id === route.query.project) ?? access?.projects[0];
+  const shut = error instanceof ApiError && (error.status === 401 || (error.status === 403 && hasKey()));
+  return html`<${Header} route=${route} access=${access} project=${project?.id} /> ${
+      shut
+        ? html`<${SignIn} error=${error} />`
+        : !access
+          ? html`<${Problem} error=${error} />`
+          : route.session
+            ? html`<${SessionPage}
+                key=${`${project?.id} ${route.session}`}
+                route=${route}
+                exports=${project?.trace_export}
+              />`
+            : route.page === "arrivals" || !access.store
+              ? html`<${ArrivalsPage} key=${project?.id} access=${access} />`
+              : html`<${SessionList} key=${project?.id} route=${route} access=${access} />`
+    }`;
+}
+
+/** @param {{ route: Route, access?: Access, project?: string }} props */
+function Header({ route, access, project }) {
+  /** @param {{ target: HTMLSelectElement }} event */
+  const pick = ({ target }) => (location.hash = link({ query: { project: target.value } }));
+  const signOut = () => {
+    keepKey(null);
+    location.reload();
+  };
+  return html`<header class="top">
+    <a class="brand" href=${link({})}><img src="dashboard/icon.svg" alt="" />Turngate</a>
+    <nav>
+      <a href=${link({})} aria-current=${route.page === "" || route.page === "sessions"}>Sessions</a>
+      <a href=${link({ page: "arrivals" })} aria-current=${route.page === "arrivals"}>Arrivals</a>
+    </nav>
+    ${
+      access?.keyed &&
+      html`<select aria-label="Project" value=${project} onChange=${pick}>
+          ${access.projects.map(({ id }) => html`<option value=${id}>${id}</option>`)}
+        </select>
+        <button class="quiet" onClick=${signOut}>Sign out</button>`
+    }
+    <button class="quiet" onClick=${switchTheme} aria-label="Switch between light and dark">◐</button>
+  </header>`;
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  dataset.theme = dataset.theme === "dark" ? "light" : "dark";
+  localStorage.setItem(THEME, dataset.theme);
+}
+
+document.documentElement.dataset.theme =
+  localStorage.getItem(THEME) ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+render(html`<${App} />`, document.body);

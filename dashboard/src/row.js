@@ -1,0 +1,98 @@
+import { timeOf } from "./axis.js";
+import { count, duration, plural, title } from "./format.js";
+import { html } from "./preact.js";
+
+const MAX_INDENT = 10;
+
+/** A folded row draws no more bars than this, and its failures first. */
+const MAX_BARS = 400;
+
+/**
+ * @typedef {object} Actions
+ * @property {(row: Row, step?: Step) => void} select
+ * @property {(row: Row) => void} toggle
+ * @property {(row: Row) => void} zoomTo
+ */
+
+/**
+ * @param {Stretch} stretch
+ * @param {Stretch} view
+ */
+export function position({ from, to }, view) {
+  /** @param {number} at */
+  const percent = (at) => Math.min(Math.max((100 * (at - view.from)) / (view.to - view.from), -10), 110);
+  return { left: `${percent(from)}%`, width: `${percent(to) - percent(from)}%` };
+}
+
+/** @param {{ row: Row, selected: boolean, axis: import("./axis.js").Axis, view: Stretch, actions: Actions }} props */
+export function RowView({ row, selected, axis, view, actions }) {
+  const { turn, steps, kind, open } = row;
+  const parts = kind === "turn" ? [turn.turngate] : steps;
+  const known = parts.flatMap(({ usage }) => usage?.total_tokens ?? []);
+  const counted = kind === "turn" || steps[0].type === "agent" || steps[0].type === "generation";
+  /** @param {() => void} action */
+  const alone = (action) => (/** @type {Event} */ event) => {
+    event.stopPropagation();
+    action();
+  };
+  /** @param {Step} [step] */
+  const bar = (step) => {
+    const { outcome, duration_ms } = step ?? turn.turngate;
+    return html`<span
+      class="bar ${step?.type ?? "turn"} ${outcome}"
+      style=${position(axis.place(timeOf(turn, step)), view)}
+      title="${step ? title(step) : "Turn"} · ${duration(duration_ms)}"
+      onClick=${step && alone(() => actions.select(row, step))}
+    />`;
+  };
+  const drawn = steps.length > MAX_BARS ? thinned(steps) : steps;
+
+  return html`<div
+    class="row ${kind}"
+    role="treeitem"
+    id=${selected ? "selected-row" : null}
+    aria-level=${row.depth + 1}
+    aria-selected=${selected}
+    aria-expanded=${open}
+    onClick=${() => actions.select(row)}
+    onDblClick=${() => actions.zoomTo(row)}
+  >
+    <span class="label" style=${{ paddingLeft: `${Math.min(row.depth, MAX_INDENT) * 14}px` }}>
+      <span class="twisty" onClick=${open !== undefined && alone(() => actions.toggle(row))}
+        >${open === undefined ? "" : open ? "▾" : "▸"}</span
+      >
+      ${kind !== "turn" && html`<i class="mark ${steps[0].type}" title=${steps[0].type} />`}
+      <${Label} row=${row} failed=${parts.filter(({ outcome }) => outcome === "failed").length} />
+    </span>
+    <span class="number muted">${known.length ? count(known.reduce((a, b) => a + b)) : counted && "unknown"}</span>
+    <span class="number">${duration(parts.reduce((sum, part) => sum + part.duration_ms, 0))}</span>
+    <div class="lane">${kind === "turn" ? bar() : drawn.map(bar)}</div>
+  </div>`;
+}
+
+/** @param {Step[]} steps */
+function thinned(steps) {
+  const every = Math.ceil(steps.length / MAX_BARS);
+  const failed = steps.filter(({ outcome }) => outcome === "failed").slice(0, MAX_BARS);
+  return [...steps.filter((_, index) => index % every === 0), ...failed];
+}
+
+/** @param {{ row: Row, failed: number }} props */
+function Label({ row: { kind, turn, number, steps, owner }, failed }) {
+  if (kind === "turn") {
+    const { outcome, question, errors } = turn.turngate;
+    return html`<b>Turn ${number}</b>
+      ${outcome !== "completed" ? html`<span class="tag ${outcome}">${outcome.replace("_", " ")}</span>` : errors > 0 && html`<span class="tag failed">${plural(errors, "error")}</span>`}
+      <span class="preview">${question}</span>`;
+  }
+  const [step] = steps;
+  const many =
+    step.type === "generation" ? plural(steps.length, "generation") : `${count(steps.length)} × ${title(step)}`;
+  const tag =
+    step.server_label ?? (step.tool_type === "mcp_call" ? "MCP" : step.agent_type === "subagent" && "subagent");
+  return html`${owner && html`<span class="muted owner">${title(owner)} ›</span>`}
+    <span class="name ${step.type}">${kind === "fold" ? many : title(step)}</span>
+    ${tag && html`<span class="tag">${tag}</span>`}
+    ${failed > 0 && html`<span class="tag failed">${kind === "fold" && failed} failed</span>`}
+    <span class="preview">${kind === "step" && (step.error ?? step.preview)}</span>`;
+}

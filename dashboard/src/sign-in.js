@@ -1,0 +1,25 @@
+import { hasKey, keepKey } from "./api.js";
+import { html } from "./preact.js";
+import { Problem } from "./widgets.js";
+
+/** @param {{ error: Error }} props */
+export function SignIn({ error }) {
+  /** @param {SubmitEvent} event */
+  const submit = (event) => {
+    event.preventDefault();
+    keepKey(String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get("key")).trim());
+    location.reload();
+  };
+  return html`<form class="card sign-in" onSubmit=${submit}>
+    <h1>Sign in</h1>
+    <p>
+      Use a key with the scope <code>api.agents.read</code>. The keys that the gateway made itself are in${" "}<code
+        >keys.yaml</code
+      >
+      in its data folder.
+    </p>
+    <input name="key" type="password" aria-label="Key" placeholder="tg_…" pattern=" *[!-~]+ *" required autofocus />
+    <button class="primary">Sign in</button>
+    ${hasKey() && html`<${Problem} error=${error} />`}
+  </form>`;
+}

@@ -1,0 +1,126 @@
+// What the dashboard reads of the API. docs/openapi.yaml has all of it.
+
+type Html = import("preact").ComponentChildren;
+type Outcome = "completed" | "failed" | "incomplete" | "in_progress";
+
+interface Usage {
+  input_tokens: number | null;
+  output_tokens: number | null;
+  total_tokens: number | null;
+  cached_tokens: number | null;
+  cache_write_tokens: number | null;
+  reasoning_tokens: number | null;
+}
+
+interface Figures {
+  outcome: Outcome;
+  usage: Usage;
+  start_ms: number;
+  duration_ms: number;
+  spans: number;
+  agents: number;
+  generations: number;
+  tools: number;
+  errors: number;
+}
+
+interface Session {
+  id: string;
+  status: "idle" | "failed" | "in_progress";
+  error: string | null;
+  agent: { id: string; name: string | null; model: string };
+  metadata: Record<string, string>;
+  turngate: Figures & { turns: number };
+}
+
+interface Turn {
+  id: string;
+  agent_id: string;
+  error: { message: string } | null;
+  turngate: Figures & { trace_id: string; model: string | null; question: string | null; answer: string | null };
+}
+
+interface Step {
+  span_id: string;
+  name: string;
+  type: "agent" | "generation" | "tool" | "other";
+  outcome: Outcome;
+  offset_ms: number;
+  duration_ms: number;
+  parent_span_id?: string;
+  below?: string;
+  agent_span_id?: string;
+  agent_id?: string;
+  agent_name?: string;
+  agent_type?: "root" | "subagent";
+  model?: string;
+  provider?: string;
+  usage?: Usage;
+  tool_name?: string;
+  tool_type?: string;
+  server_label?: string;
+  error?: string;
+  preview?: string | null;
+}
+
+interface Part {
+  type: string;
+  content?: string;
+  name?: string | null;
+  arguments?: string | null;
+  response?: string | null;
+}
+
+interface Message {
+  role: string;
+  parts: Part[];
+}
+
+interface Content {
+  instructions: string | null;
+  input: Message[];
+  output: Message[];
+  arguments: string | null;
+  result: string | null;
+  mcp_call: Record<string, string | null> | null;
+  truncated?: boolean;
+}
+
+interface Access {
+  keyed: boolean;
+  store: boolean;
+  projects: { id: string; trace_export: boolean }[];
+}
+
+interface Arrivals {
+  sources: { service: string; scope: string; spans: number; recognised: number; last_ms: number }[];
+  refusals: { path: string; status: number; cause: string; count: number; last_ms: number }[];
+}
+
+interface Route {
+  page: string;
+  session?: string;
+  turn?: string;
+  step?: string;
+  query: Record<string, string>;
+}
+
+/** A stretch of time, or of the timeline's axis. */
+interface Stretch {
+  from: number;
+  to: number;
+}
+
+/** One line of the tree: a turn, a step, or several steps folded into one. */
+interface Row {
+  key: string;
+  kind: "turn" | "step" | "fold";
+  turn: Turn;
+  number: number;
+  steps: Step[];
+  depth: number;
+  /** Undefined if it has nothing to open. */
+  open?: boolean;
+  /** In the event list, the agent whose step it is. */
+  owner?: Step;
+}

@@ -1,0 +1,765 @@
+openapi: 3.1.0
+info:
+  title: Turngate
+  version: "1"
+  description: >-
+    The session API has the shapes of OpenAI's Agents API; members that always have a neutral value are left
+    out here. Operations tagged `turngate` are Turngate's own, and the dashboard is built on them. A gateway
+    without keys needs none.
+servers:
+  - url: http://127.0.0.1:4318
+
+paths:
+  /v1/agents/sessions:
+    get:
+      operationId: listSessions
+      summary: "List sessions"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/agent_id"
+        - $ref: "#/components/parameters/metadata"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SessionList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}:
+    get:
+      operationId: getSession
+      summary: "One session"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSession
+      summary: "Delete a session, and overwrite what the store has of it"
+      tags: [sessions]
+      security: [{key: [api.agents.write]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Deleted"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns:
+    get:
+      operationId: listTurns
+      summary: "Root turns, open ones too"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TurnList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}:
+    get:
+      operationId: getTurn
+      summary: "One turn"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Turn"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/items:
+    get:
+      operationId: listItems
+      summary: "The root agents' items in all turns"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/items:
+    get:
+      operationId: listTurnItems
+      summary: "The root agents' items in one turn"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents:
+    get:
+      operationId: listSubagents
+      summary: "Subagents, nested ones too"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SubagentList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents/{subagent_id}:
+    get:
+      operationId: getSubagent
+      summary: "One subagent"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/subagent_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Subagent"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents/{subagent_id}/items:
+    get:
+      operationId: listSubagentItems
+      summary: "A subagent's items in all its turns"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/subagent_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents/{subagent_id}/turns:
+    get:
+      operationId: listSubagentTurns
+      summary: "One turn for each time that it ran"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/subagent_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TurnList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents/{subagent_id}/turns/{turn_id}:
+    get:
+      operationId: getSubagentTurn
+      summary: "One of a subagent's turns"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/subagent_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Turn"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/subagents/{subagent_id}/turns/{turn_id}/items:
+    get:
+      operationId: listSubagentTurnItems
+      summary: "The items of that turn"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/subagent_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/traces:
+    get:
+      operationId: listTraces
+      summary: "Closed turns as OTLP JSON, at most 16 MiB a page"
+      tags: [sessions]
+      security: [{key: [api.traces.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/order"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TraceList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/events:
+    get:
+      operationId: streamEvents
+      summary: "Changes from now on, as server-sent events"
+      tags: [sessions]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/otlp:
+    get:
+      operationId: downloadSession
+      summary: "All closed turns as one OTLP JSON request, of any size"
+      tags: [turngate]
+      security: [{key: [api.traces.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Otlp"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/spans:
+    get:
+      operationId: getOutline
+      summary: "Every span of a turn, without its content"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Outline"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/spans/{span_id}:
+    get:
+      operationId: getSpan
+      summary: "One enriched span with its resource and scope"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/span_id"
+        - $ref: "#/components/parameters/max_chars"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Otlp"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/spans/{span_id}/content:
+    get:
+      operationId: getContent
+      summary: "What was said in one span"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/span_id"
+        - $ref: "#/components/parameters/max_chars"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Content"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/search:
+    get:
+      operationId: search
+      summary: "Sessions with a turn that meets every condition, the latest first"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/from_ms"
+        - $ref: "#/components/parameters/until_ms"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Found"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/filters:
+    get:
+      operationId: getFilters
+      summary: "The models and root agents of the latest 1,000 turns"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Filters"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/arrivals:
+    get:
+      operationId: getArrivals
+      summary: "What came, and what was refused, since the start"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Arrivals"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/access:
+    get:
+      operationId: getAccess
+      summary: "The key's projects"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Access"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/traces:
+    post:
+      operationId: sendTraces
+      summary: OTLP spans
+      tags: [receive]
+      security: [{key: [ingest]}]
+      requestBody: {content: {application/json: {}, application/x-protobuf: {}}}
+      responses:
+        "200": {description: Durable}
+        default: {description: A google.rpc.Status with the cause}
+  /v1/logs:
+    post:
+      operationId: sendLogs
+      summary: OTLP logs
+      tags: [receive]
+      security: [{key: [ingest]}]
+      requestBody: {content: {application/json: {}, application/x-protobuf: {}}}
+      responses:
+        "200": {description: Durable}
+        default: {description: A google.rpc.Status with the cause}
+  /v1/metrics:
+    post:
+      operationId: sendMetrics
+      summary: OTLP metrics
+      tags: [receive]
+      security: [{key: [ingest]}]
+      requestBody: {content: {application/json: {}, application/x-protobuf: {}}}
+      responses:
+        "200": {description: Durable}
+        default: {description: A google.rpc.Status with the cause}
+  /v1/traces/ingest:
+    post:
+      operationId: sendAgentsSdkItems
+      summary: The OpenAI Agents SDK's own format
+      tags: [receive]
+      security: [{key: [ingest]}]
+      requestBody: {content: {application/json: {}}}
+      responses:
+        "200": {description: Durable}
+        default: {description: A google.rpc.Status with the cause}
+  /metrics:
+    get:
+      operationId: scrape
+      summary: Prometheus metrics
+      tags: [operate]
+      security: [{key: [metrics]}]
+      responses:
+        "200": {description: OK, content: {text/plain: {}}}
+        default: {description: The cause as text}
+  /healthz:
+    get:
+      operationId: isAlive
+      summary: Whether it is alive
+      tags: [operate]
+      security: []
+      responses:
+        "200": {description: OK, content: {text/plain: {}}}
+        default: {description: The cause as text}
+  /readyz:
+    get:
+      operationId: isReady
+      summary: Whether it can accept spans
+      tags: [operate]
+      security: []
+      responses:
+        "200": {description: OK, content: {text/plain: {}}}
+        default: {description: The cause as text}
+
+components:
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: The key may also be sent in `x-api-key`, or as the password or user name of Basic.
+
+  parameters:
+    session_id: {name: session_id, in: path, required: true, schema: {type: string}}
+    turn_id: {name: turn_id, in: path, required: true, schema: {type: string}}
+    subagent_id: {name: subagent_id, in: path, required: true, schema: {type: string}}
+    span_id: {name: span_id, in: path, required: true, schema: {type: string, pattern: "^[0-9a-fA-F]{16}$"}}
+    project: {name: OpenAI-Project, in: header, schema: {type: string}, description: By default the key's first project}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+    order: {name: order, in: query, schema: {enum: [asc, desc], default: desc}}
+    after: {name: after, in: query, schema: {type: string}, description: The `last_id` of the page before}
+    agent_id: {name: agent_id, in: query, schema: {type: string}, description: The session's agent}
+    metadata:
+      name: metadata
+      in: query
+      style: deepObject
+      explode: true
+      schema: {type: object, maxProperties: 16, additionalProperties: {type: string}}
+    max_chars: {name: max_chars, in: query, schema: {type: integer, minimum: 1}, description: Cuts each text and adds `truncated`}
+    q: {name: q, in: query, schema: {type: string}, description: Words or an id}
+    status: {name: status, in: query, schema: {$ref: "#/components/schemas/Outcome"}}
+    agent: {name: agent, in: query, schema: {type: string}, description: The id of any agent in the turn}
+    model: {name: model, in: query, schema: {type: string}, description: Any model that the turn used}
+    from_ms: {name: from_ms, in: query, schema: {type: integer, minimum: 0}, description: The earliest start in Unix milliseconds}
+    until_ms: {name: until_ms, in: query, schema: {type: integer, minimum: 0}, description: The start is before this}
+    cursor: {name: after, in: query, schema: {type: string}, description: The `next` of the page before}
+
+  responses:
+    Error:
+      description: An error
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {$ref: "#/components/schemas/Error"}
+
+  schemas:
+    Outcome: {enum: [completed, failed, incomplete, in_progress]}
+    Error:
+      type: object
+      required: [message, type, code, param]
+      properties:
+        message: {type: string}
+        type: {type: string}
+        code: {type: [string, "null"]}
+        param: {type: [string, "null"]}
+    Usage:
+      type: object
+      required: [input_tokens, output_tokens, total_tokens, input_tokens_details, output_tokens_details]
+      properties:
+        input_tokens: {type: integer}
+        output_tokens: {type: integer}
+        total_tokens: {type: integer}
+        input_tokens_details: {type: object}
+        output_tokens_details: {type: object}
+    ExactUsage:
+      description: "Null is unknown"
+      type: object
+      required: [input_tokens, output_tokens, total_tokens, cached_tokens, cache_write_tokens, reasoning_tokens]
+      properties:
+        input_tokens: {type: [integer, "null"]}
+        output_tokens: {type: [integer, "null"]}
+        total_tokens: {type: [integer, "null"]}
+        cached_tokens: {type: [integer, "null"]}
+        cache_write_tokens: {type: [integer, "null"]}
+        reasoning_tokens: {type: [integer, "null"]}
+    Figures:
+      description: "What OpenAI's shapes cannot say"
+      type: object
+      required: [outcome, usage, start_ms, duration_ms]
+      properties:
+        outcome: {$ref: "#/components/schemas/Outcome"}
+        usage: {$ref: "#/components/schemas/ExactUsage"}
+        start_ms: {type: integer}
+        duration_ms: {type: integer}
+        spans: {type: integer}
+        agents: {type: integer}
+        generations: {type: integer}
+        tools: {type: integer}
+        errors: {type: integer}
+        turns: {type: integer}
+        trace_id: {type: string}
+        model: {type: [string, "null"]}
+        question: {type: [string, "null"]}
+        answer: {type: [string, "null"]}
+        root_turn_id: {type: string}
+        span_id: {type: string}
+    Agent:
+      type: object
+      required: [id, name, model]
+      properties:
+        id: {type: string}
+        name: {type: [string, "null"]}
+        model: {type: string}
+    Session:
+      type: object
+      required: [id, object, status, error, created_at, last_active_at, usage, agent, metadata, turngate]
+      properties:
+        id: {type: string}
+        object: {enum: [agent.session]}
+        status: {enum: [idle, in_progress, failed]}
+        error: {type: [string, "null"]}
+        created_at: {type: integer}
+        last_active_at: {type: integer}
+        usage: {oneOf: [{$ref: "#/components/schemas/Usage"}, {type: "null"}]}
+        agent: {$ref: "#/components/schemas/Agent"}
+        metadata: {type: object}
+        turngate: {$ref: "#/components/schemas/Figures"}
+    Deleted:
+      type: object
+      required: [id, object, deleted]
+      properties:
+        id: {type: string}
+        object: {enum: [agent.session.deleted]}
+        deleted: {type: boolean}
+    Turn:
+      type: object
+      required: [id, object, session_id, agent_id, subagent_id, status, created_at, started_at, completed_at, error, usage, turngate]
+      properties:
+        id: {type: string}
+        object: {enum: [agent.session.turn]}
+        session_id: {type: string}
+        agent_id: {type: string}
+        subagent_id: {type: [string, "null"]}
+        status: {enum: [in_progress, completed, failed, cancelled]}
+        created_at: {type: integer}
+        started_at: {type: integer}
+        completed_at: {type: [integer, "null"]}
+        error: {type: [object, "null"]}
+        usage: {oneOf: [{$ref: "#/components/schemas/Usage"}, {type: "null"}]}
+        turngate: {$ref: "#/components/schemas/Figures"}
+    Subagent:
+      type: object
+      required: [id, object, session_id, parent_agent_id, name, status, opened_at, closed_at, usage, turngate]
+      properties:
+        id: {type: string}
+        object: {enum: [agent.session.subagent]}
+        session_id: {type: string}
+        parent_agent_id: {type: string}
+        name: {type: [string, "null"]}
+        status: {enum: [closed]}
+        opened_at: {type: integer}
+        closed_at: {type: integer}
+        usage: {oneOf: [{$ref: "#/components/schemas/Usage"}, {type: "null"}]}
+        turngate: {$ref: "#/components/schemas/Figures"}
+    Item:
+      description: "Each type has the further members that OpenAI's has"
+      type: object
+      required: [id, turn_id, type, status]
+      properties:
+        id: {type: string}
+        turn_id: {type: string}
+        type: {enum: [message, reasoning, function_call, function_call_output, mcp_call, command_execution, web_search_call, create_subagent_call]}
+        status: {enum: [completed, failed, incomplete]}
+        turngate: {$ref: "#/components/schemas/Step"}
+    Otlp:
+      description: "An ExportTraceServiceRequest"
+      type: object
+      required: [resourceSpans]
+      properties:
+        resourceSpans: {type: array, items: {type: object}}
+        truncated: {type: boolean}
+    Trace:
+      type: object
+      required: [id, object, session_id, created_at, otlp]
+      properties:
+        id: {type: string}
+        object: {enum: [agent.session.trace]}
+        session_id: {type: string}
+        created_at: {type: integer}
+        otlp: {$ref: "#/components/schemas/Otlp"}
+    SessionList:
+      type: object
+      required: [object, data, first_id, last_id, has_more]
+      properties:
+        object: {enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Session"}}
+        first_id: {type: [string, "null"]}
+        last_id: {type: [string, "null"]}
+        has_more: {type: boolean}
+    TurnList:
+      type: object
+      required: [object, data, first_id, last_id, has_more]
+      properties:
+        object: {enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+        first_id: {type: [string, "null"]}
+        last_id: {type: [string, "null"]}
+        has_more: {type: boolean}
+    SubagentList:
+      type: object
+      required: [object, data, first_id, last_id, has_more]
+      properties:
+        object: {enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Subagent"}}
+        first_id: {type: [string, "null"]}
+        last_id: {type: [string, "null"]}
+        has_more: {type: boolean}
+    ItemList:
+      type: object
+      required: [object, data, first_id, last_id, has_more]
+      properties:
+        object: {enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Item"}}
+        first_id: {type: [string, "null"]}
+        last_id: {type: [string, "null"]}
+        has_more: {type: boolean}
+    TraceList:
+      type: object
+      required: [object, data, first_id, last_id, has_more]
+      properties:
+        object: {enum: [list]}
+        data: {type: array, items: {$ref: "#/components/schemas/Trace"}}
+        first_id: {type: [string, "null"]}
+        last_id: {type: [string, "null"]}
+        has_more: {type: boolean}
+    Event:
+      description: "The data of one event"
+      type: object
+      required: [type, event_id]
+      properties:
+        type: {type: string}
+        event_id: {type: string}
+        session_id: {type: string}
+        turn_id: {type: string}
+        session: {$ref: "#/components/schemas/Session"}
+        turn: {$ref: "#/components/schemas/Turn"}
+        subagent: {$ref: "#/components/schemas/Subagent"}
+        item: {$ref: "#/components/schemas/Item"}
+        usage: {oneOf: [{$ref: "#/components/schemas/Usage"}, {type: "null"}]}
+        error: {$ref: "#/components/schemas/Error"}
+    Step:
+      description: "`offset_ms` counts from the turn's start. `below` is its parent in the tree, and `agent_span_id` the nearest agent above it"
+      type: object
+      required: [span_id, type, outcome, offset_ms, duration_ms]
+      properties:
+        span_id: {type: string}
+        type: {enum: [agent, generation, tool, other]}
+        outcome: {$ref: "#/components/schemas/Outcome"}
+        offset_ms: {type: number}
+        duration_ms: {type: number}
+        name: {type: string}
+        preview: {type: [string, "null"]}
+        parent_span_id: {type: string}
+        below: {type: string}
+        agent_span_id: {type: string}
+        error: {type: string}
+        agent_id: {type: string}
+        agent_name: {type: string}
+        agent_type: {enum: [root, subagent]}
+        model: {type: string}
+        provider: {type: string}
+        usage: {$ref: "#/components/schemas/ExactUsage"}
+        tool_name: {type: string}
+        tool_type: {type: string}
+        server_label: {type: string}
+    Outline:
+      type: object
+      required: [turn, start_time_unix_nano, data]
+      properties:
+        turn: {$ref: "#/components/schemas/Turn"}
+        start_time_unix_nano: {type: string}
+        data: {type: array, items: {$ref: "#/components/schemas/Step"}}
+    Part:
+      type: object
+      required: [type]
+      properties:
+        type: {enum: [text, reasoning, tool_call, tool_call_response, other]}
+        content: {type: string}
+        id: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        arguments: {type: [string, "null"]}
+        response: {type: [string, "null"]}
+    Message:
+      type: object
+      required: [role, parts]
+      properties:
+        role: {enum: [system, user, assistant, tool]}
+        parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
+    McpCall:
+      type: object
+      required: [server_label, name, arguments, output, error]
+      properties:
+        server_label: {type: [string, "null"]}
+        name: {type: string}
+        arguments: {type: [string, "null"]}
+        output: {type: [string, "null"]}
+        error: {type: [string, "null"]}
+    Content:
+      type: object
+      required: [instructions, input, output, arguments, result, mcp_call]
+      properties:
+        instructions: {type: [string, "null"]}
+        input: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        output: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        arguments: {type: [string, "null"]}
+        result: {type: [string, "null"]}
+        mcp_call: {oneOf: [{$ref: "#/components/schemas/McpCall"}, {type: "null"}]}
+        truncated: {type: boolean}
+    Match:
+      description: "A session and its latest turn that matches"
+      type: object
+      required: [session, turn]
+      properties:
+        session: {$ref: "#/components/schemas/Session"}
+        turn: {$ref: "#/components/schemas/Turn"}
+    Found:
+      type: object
+      required: [data, next]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Match"}}
+        next: {type: [string, "null"]}
+    Filters:
+      type: object
+      required: [models, agents]
+      properties:
+        models: {type: array, items: {type: string}}
+        agents: {type: array, items: {type: string}}
+    Source:
+      type: object
+      required: [service, scope, spans, recognised, last_ms]
+      properties:
+        service: {type: string}
+        scope: {type: string}
+        spans: {type: integer}
+        recognised: {type: integer}
+        last_ms: {type: integer}
+    Refused:
+      type: object
+      required: [path, status, cause, count, last_ms]
+      properties:
+        path: {type: string}
+        status: {type: integer}
+        cause: {type: string}
+        count: {type: integer}
+        last_ms: {type: integer}
+    Arrivals:
+      type: object
+      required: [sources, refusals]
+      properties:
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        refusals: {type: array, items: {$ref: "#/components/schemas/Refused"}}
+    Project:
+      type: object
+      required: [id, trace_export]
+      properties:
+        id: {type: string}
+        trace_export: {type: boolean}
+    Access:
+      type: object
+      required: [keyed, store, projects]
+      properties:
+        keyed: {type: boolean}
+        store: {type: boolean}
+        projects: {type: array, items: {$ref: "#/components/schemas/Project"}}

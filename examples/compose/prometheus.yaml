@@ -1,0 +1,9 @@
+global:
+  scrape_interval: 15s
+
+scrape_configs:
+  - job_name: turngate
+    authorization:
+      credentials_file: /run/secrets/metrics_key
+    static_configs:
+      - targets: ["turngate:4318"]

@@ -1,0 +1,104 @@
+package dev.turngate.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.access.Access;
+import dev.turngate.access.Scope;
+import dev.turngate.dialect.Facts;
+import dev.turngate.http.Refusal;
+import dev.turngate.http.Response;
+import dev.turngate.store.StoreReader;
+import dev.turngate.store.StoredSubagent;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The operations that OpenAI's Agents API has too. */
+final class SessionsApi {
+  static final String SESSION = "/v1/agents/sessions/{session_id}";
+  static final String TURN = SESSION + "/turns/{turn_id}";
+  private static final String SUBAGENT = SESSION + "/subagents/{subagent_id}";
+
+  private static final Pattern METADATA = Pattern.compile("metadata\\[(.*)]", Pattern.DOTALL);
+
+  private final Access access;
+
+  SessionsApi(Access access) {
+    this.access = access;
+  }
+
+  List<Operation> operations() {
+    return List.of(
+        Operation.get("/v1/agents/sessions", SessionsApi::sessions),
+        Operation.get(
+            SESSION, (call, store) -> Shapes.session(store.sessions().get(call.session()))),
+        new Operation("DELETE", SESSION, Scope.AGENTS_WRITE, SessionsApi::delete),
+        Operation.get(
+            SESSION + "/turns",
+            (call, store) ->
+                Shapes.list(store.turns(call.session()).list(call.page()), Shapes::turn)),
+        Operation.get(TURN, (call, store) -> Shapes.turn(call.turn(store))),
+        Operation.get(SESSION + "/items", ItemPages::ofSession),
+        Operation.get(TURN + "/items", ItemPages::ofTurn),
+        Operation.get(SESSION + "/subagents", SessionsApi::subagents),
+        Operation.get(
+            SUBAGENT,
+            (call, store) ->
+                Shapes.subagent(
+                    call.session(),
+                    store.subagents(call.session()).get(call.variable("subagent_id")))),
+        Operation.get(SUBAGENT + "/items", ItemPages::ofSubagent),
+        Operation.get(SUBAGENT + "/turns", SessionsApi::runs),
+        Operation.get(SUBAGENT + "/turns/{turn_id}", (call, store) -> Shapes.run(run(call, store))),
+        Operation.get(SUBAGENT + "/turns/{turn_id}/items", ItemPages::ofRun),
+        new Operation("GET", SESSION + "/traces", Scope.TRACES_READ, Traces::page),
+        new Operation(
+            "GET", SESSION + "/events", Scope.AGENTS_READ, call -> EventStream.open(call, access)));
+  }
+
+  private static JsonNode sessions(Call call, StoreReader store) throws SQLException {
+    Map<String, String> metadata = new HashMap<>();
+    call.request()
+        .parameters()
+        .forEach(
+            (name, values) -> {
+              Matcher key = METADATA.matcher(name);
+              if (key.matches()) {
+                metadata.put(key.group(1), values.get(0));
+              }
+            });
+    if (metadata.size() > Facts.MAX_METADATA) {
+      throw new Refusal(
+          Refusal.Reason.MALFORMED,
+          "At most " + Facts.MAX_METADATA + " metadata filters are allowed.");
+    }
+    return Shapes.list(
+        store.sessions().list(call.request().parameter("agent_id"), metadata, call.page()),
+        Shapes::session);
+  }
+
+  private static Response delete(Call call) throws SQLException {
+    call.store().delete(call.project(), call.session());
+    return call.json(Shapes.object(call.session(), "agent.session.deleted").put("deleted", true));
+  }
+
+  private static JsonNode subagents(Call call, StoreReader store) throws SQLException {
+    return Shapes.list(
+        store.subagents(call.session()).list(call.page()),
+        each -> Shapes.subagent(call.session(), each));
+  }
+
+  private static JsonNode runs(Call call, StoreReader store) throws SQLException {
+    return Shapes.list(
+        store.subagents(call.session()).turns(call.variable("subagent_id"), call.page()),
+        Shapes::run);
+  }
+
+  static StoredSubagent.Run run(Call call, StoreReader store) throws SQLException {
+    return store
+        .subagents(call.session())
+        .turn(call.variable("subagent_id"), call.variable("turn_id"));
+  }
+}

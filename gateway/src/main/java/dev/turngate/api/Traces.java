@@ -1,0 +1,129 @@
+package dev.turngate.api;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.turngate.http.Response;
+import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.ProtoToJson;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SliceStream;
+import dev.turngate.store.Page;
+import dev.turngate.store.StoreReader;
+import dev.turngate.store.StoredSpans;
+import dev.turngate.store.StoredTurn;
+import dev.turngate.store.Turns;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** A session's closed turns as OTLP JSON: in pages, or all in one stream. */
+final class Traces {
+  private static final int MAX_PAGE_BYTES = 16 << 20;
+
+  /** For the list's own members. Its two ids are at most a few hundred characters each. */
+  private static final int ENVELOPE_BYTES = 8 << 10;
+
+  private static final int TURNS_AT_ONCE = 100;
+
+  private Traces() {}
+
+  static Response page(Call call) throws SQLException {
+    return call.read(
+        store -> {
+          Page<StoredTurn> turns = store.turns(call.session()).closed(call.page());
+          var traces = new ArrayList<ObjectNode>();
+          int room = MAX_PAGE_BYTES - ENVELOPE_BYTES;
+          for (StoredTurn turn : turns.rows()) {
+            ObjectNode trace = Shapes.trace(turn.summary());
+            room -= Slice.of(trace.toString()).length() + ",\"otlp\":,".length();
+            Slice otlp = otlp(call.spans(store, turn), room);
+            if (otlp == null) {
+              break;
+            }
+            room -= otlp.length();
+            call.charge(3L * otlp.length());
+            traces.add(trace.putRawValue("otlp", new RawValue(otlp.text())));
+          }
+          return traces.isEmpty() && !turns.rows().isEmpty()
+              ? tooLarge(turns.rows().get(0))
+              : call.json(
+                  Shapes.list(
+                      new Page<>(traces, turns.hasMore() || traces.size() < turns.rows().size()),
+                      trace -> trace));
+        });
+  }
+
+  /** Null if it needs more room. */
+  private static @Nullable Slice otlp(StoredSpans spans, int room) throws SQLException {
+    var bytes = new SliceStream(4096, room);
+    try {
+      JsonGenerator out = begin(bytes);
+      write(spans, out);
+      end(out);
+      return bytes.slice();
+    } catch (SliceStream.Full e) {
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Response tooLarge(StoredTurn turn) {
+    return ApiEndpoint.error(
+        400,
+        "invalid_request_error",
+        "trace_too_large",
+        "The next trace is over 16 MiB. The session's /otlp has no limit. To go on here, pass after="
+            + turn.summary().turnId());
+  }
+
+  /** Holds one chunk of one turn at a time. */
+  static Response download(Call call) throws SQLException {
+    call.read(store -> store.sessions().get(call.session()));
+    return Response.streaming(
+        Call.JSON,
+        stream -> {
+          try (StoreReader store = call.open()) {
+            JsonGenerator out = begin(stream);
+            Turns turns = store.turns(call.session());
+            String after = null;
+            for (boolean more = true; more; ) {
+              Page<StoredTurn> page = turns.closed(new Page.Query(TURNS_AT_ONCE, true, after));
+              for (StoredTurn turn : page.rows()) {
+                write(store.spans(turn), out);
+                after = turn.summary().turnId();
+              }
+              more = page.hasMore();
+            }
+            end(out);
+          }
+        });
+  }
+
+  /** It is never closed: after an error, closing would complete the JSON and hide it. */
+  private static JsonGenerator begin(OutputStream stream) throws IOException {
+    JsonGenerator out = JsonToProto.JSON.createGenerator(stream);
+    out.writeStartObject();
+    out.writeArrayFieldStart("resourceSpans");
+    return out;
+  }
+
+  private static void write(StoredSpans spans, JsonGenerator out) throws IOException, SQLException {
+    for (int chunk = 0; chunk < spans.chunks(); chunk++) {
+      ProtoToJson.writeResources(
+          Requests.encode(spans.enriched(chunk)), Signal.TRACES.request(), out);
+    }
+  }
+
+  private static void end(JsonGenerator out) throws IOException {
+    out.writeEndArray();
+    out.writeEndObject();
+    out.flush();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.turngate.config;
+
+import dev.turngate.http.Listener;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the places where the gateway listens. */
+final class ListenerSections {
+  private static final Pattern ADDRESS = Pattern.compile("(\\[[^]]+]|[^:/\\s]*):(\\d{1,5})");
+
+  private ListenerSections() {}
+
+  /** One protocol under {@code receivers}. Null if others are listed without it. */
+  static @Nullable Listener receiver(Setting receivers, String name, int defaultPort) {
+    Setting otlp = receivers.allow("otlp").get("otlp");
+    Setting protocols = otlp.allow("protocols").get("protocols").allow("http", "grpc");
+    if (receivers.isListed() && !otlp.isListed()) {
+      throw receivers.error("lists no receiver; allowed here: otlp");
+    }
+    Setting protocol = protocols.get(name);
+    if (!protocol.isListed() && !protocols.entries().isEmpty()) {
+      return null;
+    }
+    return read(protocol, new InetSocketAddress(InetAddress.getLoopbackAddress(), defaultPort));
+  }
+
+  /** A section that moves something to a port of its own. */
+  static @Nullable Listener apart(Setting section) {
+    return section.isListed() ? read(section, null) : null;
+  }
+
+  private static Listener read(Setting section, @Nullable InetSocketAddress fallback) {
+    Setting endpoint = section.allow("endpoint", "read_timeout", "tls").get("endpoint");
+    return new Listener(
+        endpoint.hasValue() || fallback == null
+            ? endpoint.as(
+                ListenerSections::address,
+                "an address and a port, such as 127.0.0.1:4318 or 0.0.0.0:4318")
+            : fallback,
+        Values.positiveDuration(section.get("read_timeout"), Duration.ofSeconds(30)),
+        section.get("tls").isListed() ? tls(section.get("tls")) : null);
+  }
+
+  private static @Nullable InetSocketAddress address(String text) {
+    Matcher parts = ADDRESS.matcher(text);
+    if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65535) {
+      return null;
+    }
+    var address =
+        new InetSocketAddress(
+            parts.group(1).isEmpty() ? "0.0.0.0" : parts.group(1),
+            Integer.parseInt(parts.group(2)));
+    return address.isUnresolved() ? null : address;
+  }
+
+  private static Listener.Tls tls(Setting section) {
+    section.allow("cert_file", "key_file");
+    var tls =
+        new Listener.Tls(
+            Values.readableFile(section.get("cert_file")),
+            Values.readableFile(section.get("key_file")));
+    try {
+      tls.read().build();
+    } catch (IllegalArgumentException | SSLException e) {
+      throw section.error(
+          e.getMessage()
+              + "; expected PEM, with the key in PKCS#8 as `openssl pkcs8 -topk8 -nocrypt` writes it");
+    }
+    return tls;
+  }
+}

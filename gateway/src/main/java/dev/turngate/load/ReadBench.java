@@ -1,0 +1,154 @@
+package dev.turngate.load;
+
+import dev.turngate.gateway.Scratch;
+import dev.turngate.otlp.Slice;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import org.HdrHistogram.Histogram;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code bench-reads} command. docs/performance.md has the method. */
+@Command(
+    name = "bench-reads",
+    hidden = true,
+    showDefaultValues = true,
+    description =
+        "Fill a scratch store, and time the dashboard's reads, at rest and during ingest.")
+public final class ReadBench implements Callable<Integer> {
+  private static final String CONFIG =
+      "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\nturns: {grace: 100ms, late_window: 10s}";
+  private static final String STORED = "spans_exported_total";
+  private static final String SEARCH = "/v1/dashboard/search?limit=50&";
+  private static final String SESSIONS = "/v1/agents/sessions";
+  private static final int TURNS_PER_REQUEST = 500;
+
+  @Option(names = "--turns", description = "How many to store.")
+  long turns = 1_000_000;
+
+  @Option(names = "--tries", description = "Of each read.")
+  int tries = 300;
+
+  @Option(names = "--rate", description = "Lean spans a second, during ingest.")
+  long rate = 10_000;
+
+  private final SplittableRandom random = new SplittableRandom(2);
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    try (var scratch = Scratch.create("turngate-reads-");
+        var gateway = new GatewayProcess(scratch.folder(), CONFIG, List.of())) {
+      fill(gateway.url());
+      System.out.printf(
+          Locale.ROOT,
+          "%,d turns in %,d MB%n",
+          turns,
+          Files.size(scratch.folder().resolve("data/sessions.db")) / 1_000_000);
+      measure(gateway.url());
+      report("at rest", measure(gateway.url()));
+      var senders = new Senders(gateway.url().resolve("/v1/traces"), Workload.Kind.LEAN, 2, rate);
+      try {
+        measure(gateway.url());
+        report("during ingest", measure(gateway.url()));
+      } finally {
+        senders.stop();
+      }
+    }
+    return 0;
+  }
+
+  private void fill(URI gateway) throws IOException, InterruptedException {
+    var history = new History();
+    for (long from = 0; from < turns; from += TURNS_PER_REQUEST) {
+      Slice request = history.request(from, Math.min(turns, from + TURNS_PER_REQUEST));
+      while (Http.post(gateway.resolve("/v1/traces"), request) == 503) {
+        Thread.sleep(100);
+      }
+    }
+    for (long stored = 0, before = -1;
+        stored < turns * History.SPANS_PER_TURN;
+        stored = Http.metric(gateway, STORED)) {
+      if (stored == before) {
+        throw new IOException("the store stopped at " + stored + " spans");
+      }
+      before = stored;
+      Thread.sleep(5000);
+    }
+  }
+
+  /** For each kind of read, the requests that one try makes. */
+  private Map<String, List<String>> reads() {
+    long turn = random.nextLong(turns);
+    long millis = History.START_MILLIS + turn * 1000;
+    String[] words = Prose.any(60, random).split(" ", -1);
+    String session = SESSIONS + "/" + History.session(turn);
+    String longSession = SESSIONS + "/" + History.LONG_SESSION;
+    Map<String, List<String>> reads = new LinkedHashMap<>();
+    reads.put("list", List.of(SEARCH));
+    reads.put(
+        "list, from any point", List.of(SESSIONS + "?limit=50&after=" + History.session(turn)));
+    reads.put("filter: agent_id", List.of(SESSIONS + "?agent_id=agent_" + random.nextInt(20)));
+    reads.put(
+        "filter: metadata",
+        List.of(SESSIONS + "?metadata%5Buser.id%5D=user_" + random.nextInt(100)));
+    reads.put(
+        "filter: status, agent, model",
+        List.of(
+            SEARCH
+                + "status=failed&agent=agent_"
+                + random.nextInt(20)
+                + "&model=model-"
+                + random.nextInt(8)));
+    reads.put(
+        "filter: dates, model",
+        List.of(SEARCH + "model=model-7&until_ms=" + millis + "&from_ms=" + (millis - 86_400_000)));
+    reads.put("search: id", List.of(SEARCH + "q=" + History.trace(turn).hex()));
+    reads.put("search: one word", List.of(SEARCH + "q=" + words[1]));
+    reads.put(
+        "search: three words, status",
+        List.of(SEARCH + "status=failed&q=" + String.join("+", words[1], words[2], words[3])));
+    reads.put(
+        "open a session",
+        List.of(
+            session,
+            session + "/turns?limit=100",
+            session + "/turns/turn_" + History.trace(turn).hex() + "/spans"));
+    reads.put("open the longest", List.of(longSession, longSession + "/turns?limit=100"));
+    return reads;
+  }
+
+  private Map<String, Histogram> measure(URI gateway) throws IOException {
+    Map<String, Histogram> micros = new LinkedHashMap<>();
+    for (int i = 0; i < tries; i++) {
+      for (var read : reads().entrySet()) {
+        long began = System.nanoTime();
+        for (String path : read.getValue()) {
+          Http.get(gateway.resolve(path));
+        }
+        micros
+            .computeIfAbsent(read.getKey(), name -> new Histogram(3))
+            .recordValue((System.nanoTime() - began) / 1000);
+      }
+    }
+    return micros;
+  }
+
+  private static void report(String when, Map<String, Histogram> micros) {
+    System.out.printf("%n%-30s %8s %8s%n", when, "p50 ms", "p99 ms");
+    micros.forEach(
+        (name, times) ->
+            System.out.printf(
+                Locale.ROOT,
+                "%-30s %8.1f %8.1f%n",
+                name,
+                times.getValueAtPercentile(50) / 1e3,
+                times.getValueAtPercentile(99) / 1e3));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.turngate.store;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turngate.content.Trees;
+import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.Compressed;
+import dev.turngate.turn.Outcome;
+import dev.turngate.turn.Summary;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Rows into values, and values into parameters. */
+final class Columns {
+  static final String USAGE =
+      "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens";
+
+  /** The start of a query that {@link #turn} can read. */
+  static final String TURNS =
+      "SELECT turns.*, (SELECT id FROM sessions WHERE ref = turns.session) AS session_id FROM turns";
+
+  private Columns() {}
+
+  static StoredTurn turn(ResultSet row) throws SQLException {
+    return new StoredTurn(
+        row.getLong("ref"),
+        TraceId.of(Slice.of(row.getBytes("trace_id"))),
+        row.getInt("part"),
+        row.getBoolean("open"),
+        new Summary(
+            row.getString("session_id"),
+            row.getString("id"),
+            Outcome.ofLabel(row.getString("outcome")),
+            row.getLong("start_nanos"),
+            row.getLong("end_nanos"),
+            usage(row),
+            row.getString("agent_id"),
+            row.getString("agent_name"),
+            row.getString("model"),
+            row.getString("error"),
+            counts(row),
+            metadata(row.getString("metadata"))),
+        new Gist(row.getString("question"), row.getString("answer")));
+  }
+
+  static Page.Place place(ResultSet row) throws SQLException {
+    return new Page.Place(row.getLong(1), row.getString(2));
+  }
+
+  static Summary.Counts counts(ResultSet row) throws SQLException {
+    return new Summary.Counts(
+        row.getLong("spans"),
+        row.getLong("agents"),
+        row.getLong("generations"),
+        row.getLong("tools"),
+        row.getLong("errors"));
+  }
+
+  static Usage usage(ResultSet row) throws SQLException {
+    return new Usage(
+        count(row, "input_tokens"),
+        count(row, "output_tokens"),
+        count(row, "cache_read_tokens"),
+        count(row, "cache_write_tokens"),
+        count(row, "reasoning_tokens"));
+  }
+
+  private static long count(ResultSet row, String column) throws SQLException {
+    long count = row.getLong(column);
+    return row.wasNull() ? Usage.UNKNOWN : count;
+  }
+
+  static @Nullable Long known(long count) {
+    return count < 0 ? null : count;
+  }
+
+  private static Map<String, String> metadata(@Nullable String json) {
+    Map<String, String> metadata = new TreeMap<>();
+    Trees.parsed(TextNode.valueOf(json == null ? "{}" : json))
+        .properties()
+        .forEach(pair -> metadata.put(pair.getKey(), pair.getValue().asText()));
+    return metadata;
+  }
+
+  static @Nullable String json(Map<String, String> metadata) {
+    return metadata.isEmpty() ? null : Trees.JSON.valueToTree(metadata).toString();
+  }
+
+  static Compressed compressed(byte[] frame) {
+    return new Compressed(Slice.of(frame));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.turngate.store;
+
+import dev.turngate.turn.TurnKey;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Takes turns out of the store, with all that hangs from them. For one transaction. */
+final class Eraser {
+  private final Database database;
+  private final SearchIndex index;
+  private final TurnRows rows;
+
+  Eraser(Database database, SearchIndex index) {
+    this.database = database;
+    this.index = index;
+    rows = new TurnRows(database);
+  }
+
+  /** Erases a trace and keeps it from coming back. */
+  void bury(TurnKey key, Tombstones tombstones, long nowMillis) throws SQLException {
+    tombstones.add(key, nowMillis);
+    erase(
+        database.list(
+            "SELECT ref FROM turns WHERE project = ? AND trace_id = ?",
+            row -> row.getLong(1),
+            key.project(),
+            key.traceId().bytes().copy()));
+    EventRows.erase(key, database);
+  }
+
+  /** A session goes with its last turn. */
+  void erase(Collection<Long> turns) throws SQLException {
+    Set<Long> sessions = new HashSet<>();
+    for (long ref : turns) {
+      TurnRows.Row row = rows.get(ref);
+      sessions.add(row.session());
+      sessions.addAll(
+          database.list(
+              "DELETE FROM former_turns WHERE turn = ? RETURNING session",
+              each -> each.getLong(1),
+              ref));
+      database.update(
+          "DELETE FROM events WHERE (project, trace_id) = (SELECT project, trace_id FROM turns WHERE ref = ?)",
+          ref);
+      database.update("DELETE FROM chunks WHERE turn = ?", ref);
+      database.update("DELETE FROM subagent_turns WHERE turn = ?", ref);
+      database.update("DELETE FROM turns WHERE ref = ?", ref);
+      index.remove(ref);
+    }
+    for (long session : sessions) {
+      rows.recount(session);
+      if (database.number("DELETE FROM sessions WHERE ref = ? AND turns = 0 RETURNING ref", session)
+          != null) {
+        database.update("DELETE FROM former_turns WHERE session = ?", session);
+      }
+    }
+  }
+}

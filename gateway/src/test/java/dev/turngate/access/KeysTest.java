@@ -1,0 +1,213 @@
+package dev.turngate.access;
+
+import static dev.turngate.testing.Client.SESSIONS;
+import static dev.turngate.testing.Client.session;
+import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turngate.api.ApiTest;
+import dev.turngate.api.Operation;
+import dev.turngate.testing.Client;
+import dev.turngate.testing.TestGateway;
+import io.opentelemetry.exporter.otlp.trace.OtlpGrpcSpanExporter;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KeysTest {
+  static final String KEYS =
+      """
+      receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:0"}, grpc: {endpoint: "127.0.0.1:0"}}}}
+      auth:
+        projects: {vault: {trace_export: false}}
+        keys:
+          - {key: ingest, project: shop, scopes: [ingest]}
+          - {key: api.traces.read, project: shop, scopes: [api.traces.read]}
+          - {key: api.agents.read, project: shop, scopes: [api.agents.read]}
+          - {key: api.agents.write, project: shop, scopes: [api.agents.write]}
+          - {key: metrics, scopes: [metrics]}
+          - {key: rival, project: vault, scopes: [ingest, api.agents.read, api.agents.write]}
+          - {key: both, project: [shop, vault], scopes: [api.agents.read]}
+      """;
+
+  record Door(String method, String path, Scope scope) {}
+
+  @TempDir Path folder;
+  TestGateway gateway;
+  Client client;
+
+  @BeforeEach
+  void start() throws IOException {
+    gateway = new TestGateway(folder, KEYS);
+    gateway.operator = each -> each.withKey("metrics");
+    client = gateway.client();
+    client
+        .withKey("ingest")
+        .send(
+            agent(1, 0, "lead").session("s").said("hidden question", "hidden answer"),
+            agent(2, 1, "hidden"));
+    gateway.settle();
+  }
+
+  @AfterEach
+  void stop() {
+    gateway.close();
+  }
+
+  static List<Door> doors() {
+    var doors = new ArrayList<Door>(List.of(new Door("GET", "/metrics", Scope.METRICS)));
+    for (String path :
+        List.of(
+            "/v1/traces",
+            "/v1/traces/ingest",
+            "/v1/logs",
+            "/v1/metrics",
+            "/api/public/otel/v1/traces",
+            "/otel/v1/traces")) {
+      doors.add(new Door("POST", path, Scope.INGEST));
+    }
+    String turn = "turn_%032x".formatted(1);
+    for (Operation operation : ApiTest.operations()) {
+      String path =
+          operation
+              .path()
+              .replace("{session_id}", "s")
+              .replace("{subagent_id}/turns/{turn_id}", "hidden/turns/%s_%016x".formatted(turn, 2))
+              .replace("{subagent_id}", "hidden")
+              .replace("{turn_id}", turn)
+              .replace("{span_id}", "%016x".formatted(1));
+      doors.add(new Door(operation.method(), path, operation.scope()));
+    }
+    doors.sort(Comparator.comparing(door -> door.method().equals("DELETE")));
+    return doors;
+  }
+
+  private static HttpResponse<byte[]> open(Door door, Client caller) {
+    return door.method().equals("POST")
+        ? caller.post(door.path(), Client.JSON, "{\"data\":[]}".getBytes(UTF_8))
+        : caller.call(door.method(), door.path());
+  }
+
+  @Test
+  void everyEndpoint_takesItsScope_andNoOther() {
+    for (Door door : doors()) {
+      assertThat(open(door, client).statusCode()).as("%s", door).isEqualTo(401);
+      assertThat(open(door, client.withKey("guess")).statusCode()).as("%s", door).isEqualTo(401);
+      for (Scope scope : Scope.values()) {
+        boolean allowed =
+            scope == door.scope()
+                || (scope == Scope.AGENTS_READ && door.scope() == Scope.TRACES_READ);
+        if (!allowed || !door.path().endsWith("/events")) { // That one never ends.
+          assertThat(open(door, client.withKey(scope.toString())).statusCode())
+              .as("%s with %s", door, scope)
+              .isEqualTo(allowed ? 200 : 403);
+        }
+      }
+    }
+    for (String path : List.of("/healthz", "/readyz", "/", "/openapi.yaml")) {
+      assertThat(client.get(path).statusCode()).as(path).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void anotherProjectsKey_learnsNothingAnywhere() {
+    client.withKey("ingest").post("/v1/hidden", Client.JSON, new byte[0]);
+    client.post("/v1/hidden", Client.JSON, new byte[0]);
+    for (Door door : doors()) {
+      if (door.scope() != Scope.INGEST && door.scope() != Scope.METRICS) {
+        var reply = open(door, client.withKey("rival"));
+        int expected =
+            door.scope() == Scope.TRACES_READ
+                ? 403
+                : door.path().contains("/sessions/s") ? 404 : 200;
+        assertThat(reply.statusCode()).as("%s", door).isEqualTo(expected);
+        assertThat(new String(reply.body(), UTF_8))
+            .as("%s", door)
+            .doesNotContain("hidden", "lead", "shop");
+        assertThat(open(door, client.withKey("rival").with("OpenAI-Project", "shop")).statusCode())
+            .isEqualTo(403);
+      }
+    }
+    assertThat(client.withKey("api.agents.read").spans("s")).hasSize(2);
+  }
+
+  @Test
+  void sameIdsInTwoProjects_neverMeet() {
+    Client rival = client.withKey("rival");
+    rival.send(agent(1, 0, "other").session("s"), chat(3, 1).usage(1, 1));
+    gateway.settle();
+    Client both = client.withKey("both");
+
+    assertThat(both.json(session("s")).at("/agent/id").asText()).isEqualTo("lead");
+    assertThat(both.with("OpenAI-Project", "vault").json(session("s")).at("/agent/id").asText())
+        .isEqualTo("other");
+    assertThat(rival.call("DELETE", session("s")).statusCode()).isEqualTo(200);
+    client.withKey("ingest").send(chat(3, 1));
+    gateway.settle();
+    assertThat(both.spans("s")).hasSize(3);
+  }
+
+  @Test
+  void key_mayComeAsBasicOrApiKey_besideAVendorsKey() {
+    for (String pair : List.of("pk-lf-1:ingest", "ingest:")) {
+      client
+          .with(
+              "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)))
+          .send(chat(2, 1));
+    }
+    client
+        .withKey("sk-real")
+        .with("x-api-key", "ingest")
+        .with("OpenAI-Project", "proj_real")
+        .send(chat(2, 1));
+    assertThat(
+            client
+                .with("Authorization", "Basic !")
+                .post("/v1/traces", Client.PROTO, new byte[0])
+                .statusCode())
+        .isEqualTo(401);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "authorization, Bearer rival, true",
+    "x-api-key, rival, true",
+    "x-api-key, both, false",
+    "x-other, rival, false"
+  })
+  void grpc_takesTheSameKeys(String header, String value, boolean accepted) {
+    var exporter =
+        OtlpGrpcSpanExporter.builder()
+            .setEndpoint("http://" + gateway.grpc().getAuthority())
+            .addHeader(header, value)
+            .build();
+    try (var tracers =
+        SdkTracerProvider.builder()
+            .addSpanProcessor(SimpleSpanProcessor.create(exporter))
+            .build()) {
+      tracers
+          .get("test")
+          .spanBuilder("chat")
+          .setAttribute("gen_ai.operation.name", "chat")
+          .startSpan()
+          .end();
+    }
+    gateway.settle();
+
+    assertThat(client.withKey("rival").all(SESSIONS)).hasSize(accepted ? 1 : 0);
+  }
+}

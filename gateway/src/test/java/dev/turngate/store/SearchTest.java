@@ -1,0 +1,117 @@
+package dev.turngate.store;
+
+import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
+import static dev.turngate.testing.TestSpan.span;
+import static dev.turngate.testing.TestSpan.tool;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.testing.Client;
+import dev.turngate.testing.TestGateway;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SearchTest {
+  private static TestGateway gateway;
+
+  @BeforeAll
+  static void fill(@TempDir Path folder) throws IOException {
+    gateway = new TestGateway(folder, "");
+    gateway.store(
+        agent(1, 0, "Triage")
+            .session("order-17")
+            .said("Where are my REFUNDS, Zoë?", "On their way."),
+        chat(2, 1).with("gen_ai.request.model", "small"),
+        agent(3, 1, "scout"),
+        chat(4, 3).with("gen_ai.request.model", "large/v2"),
+        tool(5, 3, "get_weather"),
+        agent(100, 0, "Triage").trace(2).session("order-17").said("Thanks", "Bye"),
+        chat(50, 0)
+            .trace(3)
+            .session("b")
+            .said("東京の天気は", "x ".repeat(5000) + "umbrella")
+            .failed("quota"),
+        span(1, 0, "GET /").trace(4).scope("web"));
+  }
+
+  @AfterAll
+  static void stop() {
+    gateway.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "q        |                                       | order-17 b",
+        "q        | refund zoe                            | order-17",
+        "q        | way                                   | order-17",
+        "q        | umbrella                              | b",
+        "q        | umbr                                  | b",
+        "q        | 天気                                  | b",
+        "q        | order-17                              | order-17",
+        "q        | turn_00000000000000000000000000000003 | b",
+        "q        | 00000000000000000000000000000001      | order-17",
+        "q        | scout get_weather                     | order-17",
+        "q        | refund umbrella                       |",
+        "q        | \"NEAR(a* OR -b) terms:               |",
+        "model    | large/v2                              | order-17",
+        "model    | large                                 |",
+        "agent    | Triage                                | order-17",
+        "agent    | scout                                 | order-17",
+        "status   | failed                                | b",
+        "from_ms  | 1800000051000                         | order-17",
+        "until_ms | 1800000051000                         | b order-17"
+      })
+  void finds(String parameter, String value, String sessions) {
+    JsonNode found =
+        gateway
+            .client()
+            .json(
+                "/v1/dashboard/search?"
+                    + parameter
+                    + "="
+                    + Client.escape(Objects.toString(value, "")));
+
+    assertThat(
+            found
+                .get("data")
+                .valueStream()
+                .map(each -> each.at("/session/id").asText())
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(Objects.toString(sessions, ""));
+  }
+
+  @Test
+  void pages_goOnFromTheirCursor() {
+    JsonNode first = gateway.client().json("/v1/dashboard/search?limit=1");
+    JsonNode second =
+        gateway.client().json("/v1/dashboard/search?limit=1&after=" + first.get("next").asText());
+
+    assertThat(first.at("/data/0/turn/turngate/question").asText()).isEqualTo("Thanks");
+    assertThat(second.at("/data/0/session/id").asText()).isEqualTo("b");
+  }
+
+  @Test
+  void arrivals_tellOfWhatMadeNoSession() {
+    gateway.client().post("/v1/traces", Client.JSON, "{".getBytes(UTF_8));
+    JsonNode arrivals = gateway.client().json("/v1/dashboard/arrivals");
+
+    assertThat(arrivals.get("sources"))
+        .extracting(
+            each ->
+                each.get("scope").asText() + " " + each.get("spans") + " " + each.get("recognised"))
+        .containsExactlyInAnyOrder("test 7 7", "web 1 0");
+    assertThat(arrivals.at("/refusals/0/cause").asText()).contains("JSON");
+  }
+}
