@@ -3,6 +3,10 @@
 # The journals and the session store. Relative paths start at the working directory.
 data_dir: data
 
+journal:
+  max_size: 10GiB          # Both journals together. Past it, senders get 503.
+  # min_free_disk: 256MiB  # By default this, or a tenth of a smaller disk.
+
 receivers:
   otlp:
     protocols:

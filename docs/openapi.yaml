@@ -373,6 +373,62 @@ paths:
       responses:
         "200": {description: Durable}
         default: {description: A google.rpc.Status with the cause}
+  /v1/admin/status:
+    get:
+      operationId: getStatus
+      summary: "Each exporter's lag, last error and parked count, and the disk"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/admin/backup:
+    get:
+      operationId: backUp
+      summary: "The data folder as a zip file"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/zip: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/admin/exporters/{exporter}/backlog:
+    parameters: [{name: exporter, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: dropBacklog
+      summary: "Give up its backlog"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Count"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/admin/exporters/{exporter}/parked:
+    parameters: [{name: exporter, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: listParked
+      summary: "The first 20 parked items, or `limit`"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Count"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteParked
+      summary: "Give up the parked items"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Count"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/admin/exporters/{exporter}/parked/resend:
+    parameters: [{name: exporter, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: resendParked
+      summary: "Try each parked item again"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Count"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /metrics:
     get:
       operationId: scrape
@@ -763,3 +819,36 @@ components:
         keyed: {type: boolean}
         store: {type: boolean}
         projects: {type: array, items: {$ref: "#/components/schemas/Project"}}
+    Count:
+      type: object
+      required: [count]
+      properties:
+        count: {type: integer}
+        left: {type: integer, description: Still parked after a resend}
+        file: {type: string}
+        data: {type: array, items: {type: object}}
+    Status:
+      type: object
+      required: [version, refusing, disk, exporters]
+      properties:
+        version: {type: string}
+        refusing: {type: [string, "null"], description: What is full}
+        disk:
+          type: object
+          properties:
+            used_bytes: {type: object, additionalProperties: {type: integer}}
+            max_journal_bytes: {type: integer}
+            free_bytes: {type: integer}
+            min_free_bytes: {type: integer}
+            seconds_left: {type: [integer, "null"]}
+        exporters:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              lag_bytes: {type: integer}
+              lag_seconds: {type: number}
+              parked: {type: integer}
+              last_error: {type: [string, "null"]}
+              last_error_ms: {type: [integer, "null"]}

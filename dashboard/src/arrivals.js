@@ -41,22 +41,19 @@ export function Arrived() {
         ${data.sources.map(
           ({ service, scope, spans, recognised, last_ms }) =>
             html`<li>
-              <span
-                >${plural(spans, "span")} from scope
-                <code>${scope || "(none)"}</code
-                >,${" "}${recognised ? `${count(recognised)} recognised` : html`<b class="warn">none recognised</b>`}</span
-              >
-              <span class="muted">${service} · ${ago(last_ms)}</span>
+              <span>
+                ${plural(spans, "span")} from scope <code>${scope || "(none)"}</code>,${" "}
+                ${recognised ? `${count(recognised)} recognised` : html`<b class="warn">none recognised</b>`}
+              </span>
+              <span class="muted">${service && `${service} · `}${ago(last_ms)}</span>
             </li>`,
         )}
       </ul>
       ${
         data.sources.some(({ recognised }) => !recognised) &&
         html`<p class="muted">
-          A trace makes a session once it has an agent, a generation or a tool. The setting${" "}<code
-            >conventions.span_types</code
-          >
-          teaches the gateway your own spans.
+          A trace makes a session once it has an agent, a generation or a tool. The setting${" "}
+          <code>conventions.span_types</code> teaches the gateway your own spans.
         </p>`
       }
     </section>
@@ -68,9 +65,9 @@ export function Arrived() {
           ${data.refusals.map(
             (each) =>
               html`<li>
-                <span
-                  ><b class="bad">${each.status}</b> ${each.path && html`<code>${each.path}</code>`} ${each.cause}</span
-                >
+                <span>
+                  <b class="bad">${each.status}</b> ${each.path && html`<code>${each.path}</code>`} ${each.cause}
+                </span>
                 <span class="muted">${plural(each.count, "time")} · ${ago(each.last_ms)}</span>
               </li>`,
           )}

@@ -31,9 +31,8 @@ export function Said({ path, step }) {
 /** @param {{ path: string }} props */
 export const Shortened = ({ path }) =>
   html`<p class="notice">
-    Texts are cut at ${count(MAX_CHARS)} characters.${" "}<${Action} run=${() => download(path, "step.json")}
-      >Download it whole<//
-    >
+    Texts are cut at ${count(MAX_CHARS)} characters.${" "}
+    <${Action} run=${() => download(path, "step.json")}>Download it whole<//>
   </p>`;
 
 /** @param {{ heading: string, text: string | null, kind?: string }} props */

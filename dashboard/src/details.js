@@ -31,10 +31,8 @@ export function Details({ session, turn, number, step, steps }) {
     [
       "Parent span",
       parent
-        ? html`<a href=${link({ session, turn: turn.id, step: parent.span_id })}>${title(parent)}</a>${" "}<span
-              class="id"
-              >${parent.span_id}</span
-            >`
+        ? html`<a href=${link({ session, turn: turn.id, step: parent.span_id })}>${title(parent)}</a>${" "}
+            <span class="id">${parent.span_id}</span>`
         : step && (step.parent_span_id ? `${step.parent_span_id}, not received` : "none"),
     ],
   ];

@@ -71,3 +71,9 @@ export function indented(text) {
     return token === ":" ? ": " : token.trim();
   });
 }
+
+/** @param {number} size */
+export function bytes(size) {
+  const unit = Math.min(4, Math.floor(Math.log2(size || 1) / 10));
+  return unit === 0 ? `${size} B` : `${(size / 1024 ** unit).toFixed(1)} ${" KMGT"[unit]}iB`;
+}

@@ -6,6 +6,7 @@ import { link, useRoute } from "./route.js";
 import { SessionList } from "./session-list.js";
 import { SessionPage } from "./session.js";
 import { SignIn } from "./sign-in.js";
+import { StatusPage } from "./status.js";
 import { Problem } from "./widgets.js";
 
 const THEME = "turngate.theme";
@@ -16,22 +17,21 @@ function App() {
   /** @type {{ data?: Access, error?: Error }} */
   const { data: access, error } = useApi("v1/dashboard/access", CHECK_ACCESS_MS);
   const project = access?.projects.find(({ id }) => id === route.query.project) ?? access?.projects[0];
-  const shut = error instanceof ApiError && (error.status === 401 || (error.status === 403 && hasKey()));
-  return html`<${Header} route=${route} access=${access} project=${project?.id} /> ${
-      shut
-        ? html`<${SignIn} error=${error} />`
-        : !access
-          ? html`<${Problem} error=${error} />`
-          : route.session
-            ? html`<${SessionPage}
-                key=${`${project?.id} ${route.session}`}
-                route=${route}
-                exports=${project?.trace_export}
-              />`
-            : route.page === "arrivals" || !access.store
-              ? html`<${ArrivalsPage} key=${project?.id} access=${access} />`
-              : html`<${SessionList} key=${project?.id} route=${route} access=${access} />`
-    }`;
+  return html`<${Header} route=${route} access=${access} project=${project?.id} />${page(route, access, project, error)}`;
+}
+
+/** @type {(route: Route, access?: Access, project?: Access["projects"][0], error?: Error) => Html} */
+function page(route, access, project, error) {
+  if (route.page === "status") return html`<${StatusPage} />`;
+  if (error instanceof ApiError && (error.status === 401 || (error.status === 403 && hasKey()))) {
+    return html`<${SignIn} error=${error} scope="api.agents.read" />`;
+  }
+  if (!access || !project) return html`<${Problem} error=${error} />`;
+  if (route.session) {
+    return html`<${SessionPage} key="${project.id} ${route.session}" route=${route} exports=${project.trace_export} />`;
+  }
+  if (route.page === "arrivals" || !access.store) return html`<${ArrivalsPage} key=${project.id} access=${access} />`;
+  return html`<${SessionList} key=${project.id} route=${route} access=${access} />`;
 }
 
 /** @param {{ route: Route, access?: Access, project?: string }} props */
@@ -47,6 +47,7 @@ function Header({ route, access, project }) {
     <nav>
       <a href=${link({})} aria-current=${route.page === "" || route.page === "sessions"}>Sessions</a>
       <a href=${link({ page: "arrivals" })} aria-current=${route.page === "arrivals"}>Arrivals</a>
+      <a href=${link({ page: "status" })} aria-current=${route.page === "status"}>Status</a>
     </nav>
     ${
       access?.keyed &&

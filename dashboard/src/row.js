@@ -58,9 +58,9 @@ export function RowView({ row, selected, axis, view, actions }) {
     onDblClick=${() => actions.zoomTo(row)}
   >
     <span class="label" style=${{ paddingLeft: `${Math.min(row.depth, MAX_INDENT) * 14}px` }}>
-      <span class="twisty" onClick=${open !== undefined && alone(() => actions.toggle(row))}
-        >${open === undefined ? "" : open ? "▾" : "▸"}</span
-      >
+      <span class="twisty" onClick=${open !== undefined && alone(() => actions.toggle(row))}>
+        ${open === undefined ? "" : open ? "▾" : "▸"}
+      </span>
       ${kind !== "turn" && html`<i class="mark ${steps[0].type}" title=${steps[0].type} />`}
       <${Label} row=${row} failed=${parts.filter(({ outcome }) => outcome === "failed").length} />
     </span>

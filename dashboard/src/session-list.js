@@ -32,9 +32,8 @@ export function SessionList({ route: { query }, access }) {
     <${Problem} error=${error} />
     <div class="card sessions" aria-busy=${stale}>
       <div class="session heading">
-        <span>Status</span><span>Session</span><span>Agent</span><span class="number">Turns</span
-        ><span class="number">Tool calls</span> <span class="number">Tokens</span><span class="number">Turn took</span
-        ><span class="number">Last activity</span>
+        <span>Status</span><span>Session</span><span>Agent</span>
+        ${["Turns", "Tool calls", "Tokens", "Turn took", "Last activity"].map((name) => html`<span class="number">${name}</span>`)}
       </div>
       ${found?.data.map((match) => html`<${SessionRow} key=${match.session.id} ...${match} />`)}
       ${found?.data.length === 0 && html`<p class="muted nothing">No session has a turn that matches all of this.</p>`}
@@ -55,21 +54,20 @@ function SessionRow({ session, turn }) {
   const { question, answer, outcome } = turn.turngate;
   const to = link({ session: session.id, turn: turn.id, step: outcome === "failed" ? FIRST_FAILURE : undefined });
   return html`<a class="session" href=${to}>
-    <span
-      ><${Status}
-        status=${session.status}
-      />${errors > 0 && html`<small class="bad">${count(errors)} failed ${errors === 1 ? "step" : "steps"}</small>`}</span
-    >
     <span>
-      <span class="line"
-        ><b>${question ?? session.id}</b>
-        <span class=${turn.error ? "bad" : "muted"}>${turn.error?.message ?? answer}</span></span
-      >
+      <${Status} status=${session.status} />
+      ${errors > 0 && html`<small class="bad">${count(errors)} failed ${errors === 1 ? "step" : "steps"}</small>`}
+    </span>
+    <span>
+      <span class="line">
+        <b>${question ?? session.id}</b>
+        <span class=${turn.error ? "bad" : "muted"}>${turn.error?.message ?? answer}</span>
+      </span>
       ${question && html`<small class="id">${session.id}</small>`}
     </span>
-    <span
-      ><span class="line">${session.agent.name ?? session.agent.id}</span><small>${session.agent.model}</small></span
-    >
+    <span>
+      <span class="line">${session.agent.name ?? session.agent.id}</span><small>${session.agent.model}</small>
+    </span>
     <span class="number">${count(turns)}</span>
     <span class="number">${count(tools)}</span>
     <span class="number ${usage.total_tokens === null && "muted"}">${count(usage.total_tokens)}</span>

@@ -52,9 +52,9 @@ function Summary({ session, exports }) {
       <h1>${session.agent.name ?? session.agent.id}</h1>
       <a class="id" href=${link({ session: session.id })}>${session.id}</a>
       <${Copy} text=${session.id} />
-      <span class="metadata"
-        >${Object.entries(session.metadata).map(([key, value]) => html`<span class="tag" title="${key}: ${value}">${key}: ${value}</span>`)}</span
-      >
+      <span class="metadata">
+        ${Object.entries(session.metadata).map(([key, value]) => html`<span class="tag" title="${key}: ${value}">${key}: ${value}</span>`)}
+      </span>
       ${exports && html`<${Action} run=${save}>Download OTLP JSON<//>`}
     </div>
     <${Facts}

@@ -2,8 +2,8 @@ import { hasKey, keepKey } from "./api.js";
 import { html } from "./preact.js";
 import { Problem } from "./widgets.js";
 
-/** @param {{ error: Error }} props */
-export function SignIn({ error }) {
+/** @param {{ error: Error, scope: string }} props */
+export function SignIn({ error, scope }) {
   /** @param {SubmitEvent} event */
   const submit = (event) => {
     event.preventDefault();
@@ -13,10 +13,8 @@ export function SignIn({ error }) {
   return html`<form class="card sign-in" onSubmit=${submit}>
     <h1>Sign in</h1>
     <p>
-      Use a key with the scope <code>api.agents.read</code>. The keys that the gateway made itself are in${" "}<code
-        >keys.yaml</code
-      >
-      in its data folder.
+      Use a key with the scope <code>${scope}</code>. <code>turngate keygen</code> makes one, and those that the gateway made are in${" "}
+      <code>keys.yaml</code> in its data folder.
     </p>
     <input name="key" type="password" aria-label="Key" placeholder="tg_…" pattern=" *[!-~]+ *" required autofocus />
     <button class="primary">Sign in</button>

@@ -27,14 +27,10 @@ const KEYS = [
 export function Toolbar({ options, setOptions, toFailure, scale, fit, toSelection }) {
   /** @type {(name: keyof Options, label: string) => Html} */
   const check = (name, label) =>
-    html`<label
-      ><input
-        type="checkbox"
-        checked=${options[name]}
-        onChange=${() => setOptions({ ...options, [name]: !options[name] })}
-      />
-      ${label}</label
-    >`;
+    html`<label>
+      <input type="checkbox" checked=${options[name]} onChange=${() => setOptions({ ...options, [name]: !options[name] })} />
+      ${label}
+    </label>`;
   return html`<div class="toolbar">
     <span class="group">
       <button aria-pressed=${!options.events} onClick=${() => setOptions({ ...options, events: false })}>Tree</button>

@@ -97,6 +97,13 @@ interface Arrivals {
   refusals: { path: string; status: number; cause: string; count: number; last_ms: number }[];
 }
 
+interface GatewayStatus {
+  version: string;
+  refusing: string | null;
+  disk: { used_bytes: Record<string, number>; max_journal_bytes: number; free_bytes: number; min_free_bytes: number; seconds_left: number | null };
+  exporters: { name: string; lag_bytes: number; lag_seconds: number; parked: number; last_error: string | null; last_error_ms: number | null }[];
+}
+
 interface Route {
   page: string;
   session?: string;

@@ -62,6 +62,10 @@ test("from an empty gateway to the failing step", async (t) => {
   await page.getByLabel("Error").getByText("rate limit").waitFor();
   await page.goBack();
   await listed(page, 1);
+
+  await page.getByRole("link", { name: "Status" }).click();
+  await page.getByRole("row", { name: /sessions.*none/ }).waitFor();
+  await screenshot(page, "status");
 });
 
 test("a key signs in to its projects", async (t) => {

@@ -22,6 +22,7 @@ services:
     volumes:
       - prometheus:/prometheus
       - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ../../config/prometheus/alerts.yaml:/etc/prometheus/alerts.yaml:ro
     restart: unless-stopped
 
 secrets:

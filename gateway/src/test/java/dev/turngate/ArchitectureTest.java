@@ -21,6 +21,8 @@ class ArchitectureTest {
           "content",
           "receive",
           "turn",
+          "privacy",
+          "route",
           "assemble",
           "export",
           "store",

@@ -14,16 +14,18 @@ public final class Access {
   /** Keys are found by their digest, so the time that a lookup takes says nothing of them. */
   private record Rules(AccessSettings settings, Map<Slice, Grant> grants, boolean wantsKey) {}
 
+  private final boolean exposed;
   private volatile Rules rules;
 
   /** An {@code exposed} gateway listens beyond loopback. */
   public Access(AccessSettings settings, List<ApiKey> moreKeys, boolean exposed) {
+    this.exposed = exposed;
     rules = rules(settings, moreKeys, exposed);
   }
 
   /** Having no keys left does not open a gateway that wanted one. */
   public synchronized void update(AccessSettings settings, List<ApiKey> moreKeys) {
-    rules = rules(settings, moreKeys, rules.wantsKey());
+    rules = rules(settings, moreKeys, exposed || rules.wantsKey());
   }
 
   private static Rules rules(AccessSettings settings, List<ApiKey> moreKeys, boolean wantsKey) {

@@ -10,7 +10,9 @@ public enum Scope {
   /** Includes {@link #TRACES_READ}. */
   AGENTS_READ("api.agents.read"),
   AGENTS_WRITE("api.agents.write"),
-  METRICS("metrics");
+  METRICS("metrics"),
+  /** For the operator, over all projects. */
+  ADMIN("admin");
 
   private final String label;
 

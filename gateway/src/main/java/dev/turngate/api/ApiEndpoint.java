@@ -11,7 +11,6 @@ import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.store.NotStored;
-import dev.turngate.store.SessionStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 public final class ApiEndpoint implements Endpoint {
   private final List<Operation> operations = new ArrayList<>();
   private final Access access;
-  private final @Nullable SessionStore store;
+  private final Operator operator;
 
-  /** {@code store} is null when no exporter writes one. */
-  public ApiEndpoint(Access access, Arrivals arrivals, @Nullable SessionStore store) {
+  public ApiEndpoint(Access access, Arrivals arrivals, Operator operator) {
     this.access = access;
-    this.store = store;
+    this.operator = operator;
     operations.addAll(new SessionsApi(access).operations());
     operations.addAll(new DashboardApi(access, arrivals).operations());
+    operations.addAll(new AdminApi(operator).operations());
   }
 
   public List<Operation> operations() {
@@ -39,12 +38,18 @@ public final class ApiEndpoint implements Endpoint {
   }
 
   public static boolean serves(String path) {
-    return path.startsWith("/v1/agents/") || path.startsWith(DashboardApi.PATH + "/");
+    return path.startsWith("/v1/agents/")
+        || path.startsWith(DashboardApi.PATH + "/")
+        || isAdmin(path);
   }
 
-  /** Such a request keeps its worker for as long as its reader likes. */
+  /** Such a request keeps its worker for a long time. */
   public static boolean streams(String path) {
-    return serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*");
+    return isAdmin(path) || (serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*"));
+  }
+
+  private static boolean isAdmin(String path) {
+    return path.startsWith(AdminApi.PATH + "/");
   }
 
   private record Match(Operation operation, Call call) {}
@@ -57,7 +62,8 @@ public final class ApiEndpoint implements Endpoint {
       if (variables != null && operation.method().equals(request.method())) {
         return new Match(
             operation,
-            new Call(request, access.project(request, operation.scope()), variables, store));
+            new Call(
+                request, access.project(request, operation.scope()), variables, operator.store()));
       } else if (variables != null) {
         methods.add(operation.method());
       }

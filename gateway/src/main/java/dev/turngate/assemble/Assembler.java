@@ -10,6 +10,7 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
+import dev.turngate.route.Routes;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Passage;
@@ -23,6 +24,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * Reads the intake journal, keeps the open turns, and releases each when it is due.
@@ -49,6 +52,8 @@ public final class Assembler {
   private final Outbox outbox;
   private final Previews previews;
   private final Arrivals arrivals;
+  private final Supplier<Routes> routes;
+  private final LongSupplier lateBytes;
   private final AssemblyMeters meters;
 
   /** Until the replay ends: for each turn, the last intake record that its revisions cover. */
@@ -64,14 +69,19 @@ public final class Assembler {
   private long checkpointMillis;
   private volatile long position;
 
-  /** Must be made before anything is appended to the intake journal. */
+  /**
+   * Must be made before anything is appended to the intake journal.
+   *
+   * @param lateBytes how much of the turn journal may be kept only for late spans
+   */
   public Assembler(
       Journal intake,
       Journal turns,
       Dialects dialects,
       TurnSettings settings,
       Arrivals arrivals,
-      boolean previewing,
+      Supplier<Routes> routes,
+      LongSupplier lateBytes,
       Clock clock,
       MeterRegistry registry)
       throws IOException {
@@ -88,7 +98,9 @@ public final class Assembler {
     closed = new ClosedTurns(turns, kept, settings);
     outbox = new Outbox(turns, closed);
     nowMillis = clock.millis();
-    previews = new Previews(previewing, nowMillis);
+    previews = new Previews(nowMillis);
+    this.routes = routes;
+    this.lateBytes = lateBytes;
     this.arrivals = arrivals;
     Gauge.builder("turngate.intake.lag", this::lagBytes)
         .description("Bytes acknowledged since the start and not yet read")
@@ -117,9 +129,9 @@ public final class Assembler {
     if (reader.position() >= replayEnd) {
       covered = Map.of();
       nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
-      closed.expire(nowMillis);
+      closed.expire(nowMillis, lateBytes.getAsLong());
       releaseDue();
-      if (caughtUp) {
+      if (caughtUp && routes.get().store() != null) {
         preview();
       }
       if (nowMillis - checkpointMillis >= CHECKPOINT_MILLIS) {
@@ -189,7 +201,17 @@ public final class Assembler {
   private void pass(Signal signal, TurnKey key, IntakeRecord record, long origin) {
     int count = signal.count(Requests.items(record.payload()));
     Compressed body = Compressed.of(record.payload());
-    outbox.add(List.of(new Passage(signal, key, nowMillis, origin, intake.end(), count, body)));
+    outbox.add(
+        List.of(
+            new Passage(
+                signal,
+                key,
+                nowMillis,
+                origin,
+                intake.end(),
+                routes.get().judge(key.project()),
+                count,
+                body)));
   }
 
   private void hold(TurnKey key, IntakeRecord record, long origin, Journal.Entry entry) {
@@ -229,7 +251,7 @@ public final class Assembler {
       if (spans.size() > turn.previewed) {
         List<Span> unseen = spans.subList(turn.previewed, spans.size());
         List<Revision> revisions =
-            new Release(turn, spans, closed).preview(unseen, nowMillis, intake.end());
+            new Release(turn, spans, closed, routes.get()).preview(unseen, nowMillis, intake.end());
         turn.previewed = revisions.isEmpty() ? turn.previewed : spans.size();
         outbox.add(revisions);
       }
@@ -256,7 +278,7 @@ public final class Assembler {
     List<OpenTurn.Held> part = turn.nextPart();
     List<Span> spans = buffer.spans(turn, part);
     if (!spans.isEmpty()) { // They are all gone only if the disk damaged them.
-      var release = new Release(turn, spans, closed);
+      var release = new Release(turn, spans, closed, routes.get());
       if (reason == Reason.WHOLE && !release.isReady()) {
         return false;
       }
@@ -266,6 +288,7 @@ public final class Assembler {
       outbox.add(release.revisions(kind, nowMillis, last, intake.end()));
       meters.assembled.increment(release.freshSpans());
       meters.duplicate.increment(release.repeatedSpans());
+      meters.unrouted.increment(release.isUnrouted() ? 1 : 0);
       meters.closed(reason);
     }
     for (OpenTurn.Held record : part) {

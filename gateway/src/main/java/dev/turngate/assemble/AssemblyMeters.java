@@ -14,6 +14,7 @@ final class AssemblyMeters {
   final Counter duplicate;
   final Counter assembled;
   final Counter readBack;
+  final Counter unrouted;
   final AtomicLong openTurns = new AtomicLong();
   final AtomicLong openSpans = new AtomicLong();
   final AtomicLong openBytes = new AtomicLong();
@@ -23,6 +24,7 @@ final class AssemblyMeters {
     recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
     duplicate = counter("spans.duplicate", "Spans whose id had been seen").register(meters);
     assembled = counter("spans.assembled", "Spans handed on to the exporters").register(meters);
+    unrouted = counter("turns.unrouted", "Turns that no route took").register(meters);
     readBack = counter("turns.read.back", "Times a turn was read from disk").register(meters);
     gauge("turns.open", "Turns that are open", openTurns).register(meters);
     gauge("turns.open.spans", "Spans in open turns", openSpans).register(meters);

@@ -82,7 +82,7 @@ final class ClosedTurns {
       if (bytes != null) {
         var revision = (Revision) Parcel.decode(bytes);
         visitor.accept(revision);
-        spans += revision.count();
+        spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
       }
       if (spans >= Versions.MAX_SPANS || (at.earlier != null && !isKept(at.earlier))) {
         at.earlier = null;
@@ -94,9 +94,18 @@ final class ClosedTurns {
     return revision.timeMillis > expiredMillis && revision.offset >= kept.offset();
   }
 
-  /** Forgets the turns whose late window has passed. */
-  void expire(long nowMillis) {
-    expiredMillis = nowMillis - settings.lateWindow().toMillis();
+  /**
+   * Forgets the turns whose late window has passed, and older ones until the rest fit in so many
+   * bytes.
+   */
+  void expire(long nowMillis, long maxBytes) {
+    expiredMillis = Math.max(expiredMillis, nowMillis - settings.lateWindow().toMillis());
+    long start = kept.offset();
+    for (var older = marks.iterator(); turns.end() - start > maxBytes && older.hasNext(); ) {
+      Mark mark = older.next();
+      expiredMillis = Math.max(expiredMillis, mark.timeMillis());
+      start = mark.next();
+    }
     for (var turns = latest.values().iterator(); turns.hasNext() && !isKept(turns.next()); ) {
       turns.remove();
     }

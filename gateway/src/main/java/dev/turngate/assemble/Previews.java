@@ -14,22 +14,18 @@ final class Previews {
   private static final long SPANS_A_ROUND = 1000;
   private static final long BYTES_PER_SPAN = 4096;
 
-  private final boolean wanted;
   private final Set<OpenTurn> grown = new LinkedHashSet<>();
   private long roundMillis;
 
   /** A large turn overdraws it, and the next rounds pay that back. */
   private long allowance;
 
-  Previews(boolean wanted, long nowMillis) {
-    this.wanted = wanted;
+  Previews(long nowMillis) {
     roundMillis = nowMillis;
   }
 
   void grew(OpenTurn turn) {
-    if (wanted) {
-      grown.add(turn);
-    }
+    grown.add(turn);
   }
 
   void released(OpenTurn turn) {

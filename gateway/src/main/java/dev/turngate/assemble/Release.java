@@ -1,54 +1,60 @@
 package dev.turngate.assemble;
 
 import dev.turngate.dialect.Facts;
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
-import dev.turngate.turn.Compressed;
-import dev.turngate.turn.Enrichment;
+import dev.turngate.dialect.Usage;
+import dev.turngate.route.Routes;
+import dev.turngate.route.Subject;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Step;
+import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
-import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An open turn's spans set against what was released of it before, and the revisions they make. */
 final class Release {
-  /** Spans are cut into chunks of about this size before compression. */
-  private static final int CHUNK_BYTES = 1 << 20;
-
-  private static final long NOTHING_COVERED = -1;
-
-  private record Chunk(Revision.Kind kind, int spans, Compressed facts, Compressed body) {}
-
-  private final TurnKey key;
-  private final long sinceMillis;
+  private final OpenTurn open;
   private final ClosedTurns closed;
+  private final Routes routes;
+  private final Versions versions = new Versions();
   private final Turn turn;
   private final int arrived;
   private final List<Span> fresh = new ArrayList<>();
   private final List<Span> changed = new ArrayList<>();
-  private final List<Chunk> chunks = new ArrayList<>();
+
+  /** Of the earlier revisions: the latest summary, and who took them. */
+  private @Nullable Summary before;
+
+  private final Map<String, Integer> earlierTakers = new HashMap<>();
   private boolean late;
-  private boolean seenBefore;
-  private boolean wasAgentWork;
+
+  private Map<String, Integer> takers = Map.of();
+  private final Map<Long, Step> steps = new HashMap<>();
 
   /** There must be at least one span. */
-  Release(OpenTurn open, List<Span> spans, ClosedTurns closed) throws IOException {
-    key = open.key;
-    sinceMillis = open.openedMillis;
+  Release(OpenTurn open, List<Span> spans, ClosedTurns closed, Routes routes) throws IOException {
+    this.open = open;
     this.closed = closed;
+    this.routes = routes;
     arrived = count(spans);
-    var versions = new Versions();
     closed.recall(
-        key,
+        open.key,
         revision -> {
           FactsCodec.decode(revision.facts()).forEach(versions::offer);
-          seenBefore = true;
+          before = before == null ? revision.summary() : before;
+          revision.takers().forEach(earlierTakers::putIfAbsent);
           late |= revision.kind() == Revision.Kind.CLOSED;
-          wasAgentWork |= revision.summary().isAgentWork();
         });
     for (Span span : spans) {
       (versions.has(span.facts().spanId()) ? changed : fresh).add(span);
@@ -56,7 +62,7 @@ final class Release {
     spans.forEach(span -> versions.offer(span.facts()));
     fresh.removeIf(span -> !versions.won(span.facts()));
     changed.removeIf(span -> !versions.won(span.facts()));
-    turn = new Turn(key.traceId(), versions);
+    turn = new Turn(open.key.traceId(), versions);
   }
 
   /** Repeats alone leave nothing to wait for. */
@@ -77,80 +83,129 @@ final class Release {
     return (int) spans.stream().filter(span -> span.facts().isSpan()).count();
   }
 
-  /** Only the last says what intake is covered, so a crash among them loses nothing. */
+  /** After {@link #revisions}: whether this is a new turn that no route takes. */
+  boolean isUnrouted() {
+    return before == null && takers.isEmpty() && freshSpans() > 0;
+  }
+
   List<Revision> revisions(Revision.Kind kind, long nowMillis, long covered, long intakeEnd)
       throws IOException {
-    Enrichment enrichment = turn.enrichment();
-    cut(changed, Revision.Kind.AMENDED, enrichment);
-    cut(fresh, freshSpans() == 0 ? Revision.Kind.AMENDED : kind, enrichment);
-    if (seenBefore && !wasAgentWork && turn.summary().isAgentWork()) {
-      // The store passed over these spans when they looked like any other trace's.
-      closed.recall(
-          key,
-          old ->
-              chunks.add(new Chunk(Revision.Kind.AMENDED, old.count(), old.facts(), old.body())));
+    var chunks = new Chunks(open, turn, routes);
+    if (!fresh.isEmpty() || !changed.isEmpty()) {
+      takers = routes.judge(subject(false), kind == Revision.Kind.CLOSED && turn.isWhole());
+      // Late spans follow their turn. If it now matches another route, both have their say on
+      // privacy.
+      earlierTakers.forEach(
+          (exporter, mark) ->
+              takers.merge(exporter, mark, (now, was) -> now.equals(was) ? was : Routes.STRICTEST));
+      if (before != null) {
+        resend(before, chunks);
+      }
+      chunks.add(changed, Revision.Kind.AMENDED, takers, late, this::resolved);
+      chunks.add(
+          fresh,
+          freshSpans() == 0 ? Revision.Kind.AMENDED : kind,
+          takers,
+          late,
+          wouldCountTwice() ? this::uncounted : this::resolved);
     }
-    if (chunks.isEmpty()) {
-      chunks.add(chunk(Revision.Kind.AMENDED, List.of(), List.of()));
-    }
-    return finish(nowMillis, covered, intakeEnd);
+    return chunks.covering(covered, nowMillis, intakeEnd);
   }
 
-  /** Shows the store some of the spans, and covers nothing. Empty unless there is agent work. */
+  /** Gives the earlier spans to the exporters that take the turn only now. */
+  private void resend(Summary earlier, Chunks chunks) throws IOException {
+    Map<String, Integer> newcomers = new HashMap<>(takers);
+    newcomers.keySet().removeAll(earlierTakers.keySet());
+    // The store passed over them while they looked like any other trace's.
+    Map<String, Integer> store = new HashMap<>(takers);
+    store
+        .keySet()
+        .removeIf(
+            name ->
+                !name.equals(routes.store())
+                    || newcomers.containsKey(name)
+                    || earlier.isAgentWork()
+                    || !turn.summary().isAgentWork());
+    if (newcomers.isEmpty() && store.isEmpty()) {
+      return;
+    }
+    Revision.Kind kind = newcomers.isEmpty() ? Revision.Kind.AMENDED : Revision.Kind.RESENT;
+    newcomers.putAll(store);
+    Set<Long> sent = new HashSet<>();
+    chunks.add(changed, kind, newcomers, false, this::resolved);
+    closed.recall(
+        open.key,
+        revision ->
+            chunks.add(
+                Span.in(revision).stream()
+                    .filter(
+                        span -> versions.isWinner(span.facts()) && sent.add(span.facts().spanId()))
+                    .toList(),
+                kind,
+                newcomers,
+                false,
+                this::resolved));
+  }
+
+  /** Shows the store some of the spans, if a route would take the turn as it stands. */
   List<Revision> preview(List<Span> unseen, long nowMillis, long intakeEnd) {
-    if (turn.summary().isAgentWork()) {
-      cut(unseen, Revision.Kind.OPEN, turn.enrichment());
+    var chunks = new Chunks(open, turn, routes);
+    String store = routes.store();
+    if (store != null
+        && turn.summary().isAgentWork()
+        && routes.judge(subject(true), false).containsKey(store)) {
+      chunks.add(
+          unseen, Revision.Kind.OPEN, Map.of(store, Routes.STRICTEST), false, this::resolved);
     }
-    return finish(nowMillis, NOTHING_COVERED, intakeEnd);
+    return chunks.coveringNothing(nowMillis, intakeEnd);
   }
 
-  private List<Revision> finish(long nowMillis, long covered, long intakeEnd) {
-    var revisions = new ArrayList<Revision>();
-    for (Chunk chunk : chunks) {
-      boolean last = revisions.size() == chunks.size() - 1;
-      revisions.add(
-          new Revision(
-              key,
-              nowMillis,
-              last ? covered : NOTHING_COVERED,
-              intakeEnd,
-              sinceMillis,
-              chunk.kind(),
-              turn.summary(),
-              chunk.spans(),
-              chunk.facts(),
-              chunk.body()));
-    }
-    return revisions;
+  private Subject subject(boolean isOpen) {
+    return new Subject(open.key, turn, isOpen, this::resource);
   }
 
-  private void cut(List<Span> spans, Revision.Kind kind, Enrichment enrichment) {
-    var facts = new ArrayList<Facts>();
-    var items = new ArrayList<Item>();
-    var size = new Requests.Size();
-    for (Span span : spans) {
-      if (!span.facts().isSpan()) {
-        facts.add(span.facts());
-        continue;
+  private Map<String, String> resource(Step step) {
+    var found =
+        new ArrayList<>(
+            Stream.concat(fresh.stream(), changed.stream())
+                .filter(span -> span.facts().spanId() == step.id())
+                .toList());
+    try {
+      if (found.isEmpty()) {
+        closed.recall(
+            open.key,
+            revision ->
+                Span.in(revision).stream()
+                    .filter(span -> span.facts().spanId() == step.id())
+                    .forEach(found::add));
       }
-      Item item = enrichment.apply(span.item(), span.facts().spanId(), late);
-      if (size.add(item) > CHUNK_BYTES && !items.isEmpty()) {
-        chunks.add(chunk(kind, facts, items));
-        facts.clear();
-        items.clear();
-        size = new Requests.Size();
-        size.add(item);
-      }
-      facts.add(span.facts());
-      items.add(item);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    if (!facts.isEmpty()) {
-      chunks.add(chunk(kind, facts, items));
-    }
+    return found.isEmpty() ? Map.of() : found.get(0).item().envelope().resourceAttributes();
   }
 
-  private static Chunk chunk(Revision.Kind kind, List<Facts> facts, List<Item> items) {
-    return new Chunk(
-        kind, items.size(), FactsCodec.encode(facts), Compressed.of(Requests.encode(items)));
+  /** Whether an earlier span went out with a total that these spans are part of. */
+  private boolean wouldCountTwice() {
+    return before != null
+        && routes.normalizesAny(earlierTakers.keySet())
+        && before.usage().known()
+                + fresh.stream()
+                    .filter(span -> span.facts().isSpan())
+                    .mapToLong(span -> resolved(span.facts().spanId()).usage().known())
+                    .sum()
+            > turn.summary().usage().known();
+  }
+
+  private Facts resolved(long spanId) {
+    if (steps.isEmpty()) {
+      turn.steps().forEach(step -> steps.put(step.id(), step));
+    }
+    return Objects.requireNonNull(steps.get(spanId)).resolved();
+  }
+
+  private Facts uncounted(long spanId) {
+    Facts facts = resolved(spanId);
+    return facts.with(facts.type(), Usage.NONE, facts.metadata(), facts.words());
   }
 }

@@ -1,6 +1,7 @@
 package dev.turngate.cli;
 
 import dev.turngate.config.Config;
+import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Gateway;
 import java.io.IOException;
 import java.net.URI;
@@ -13,7 +14,10 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "serve", description = "Run the gateway until it is told to stop.")
+@Command(
+    name = "serve",
+    description =
+        "Run the gateway until it is told to stop. SIGHUP reloads routes, exporters and keys.")
 final class Serve implements Callable<Integer> {
   @Mixin ConfigOption option = new ConfigOption();
 
@@ -29,6 +33,15 @@ final class Serve implements Callable<Integer> {
                   gateway.close();
                   log.info("Stopped");
                 }));
+    Hangup.handle(
+        () -> {
+          try {
+            gateway.reload(option.load());
+            log.info("Reloaded the routes, exporters and keys");
+          } catch (ConfigException | IOException | InterruptedException e) {
+            log.error("The settings stay as they were: {}", e.getMessage());
+          }
+        });
     Map<String, URI> urls = gateway.urls();
     log.info(
         "Listening on {}, with data in {}",

@@ -1,8 +1,11 @@
 package dev.turngate.cli;
 
 import dev.turngate.config.ConfigException;
+import dev.turngate.gateway.Gateway;
+import dev.turngate.load.Chaos;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.ReadBench;
+import dev.turngate.otlp.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import picocli.CommandLine;
@@ -18,9 +21,15 @@ import picocli.CommandLine.ScopeType;
       Serve.class,
       Validate.class,
       Keygen.class,
+      Status.class,
+      ParkedCommand.class,
+      DropBacklog.class,
+      BackupCommand.class,
+      Restore.class,
       Demo.class,
       LoadTest.class,
-      ReadBench.class
+      ReadBench.class,
+      Chaos.class
     },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Success", "1:A failure", "2:A mistake in the arguments or configuration"})
@@ -31,6 +40,12 @@ public final class Turngate {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
   public static void main(String[] args) {
     // A gateway that lacks a thread would acknowledge what it never delivers. A restart loses
@@ -44,8 +59,10 @@ public final class Turngate {
             Runtime.getRuntime().halt(1);
           }
         });
+    var commands = new CommandLine(new Turngate());
+    commands.getCommandSpec().version("Turngate " + Gateway.VERSION);
     System.exit(
-        new CommandLine(new Turngate())
+        commands
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((fault, command, parsed) -> report(fault))
             .execute(args.length == 0 ? new String[] {"serve"} : args));
@@ -58,7 +75,7 @@ public final class Turngate {
     // The message of such an exception is often only the path; its class says what went wrong.
     String kind =
         fault instanceof FileSystemException ? fault.getClass().getSimpleName() + ": " : "";
-    System.err.println("turngate: " + kind + fault.getMessage());
+    System.err.println(Text.printable("turngate: " + kind + fault.getMessage()));
     return fault instanceof ConfigException ? 2 : 1;
   }
 }

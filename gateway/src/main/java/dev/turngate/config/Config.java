@@ -4,8 +4,14 @@ import dev.turngate.access.AccessSettings;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
 import dev.turngate.http.Listener;
+import dev.turngate.route.Route;
+import dev.turngate.route.Routes;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Config(
     Path dataDir,
+    Limits journal,
     @Nullable Listener http,
     @Nullable Listener grpc,
     @Nullable Listener api,
@@ -26,8 +33,51 @@ public record Config(
     AccessSettings auth,
     TurnSettings turns,
     Conventions conventions,
+    List<Route> routes,
     List<ExporterConfig> exporters,
     List<String> unrouted) {
+  /**
+   * The room for both journals.
+   *
+   * @param minFreeBytes negative for the default, which depends on the disk
+   */
+  public record Limits(long maxBytes, long minFreeBytes) {}
+
+  public Routes routing() {
+    return new Routes(
+        routes,
+        exporters.stream()
+            .filter(each -> each.type() instanceof ExporterConfig.Sessions)
+            .map(ExporterConfig::name)
+            .findFirst()
+            .orElse(null),
+        exporters.stream()
+            .filter(ExporterConfig::normalize)
+            .map(ExporterConfig::name)
+            .collect(Collectors.toSet()));
+  }
+
+  /** The sections that only a restart applies, by name. */
+  public Map<String, Object> fixedSections() {
+    return Map.of(
+        "data_dir",
+        dataDir,
+        "journal",
+        journal,
+        "receivers",
+        Arrays.asList(http, grpc),
+        "api",
+        Optional.ofNullable(api),
+        "metrics",
+        Optional.ofNullable(metrics),
+        "auth.cors_origins",
+        auth.corsOrigins(),
+        "turns",
+        turns,
+        "conventions",
+        conventions);
+  }
+
   /** Whether other machines can reach some part of it. */
   public boolean isExposed() {
     return Stream.of(http, grpc, api, metrics).anyMatch(each -> each != null && !each.isLoopback());

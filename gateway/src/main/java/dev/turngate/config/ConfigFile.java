@@ -1,13 +1,14 @@
 package dev.turngate.config;
 
 import dev.turngate.assemble.TurnSettings;
+import dev.turngate.route.Route;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads a configuration. Every method throws {@link ConfigException} for a mistake in it. */
 public final class ConfigFile {
@@ -26,6 +27,7 @@ public final class ConfigFile {
   private static Config read(Setting root) {
     root.allow(
         "data_dir",
+        "journal",
         "receivers",
         "api",
         "metrics",
@@ -36,9 +38,12 @@ public final class ConfigFile {
         "routes");
     List<ExporterConfig> exporters = ExportersSection.read(root.get("exporters"));
     List<String> names = exporters.stream().map(ExporterConfig::name).toList();
-    Set<String> routed = routed(root.get("routes"), names);
+    List<Route> routes = RoutesSection.read(root.get("routes"), names);
+    Set<String> routed =
+        routes.stream().flatMap(route -> route.to().stream()).collect(Collectors.toSet());
     return new Config(
         root.get("data_dir").hasValue() ? Values.path(root.get("data_dir")) : Path.of("data"),
+        limits(root.get("journal")),
         ListenerSections.receiver(root.get("receivers"), "http", 4318),
         ListenerSections.receiver(root.get("receivers"), "grpc", 4317),
         ListenerSections.apart(root.get("api")),
@@ -46,6 +51,7 @@ public final class ConfigFile {
         AuthSection.read(root.get("auth")),
         turns(root.get("turns")),
         ConventionsSection.read(root.get("conventions")),
+        routes,
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
   }
@@ -61,24 +67,10 @@ public final class ConfigFile {
         TurnSettings.maxTurnsFor(heapBytes));
   }
 
-  private static Set<String> routed(Setting routes, List<String> exporters) {
-    if (!routes.isListed()) {
-      return Set.copyOf(exporters);
-    }
-    if (routes.items().isEmpty()) {
-      throw routes.error("lists no route; leave the section out to send everything everywhere");
-    }
-    String known = "one of the exporters: " + String.join(", ", exporters);
-    Set<String> routed = new HashSet<>();
-    for (Setting route : routes.items()) {
-      Setting to = route.allow("to").get("to");
-      if (to.items().isEmpty()) {
-        throw to.error("needs at least " + known);
-      }
-      for (Setting name : to.items()) {
-        routed.add(name.as(text -> exporters.contains(text) ? text : null, known));
-      }
-    }
-    return routed;
+  private static Config.Limits limits(Setting journal) {
+    journal.allow("max_size", "min_free_disk");
+    return new Config.Limits(
+        Values.bytes(journal.get("max_size"), 10L << 30),
+        Values.bytes(journal.get("min_free_disk"), -1));
   }
 }

@@ -1,26 +1,36 @@
 package dev.turngate.config;
 
 import dev.turngate.export.Backoff;
+import dev.turngate.export.DebugExporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.store.Retention;
 
-/** One entry under {@code exporters}. */
-public sealed interface ExporterConfig {
-  /** Its key, such as {@code file/archive}. */
-  String name();
-
-  default Backoff backoff() {
-    return Backoff.DEFAULT;
+/**
+ * One entry under {@code exporters}.
+ *
+ * @param name its key, such as {@code file/archive}
+ */
+public record ExporterConfig(
+    String name, Type type, Backoff backoff, WhenFull whenFull, boolean normalize) {
+  /** What becomes of a backlog that would fill the journal. */
+  public enum WhenFull {
+    HOLD,
+    SKIP
   }
 
+  /** The settings that depend on its type. */
+  public sealed interface Type {}
+
   /** The session store. */
-  record Sessions(String name, Retention retention) implements ExporterConfig {}
+  public record Sessions(Retention retention) implements Type {}
 
   /** A file of JSON lines. */
-  record File(String name, FileExporter.Settings settings) implements ExporterConfig {}
+  public record File(FileExporter.Settings settings) implements Type {}
 
   /** An OTLP/HTTP destination. */
-  record OtlpHttp(String name, OtlpHttpExporter.Settings settings, Backoff backoff)
-      implements ExporterConfig {}
+  public record OtlpHttp(OtlpHttpExporter.Settings settings) implements Type {}
+
+  /** Standard output. */
+  public record Debug(DebugExporter exporter) implements Type {}
 }

@@ -66,6 +66,14 @@ final class Setting {
     return this;
   }
 
+  Map<String, String> environment() {
+    return source.environment();
+  }
+
+  boolean isMap() {
+    return node instanceof MappingNode;
+  }
+
   boolean isList() {
     return node instanceof SequenceNode;
   }

@@ -102,14 +102,16 @@ final class Values {
   }
 
   static <E extends Enum<E>> E choice(Setting setting, E fallback) {
-    E[] choices = fallback.getDeclaringClass().getEnumConstants();
+    return setting.hasValue() ? choice(setting, fallback.getDeclaringClass()) : fallback;
+  }
+
+  static <E extends Enum<E>> E choice(Setting setting, Class<E> type) {
+    E[] choices = type.getEnumConstants();
     List<String> names =
         Arrays.stream(choices).map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
-    return setting.hasValue()
-        ? setting.as(
-            text -> names.contains(text) ? choices[names.indexOf(text)] : null,
-            "one of " + String.join(", ", names))
-        : fallback;
+    return setting.as(
+        text -> names.contains(text) ? choices[names.indexOf(text)] : null,
+        "one of " + String.join(", ", names));
   }
 
   static Path path(Setting setting) {

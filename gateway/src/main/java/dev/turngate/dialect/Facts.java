@@ -42,6 +42,27 @@ public record Facts(
   /** The most pairs of metadata that a span, a turn or a session has. */
   public static final int MAX_METADATA = 16;
 
+  /** The same span, as something else is known of it. */
+  public Facts with(
+      SpanType newType, Usage newUsage, Map<String, String> newMetadata, Words newWords) {
+    return new Facts(
+        spanId,
+        parentId,
+        remoteParent,
+        startNanos,
+        endNanos,
+        origin,
+        bytes,
+        digest,
+        newType,
+        failed,
+        newUsage,
+        coverage,
+        sessionRank,
+        newMetadata,
+        newWords);
+  }
+
   public boolean isSpan() {
     return spanId != 0;
   }

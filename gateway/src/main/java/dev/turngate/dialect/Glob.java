@@ -11,7 +11,7 @@ public record Glob(List<String> pieces) {
     return new Glob(List.of(pattern.split("\\*", -1)));
   }
 
-  boolean matches(@Nullable String text) {
+  public boolean matches(@Nullable String text) {
     String first = pieces.get(0);
     if (text == null || pieces.size() == 1 || !text.startsWith(first)) {
       return first.equals(text);

@@ -1,11 +1,8 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,11 +19,22 @@ final class Batcher {
   /**
    * A stretch of the journal, and the parcels in it that the exporter takes, by their offsets.
    *
+   * @param unrouted how many new items in the stretch are not for this exporter
    * @param timeMillis when the first of them was made
    * @param oversize whether it is one parcel that is larger than a batch should be
    */
-  record Batch(long from, long to, Map<Long, Parcel> parcels, long timeMillis, boolean oversize) {}
+  record Batch(
+      long from,
+      long to,
+      Map<Long, Parcel> parcels,
+      long unrouted,
+      long timeMillis,
+      boolean oversize) {}
 
+  /** An exporter that takes little still moves its cursor this often. */
+  private static final long MAX_STRETCH_BYTES = 16 << 20;
+
+  private final String name;
   private final Journal turns;
   private final Progress progress;
   private final Exporter exporter;
@@ -36,9 +44,11 @@ final class Batcher {
   private long from;
   private long to;
   private long bytes;
+  private long unrouted;
   private long timeMillis;
 
-  Batcher(Journal turns, Progress progress, Exporter exporter, Signal signal) {
+  Batcher(String name, Journal turns, Progress progress, Exporter exporter, Signal signal) {
+    this.name = name;
     this.signal = signal;
     this.turns = turns;
     this.progress = progress;
@@ -53,7 +63,7 @@ final class Batcher {
     Duration linger = patient ? LINGER : Duration.ZERO;
     turns.await(from, linger);
     long deadline = System.nanoTime() + linger.toNanos();
-    while (bytes < exporter.batchBytes()) {
+    while (bytes < exporter.batchBytes() && to - from < MAX_STRETCH_BYTES) {
       Journal.Entry entry = reader.next();
       if (entry != null) {
         Batch full = gather(entry);
@@ -74,11 +84,17 @@ final class Batcher {
   private @Nullable Batch gather(Journal.Entry entry) {
     Parcel parcel = Parcel.decode(entry.bytes);
     Batch full = null;
-    if (takes(parcel) && !isDone(parcel, entry.offset)) {
+    boolean due = parcel.signal() == signal && !isDone(parcel, entry.offset);
+    if (due && !takes(parcel)) {
+      unrouted +=
+          parcel instanceof Revision revision && revision.kind() == Revision.Kind.RESENT
+              ? 0
+              : Parcel.news(List.of(parcel));
+    } else if (due) {
       int size = parcel.body().plainBytes();
       full = bytes > 0 && bytes + size > exporter.batchBytes() ? cut() : null;
       timeMillis = gathered.isEmpty() ? parcel.timeMillis() : timeMillis;
-      gathered.put(entry.offset, rest(parcel, progress.settledAt(entry.offset)));
+      gathered.put(entry.offset, parcel);
       bytes += size + 1; // A parcel with facts alone has no body, yet makes a batch.
     }
     to = entry.next;
@@ -89,32 +105,30 @@ final class Batcher {
     return progress.isDone(offset) || progress.settledAt(offset) >= Math.max(1, parcel.count());
   }
 
-  /** What is left of a parcel that was delivered in part before a stop. */
-  private Parcel rest(Parcel parcel, long settled) {
-    if (settled == 0) {
-      return parcel;
-    }
-    List<Item> items = Requests.items(parcel.body().plain());
-    int skipped = 0;
-    for (long count = 0; count < settled; skipped++) {
-      count += signal.count(items.subList(skipped, skipped + 1));
-    }
-    return Passage.of(signal, items.subList(skipped, items.size()));
-  }
-
+  /** One that amends hears of every turn, since it may have one that no route would give it now. */
   private boolean takes(Parcel parcel) {
-    boolean amendment = parcel instanceof Revision revision && !revision.kind().isNews();
-    boolean empty = parcel instanceof Revision revision && revision.isEmpty();
-    return parcel.signal() == signal && !empty && (!amendment || exporter.amends());
+    boolean routed = parcel.takers().containsKey(name);
+    return parcel instanceof Revision revision
+        ? !revision.isEmpty()
+            && (exporter.amends()
+                ? routed || revision.kind() != Revision.Kind.RESENT
+                : routed && revision.kind().isNews())
+        : routed;
   }
 
   private Batch cut() {
     var batch =
         new Batch(
-            from, to, new TreeMap<>(gathered), timeMillis, bytes > 2L * exporter.batchBytes());
+            from,
+            to,
+            new TreeMap<>(gathered),
+            unrouted,
+            timeMillis,
+            bytes > 2L * exporter.batchBytes());
     gathered.clear();
     from = to;
     bytes = 0;
+    unrouted = 0;
     return batch;
   }
 }

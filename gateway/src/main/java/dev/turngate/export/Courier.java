@@ -4,11 +4,13 @@ import dev.turngate.otlp.Signal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +45,12 @@ public final class Courier {
     }
   }
 
+  /** The latest trouble, in words that hold no secret. */
+  public record Trouble(String message, long millis) {}
+
   private final String name;
+  private final Clock clock;
+  private volatile @Nullable Trouble trouble;
   private final Backoff backoff;
   private final CountDownLatch stopping = new CountDownLatch(1);
   private final AtomicLong warnedNanos = new AtomicLong(System.nanoTime() - LOG_EVERY_NANOS);
@@ -52,16 +59,25 @@ public final class Courier {
   private final Counter skipped;
   private final Counter rejected;
   private final Counter parked;
+  private final Counter dropped;
+  private final Counter resent;
 
-  Courier(String name, Signal signal, Backoff backoff, MeterRegistry meters) {
+  Courier(String name, Signal signal, Backoff backoff, Clock clock, MeterRegistry meters) {
+    this.clock = clock;
     this.name = name;
     String unit = signal.unit();
     this.backoff = backoff;
     failures = counter("export.failures", "Tries that failed and will be repeated", meters);
     exported = counter(unit + ".exported", "Delivered", meters);
-    skipped = counter(unit + ".skipped", "Of a kind that the exporter does not keep", meters);
+    skipped =
+        counter(
+            unit + ".skipped",
+            "Not routed to the exporter, or of a kind that it does not keep",
+            meters);
     rejected = counter(unit + ".rejected", "Dropped from a request by its destination", meters);
     parked = counter(unit + ".parked", "Refused by its destination, and kept in a file", meters);
+    dropped = counter(unit + ".dropped", "Taken out of its backlog undelivered", meters);
+    resent = counter(unit + ".resent", "Skipped or parked before, and then sent after all", meters);
   }
 
   private Counter counter(String metric, String description, MeterRegistry meters) {
@@ -119,12 +135,26 @@ public final class Courier {
     parked.increment((double) count);
   }
 
+  void dropped(long count) {
+    dropped.increment((double) count);
+  }
+
+  void resent(long count) {
+    resent.increment((double) count);
+  }
+
+  @Nullable Trouble trouble() {
+    return trouble;
+  }
+
   /** At most one a minute. The text may come from a destination, so it is kept to one line. */
   void warn(String what) {
+    String line = what.replaceAll("\\p{C}+", " ");
+    trouble = new Trouble(line, clock.millis());
     long now = System.nanoTime();
     long last = warnedNanos.get();
     if (now - last >= LOG_EVERY_NANOS && warnedNanos.compareAndSet(last, now)) {
-      log.warn("Exporter {} {}", name, what.replaceAll("\\p{C}+", " "));
+      log.warn("Exporter {} {}", name, line);
     }
   }
 }

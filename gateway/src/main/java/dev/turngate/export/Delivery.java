@@ -1,8 +1,13 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
-import io.micrometer.core.instrument.Gauge;
+import dev.turngate.route.Routes;
+import dev.turngate.turn.Parcel;
+import dev.turngate.turn.Passage;
+import dev.turngate.turn.Revision;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
@@ -14,6 +19,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,13 +28,18 @@ import org.slf4j.LoggerFactory;
  * and stays with it until it is delivered, so a destination that is down costs a few batches of
  * memory and no more.
  */
-public final class Delivery {
+final class Delivery {
   private static final Logger log = LoggerFactory.getLogger(Delivery.class);
 
   private final String name;
   private final Exporter exporter;
+  private final Signal signal;
+  private final Journal turns;
+  private final Supplier<Routes> routes;
+  private final Clock clock;
+  private final Journal.Cursor cursor;
   private final Progress progress;
-  private final Courier courier;
+  final Courier courier;
   private final CountDownLatch finished;
 
   /** For each batch under way, by its offset: when its first revision was made. */
@@ -40,37 +51,58 @@ public final class Delivery {
   private volatile long stopByNanos;
 
   /** An exporter that is new to this data folder starts with the turns that close from now on. */
-  public Delivery(
+  Delivery(
       String name,
       Exporter exporter,
       Signal signal,
       Backoff backoff,
       Journal turns,
+      Supplier<Routes> routes,
       Clock clock,
       MeterRegistry meters)
       throws IOException {
     this.name = name;
     this.exporter = exporter;
-    progress = new Progress(turns.cursor(signal.label() + "." + name, turns.end()));
-    courier = new Courier(name, signal, backoff, meters);
-    batcher = new Batcher(turns, progress, exporter, signal);
+    this.signal = signal;
+    this.turns = turns;
+    this.routes = routes;
+    this.clock = clock;
+    cursor = turns.cursor(signal.label() + "." + name, turns.end());
+    progress = new Progress(cursor);
+    courier = new Courier(name, signal, backoff, clock, meters);
+    batcher = new Batcher(name, turns, progress, exporter, signal);
     finished = new CountDownLatch(exporter.concurrency());
-    Gauge.builder("turngate.exporter.lag.bytes", () -> turns.end() - progress.offset())
-        .description("Bytes of the turn journal that the exporter has yet to pass")
-        .tags("exporter", name, "signal", signal.label())
-        .register(meters);
-    Gauge.builder("turngate.exporter.lag.seconds", () -> lagSeconds(clock))
-        .description("Age of the oldest turn that the exporter is trying to deliver")
-        .tags("exporter", name, "signal", signal.label())
-        .register(meters);
   }
 
-  private double lagSeconds(Clock clock) {
+  long lagBytes() {
+    return turns.end() - progress.offset();
+  }
+
+  double lagSeconds() {
     var oldest = underWay.firstEntry();
     return oldest == null ? 0 : Math.max(0, clock.millis() - oldest.getValue()) / 1000.0;
   }
 
-  public void start() {
+  /**
+   * Before the start: passes over the backlog until so many bytes are left, and returns what that
+   * dropped.
+   */
+  long drop(long leaveBytes) throws IOException, InterruptedException {
+    long dropped = 0;
+    for (long until = turns.end() - leaveBytes; progress.offset() < until; ) {
+      Batcher.Batch batch = batcher.next(false);
+      long count =
+          Parcel.news(batch.parcels().values())
+              - batch.parcels().keySet().stream().mapToLong(progress::settledAt).sum();
+      progress.done(batch.from(), batch.to());
+      courier.dropped(count);
+      courier.skipped(batch.unrouted());
+      dropped += count;
+    }
+    return dropped;
+  }
+
+  void start() {
     for (int i = 0; i < exporter.concurrency(); i++) {
       var thread = new Thread(this::run, "export-" + name + "-" + i);
       thread.setDaemon(true);
@@ -109,9 +141,18 @@ public final class Delivery {
     try {
       if (!batch.parcels().isEmpty()) {
         underWay.put(batch.from(), batch.timeMillis());
-        exporter.deliver(List.copyOf(batch.parcels().values()), courier);
+        exporter.deliver(courier.persist(() -> prepare(batch)), courier);
+        courier.resent(
+            Parcel.news(
+                batch.parcels().values().stream()
+                    .filter(
+                        each ->
+                            each instanceof Revision revision
+                                && revision.kind() == Revision.Kind.RESENT)
+                    .toList()));
         underWay.remove(batch.from());
       }
+      courier.skipped(batch.unrouted());
       save(() -> progress.done(batch.from(), batch.to()));
     } catch (Courier.Stopped e) {
       save(() -> progress.settle(shares(batch, e.settled)));
@@ -121,14 +162,35 @@ public final class Delivery {
     }
   }
 
+  private List<Parcel> prepare(Batcher.Batch batch) {
+    Routes now = routes.get();
+    return batch.parcels().entrySet().stream()
+        .map(each -> rest(now.prepare(each.getValue(), name), progress.settledAt(each.getKey())))
+        .toList();
+  }
+
+  /** What is left of a parcel that was delivered in part before a stop. */
+  private Parcel rest(Parcel parcel, long settled) {
+    if (settled == 0) {
+      return parcel;
+    }
+    List<Item> items = Requests.items(parcel.body().plain());
+    int skipped = 0;
+    for (long count = 0; count < settled; skipped++) {
+      count += signal.count(items.subList(skipped, skipped + 1));
+    }
+    return Passage.of(signal, items.subList(skipped, items.size()));
+  }
+
   /** Spreads a count over the batch's first parcels. */
-  private static Map<Long, Long> shares(Batcher.Batch batch, long settled) {
+  private Map<Long, Long> shares(Batcher.Batch batch, long settled) {
     Map<Long, Long> shares = new HashMap<>();
     long left = settled;
     for (var parcel : batch.parcels().entrySet()) {
+      long unsettled = parcel.getValue().count() - progress.settledAt(parcel.getKey());
       if (left > 0) {
-        shares.put(parcel.getKey(), Math.min(left, parcel.getValue().count()));
-        left -= parcel.getValue().count();
+        shares.put(parcel.getKey(), Math.min(left, unsettled));
+        left -= unsettled;
       }
     }
     return shares;
@@ -147,16 +209,21 @@ public final class Delivery {
   }
 
   /** Goes on with the backlog for at most this long, and retries nothing. */
-  public void stop(Duration drain) {
+  void stop(Duration drain) {
     stopByNanos = System.nanoTime() + drain.toNanos();
     stopping = true;
     courier.stop();
   }
 
   /** Waits for the batches under way. */
-  public void awaitStop(long deadlineNanos) throws InterruptedException {
+  void awaitStop(long deadlineNanos) throws InterruptedException {
     if (!finished.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       log.warn("Exporter {} got no answer in time; its last batches will be sent again", name);
     }
+  }
+
+  /** After the stop. Whatever is still under way no longer moves the cursor. */
+  void release() {
+    cursor.release();
   }
 }

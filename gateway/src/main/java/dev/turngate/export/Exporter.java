@@ -2,13 +2,11 @@ package dev.turngate.export;
 
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
-import java.io.Closeable;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 
 /** A destination for turns. */
-public interface Exporter extends Closeable {
+public interface Exporter {
   /** It is fed each of these from a cursor of its own, so a batch holds one signal. */
   Set<Signal> signals();
 
@@ -30,7 +28,4 @@ public interface Exporter extends Closeable {
    * Courier#persist}, and everything in it is reported to the courier.
    */
   void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped;
-
-  @Override
-  default void close() throws IOException {}
 }

@@ -1,5 +1,7 @@
 package dev.turngate.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.MalformedException;
@@ -10,6 +12,9 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -18,16 +23,20 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Base64;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Posts one request and says what the answer means. It follows no redirect. */
 final class OtlpHttpClient {
   private static final int MAX_REPLY_BYTES = 64 << 10;
   private static final int MAX_MESSAGE_CHARS = 300;
+  private static final int MIN_SECRET_CHARS = 4;
   private static final Duration MAX_RETRY_AFTER = Duration.ofHours(1);
 
   /** An answer that sending the same request again would not change. */
@@ -38,18 +47,33 @@ final class OtlpHttpClient {
     record Refused(int status) implements Answer {}
   }
 
+  static {
+    // By default the JDK withholds a proxy's password when it opens a tunnel.
+    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
+  }
+
   private final OtlpHttpExporter.Settings settings;
   private final Clock clock;
   private final HttpClient client;
 
-  OtlpHttpClient(OtlpHttpExporter.Settings settings, Clock clock) {
+  OtlpHttpClient(OtlpHttpExporter.Settings settings, Clock clock) throws IOException {
     this.settings = settings;
     this.clock = clock;
-    client =
+    var builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(settings.timeout())
-            .build();
+            .connectTimeout(settings.timeout());
+    URI proxy = settings.proxy();
+    if (proxy != null) {
+      builder.proxy(
+          ProxySelector.of(
+              InetSocketAddress.createUnresolved(
+                  proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort())));
+    }
+    if (settings.caFile() != null) {
+      builder.sslContext(Trust.only(settings.caFile()));
+    }
+    client = builder.build();
   }
 
   /** Throws for whatever time or an operator may mend, a wrong key or path included. */
@@ -76,6 +100,12 @@ final class OtlpHttpClient {
                 HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()))
             .header("User-Agent", "Turngate");
     settings.headers().forEach(request::setHeader);
+    URI proxy = settings.proxy();
+    if (proxy != null && proxy.getUserInfo() != null) {
+      request.setHeader(
+          "Proxy-Authorization",
+          "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
+    }
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {
       request.setHeader("Content-Encoding", settings.compression().name().toLowerCase(Locale.ROOT));
@@ -95,14 +125,25 @@ final class OtlpHttpClient {
     try {
       return response.get(settings.timeout().toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
-      throw new Courier.RetryAfter(request.uri().getHost() + ": " + e.getCause(), Duration.ZERO);
+      throw new Courier.RetryAfter(
+          withoutSecrets(request.uri().getHost() + ": " + e.getCause()), Duration.ZERO);
     } catch (TimeoutException e) {
       response.cancel(true);
       throw new Courier.RetryAfter("no answer within the timeout", Duration.ZERO);
     }
   }
 
-  private static Answer accepted(Signal signal, Slice reply, @Nullable Encoding encoding) {
+  /** A destination may quote what it was sent. */
+  private String withoutSecrets(String text) {
+    Stream<String> queries =
+        settings.urls().values().stream().map(URI::getQuery).filter(Objects::nonNull);
+    return Stream.concat(settings.headers().values().stream(), queries)
+        .flatMap(value -> Stream.of(value.split("[ &=]+")))
+        .filter(word -> word.length() >= MIN_SECRET_CHARS)
+        .reduce(text, (clean, secret) -> clean.replace(secret, "…"));
+  }
+
+  private Answer accepted(Signal signal, Slice reply, @Nullable Encoding encoding) {
     try {
       Slice message = encoding == null ? Slice.EMPTY : encoding.decode(reply, signal.reply());
       int field = ExportTraceServiceResponse.PARTIAL_SUCCESS_FIELD_NUMBER;
@@ -110,7 +151,7 @@ final class OtlpHttpClient {
       var partial = new Fields(new Fields(message, field).bytes(field), text);
       return new Answer.Accepted(
           partial.number(ExportTracePartialSuccess.REJECTED_SPANS_FIELD_NUMBER),
-          Text.head(partial.text(text), MAX_MESSAGE_CHARS));
+          Text.head(withoutSecrets(partial.text(text)), MAX_MESSAGE_CHARS));
     } catch (MalformedException e) {
       return new Answer.Accepted(0, ""); // Providers answer success with all sorts of bodies.
     }

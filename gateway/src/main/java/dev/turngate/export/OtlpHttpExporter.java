@@ -7,7 +7,6 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -17,6 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
 public final class OtlpHttpExporter implements Exporter {
@@ -27,17 +29,23 @@ public final class OtlpHttpExporter implements Exporter {
       Encoding encoding,
       Compression compression,
       Duration timeout,
-      int concurrency) {}
+      int concurrency,
+      @Nullable URI proxy,
+      @Nullable Path caFile) {
+    @Override
+    public String toString() {
+      return "an OTLP destination"; // Its URLs and headers hold keys.
+    }
+  }
 
   /** Before compression. It is within the limit of every provider we know. */
   private static final int MAX_REQUEST_BYTES = 3_000_000;
 
   private final Settings settings;
   private final OtlpHttpClient client;
-  private final Path parked;
+  final Parked parked;
 
-  /** What the destination will not take is appended to {@code parked}. */
-  public OtlpHttpExporter(Settings settings, Path parked, Clock clock) {
+  public OtlpHttpExporter(Settings settings, Parked parked, Clock clock) throws IOException {
     this.settings = settings;
     this.parked = parked;
     this.client = new OtlpHttpClient(settings, clock);
@@ -83,7 +91,16 @@ public final class OtlpHttpExporter implements Exporter {
       sendHalves(signal, items, courier);
       return;
     }
-    Answer answer = courier.persist(() -> client.post(signal, body));
+    Answer answer =
+        courier.persist(
+            () -> {
+              Answer got = client.post(signal, body);
+              // In one try, so that when there is no room to park it, it is offered again.
+              if (got instanceof Answer.Refused && items.size() == 1) {
+                parked.add(new Parked.Entry(signal, items.get(0)), Parked.MAX_BYTES);
+              }
+              return got;
+            });
     int count = signal.count(items);
     if (answer instanceof Answer.Accepted accepted) {
       long rejected = Math.max(0, Math.min(accepted.rejected(), count));
@@ -95,9 +112,10 @@ public final class OtlpHttpExporter implements Exporter {
     } else if (items.size() > 1) {
       sendHalves(signal, items, courier);
     } else if (answer instanceof Answer.Refused refused) {
-      courier.persist(() -> park(signal, items));
+
       courier.parked(count);
-      courier.warn("got HTTP " + refused.status() + " for one item, which is now in " + parked);
+      courier.warn(
+          "got HTTP " + refused.status() + " for one item, which is now in " + parked.file());
     }
   }
 
@@ -112,7 +130,32 @@ public final class OtlpHttpExporter implements Exporter {
     }
   }
 
-  private synchronized int park(Signal signal, List<Item> items) throws IOException {
-    return LineFile.append(parked, List.of(Passage.of(signal, items)), Long.MAX_VALUE);
+  /** After a failure that is not the item's own, the rest stay parked untried. */
+  synchronized long resend(Function<Signal, Courier> couriers) throws IOException {
+    long before = parked.count();
+    var failure = new AtomicReference<Courier.Trouble>();
+    parked.takeAll(
+        entry -> {
+          Courier courier = couriers.apply(entry.signal());
+          courier.stop();
+          if (failure.get() == null && signals().contains(entry.signal())) {
+            try {
+              send(entry.signal(), List.of(entry.item()), courier);
+              courier.resent(entry.signal().count(List.of(entry.item())));
+              return;
+            } catch (Courier.Stopped e) {
+              failure.set(courier.trouble());
+            }
+          }
+          parked.add(entry, Long.MAX_VALUE);
+        });
+    Courier.Trouble trouble = failure.get();
+    if (trouble != null) {
+      throw new IOException(
+          parked.count()
+              + " stay parked: "
+              + trouble.message().replace("failed and will retry: ", ""));
+    }
+    return Math.max(0, before - parked.count());
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.journal.Disk;
 import dev.turngate.journal.FileJournal;
+import dev.turngate.store.Migrations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -25,6 +26,7 @@ final class DataFolder implements Closeable {
       }
       FileJournal.checkFormat(intake());
       FileJournal.checkFormat(turns());
+      Migrations.checkFormat(store());
     } catch (IOException e) {
       lock.close();
       throw e;
@@ -51,8 +53,12 @@ final class DataFolder implements Closeable {
     return root.resolve("sessions.db");
   }
 
+  Path parked() {
+    return root.resolve("parked");
+  }
+
   Path parked(String exporter) {
-    return root.resolve("parked").resolve(URLEncoder.encode(exporter, UTF_8) + ".jsonl");
+    return parked().resolve(URLEncoder.encode(exporter, UTF_8) + ".jsonl");
   }
 
   @Override

@@ -1,90 +1,196 @@
 package dev.turngate.gateway;
 
+import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
-import dev.turngate.export.Delivery;
 import dev.turngate.export.Exporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
+import dev.turngate.export.Outlet;
+import dev.turngate.export.Parked;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Sieve;
+import dev.turngate.route.Routes;
+import dev.turngate.store.Retention;
 import dev.turngate.store.SessionStore;
 import dev.turngate.store.StoreExporter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The configured exporters, from opening them to their last batch. */
+/**
+ * The configured exporters and the routes to them, from the start through reloads to their last
+ * batch.
+ */
 final class Exporters implements Closeable {
+  private static final Logger log = LoggerFactory.getLogger(Exporters.class);
+
   /** At a stop: how long backlogs are worked on, and how long answers are waited for. */
   private static final Duration DRAIN = Duration.ofSeconds(2);
 
   private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
 
-  private final Map<ExporterConfig, Exporter> exporters = new LinkedHashMap<>();
-  private final List<Delivery> deliveries = new ArrayList<>();
+  private final DataFolder data;
+  private final Outlet.Source source;
+  private final Map<String, Parked> parked = new HashMap<>();
 
-  private @Nullable SessionStore store;
+  private volatile Map<ExporterConfig, Outlet> outlets = Map.of();
+  private volatile Routes routes;
+  private volatile Sieve sieve = new Sieve(Set.of(), false);
 
-  void open(ExporterConfig config, DataFolder data, Clock clock) throws IOException {
-    if (config instanceof ExporterConfig.File file) {
-      exporters.put(config, new FileExporter(file.settings(), clock));
-    } else if (config instanceof ExporterConfig.OtlpHttp http) {
-      exporters.put(config, new OtlpHttpExporter(http.settings(), data.parked(http.name()), clock));
-    } else if (config instanceof ExporterConfig.Sessions sessions) {
-      store = new SessionStore(data.store(), sessions.retention(), clock);
-      exporters.put(config, new StoreExporter(store));
-    }
+  /** Once opened it stays open, since readers may be using it. */
+  private @Nullable SessionStore opened;
+
+  private volatile @Nullable SessionStore store;
+
+  Exporters(DataFolder data, Journal turns, Clock clock, MeterRegistry meters) {
+    this.data = data;
+    routes = new Routes(List.of(), null, Set.of());
+    source = new Outlet.Source(turns, this::routes, clock, meters);
   }
 
-  void start(Journal turns, Clock clock, MeterRegistry meters) throws IOException {
-    for (var exporter : exporters.entrySet()) {
-      ExporterConfig config = exporter.getKey();
-      for (Signal signal : exporter.getValue().signals()) {
-        var delivery =
-            new Delivery(
-                config.name(), exporter.getValue(), signal, config.backoff(), turns, clock, meters);
-        delivery.start();
-        deliveries.add(delivery);
+  /**
+   * Exporters whose settings are the same run on. If a new one cannot start, all stays as it was.
+   */
+  synchronized void apply(Config config) throws IOException, InterruptedException {
+    Map<ExporterConfig, Outlet> leaving = new HashMap<>(outlets);
+    config.exporters().forEach(leaving::remove);
+    stop(leaving.values());
+    Map<ExporterConfig, Outlet> next = new LinkedHashMap<>();
+    var fresh = new ArrayList<Outlet>();
+    try {
+      for (ExporterConfig each : config.exporters()) {
+        Outlet outlet = outlets.get(each);
+        if (outlet == null) {
+          outlet = new Outlet(each.name(), open(each), each.backoff(), source);
+          fresh.add(outlet);
+        }
+        next.put(each, outlet);
+      }
+    } catch (IOException e) {
+      fresh.forEach(Outlet::release);
+      for (Outlet outlet : leaving.values()) {
+        outlet.renew();
+        outlet.start();
+      }
+      throw e;
+    }
+    for (Outlet outlet : leaving.values()) {
+      if (outlet.lagBytes() > 0
+          && fresh.stream().noneMatch(each -> each.name.equals(outlet.name))) {
+        log.warn(
+            "Exporter {} is gone, and its backlog of {} bytes is no longer kept",
+            outlet.name,
+            outlet.lagBytes());
+      }
+      outlet.release();
+    }
+    outlets = next;
+    routes = config.routing();
+    note(config);
+    fresh.forEach(Outlet::start);
+  }
+
+  private Exporter open(ExporterConfig config) throws IOException {
+    if (config.type() instanceof ExporterConfig.File file) {
+      return new FileExporter(file.settings(), source.clock());
+    } else if (config.type() instanceof ExporterConfig.OtlpHttp http) {
+      return new OtlpHttpExporter(http.settings(), parked(config.name()), source.clock());
+    } else if (config.type() instanceof ExporterConfig.Debug debug) {
+      return debug.exporter();
+    }
+    if (opened == null) {
+      opened = new SessionStore(data.store(), Retention.FOREVER, source.clock());
+    }
+    return new StoreExporter(opened);
+  }
+
+  private Parked parked(String name) throws IOException {
+    Parked known = parked.get(name);
+    if (known == null) {
+      known = new Parked(data.parked(name));
+      parked.put(name, known);
+      Gauge.builder("turngate.exporter.parked", known::count)
+          .description("Items in its parked file")
+          .tag("exporter", name)
+          .register(source.meters());
+    }
+    return known;
+  }
+
+  private void note(Config config) {
+    config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
+    Set<Signal> forwarded = EnumSet.noneOf(Signal.class);
+    SessionStore used = null;
+    for (var outlet : outlets.entrySet()) {
+      if (outlet.getKey().type() instanceof ExporterConfig.Sessions sessions) {
+        used = Objects.requireNonNull(opened);
+        used.retain(sessions.retention());
+      } else {
+        forwarded.addAll(outlet.getValue().exporter.signals());
       }
     }
+    store = used;
+    sieve = new Sieve(forwarded, used != null);
+  }
+
+  Routes routes() {
+    return routes;
+  }
+
+  /** What they want of the logs and metrics. */
+  Sieve sieve() {
+    return sieve;
   }
 
   @Nullable SessionStore store() {
     return store;
   }
 
-  /** What they want of the logs and metrics. */
-  Sieve sieve() {
-    Set<Signal> forwarded =
-        exporters.values().stream()
-            .filter(exporter -> !(exporter instanceof StoreExporter))
-            .flatMap(exporter -> exporter.signals().stream())
-            .collect(Collectors.toSet());
-    return new Sieve(forwarded, store != null);
+  Map<ExporterConfig, Outlet> outlets() {
+    return outlets;
   }
 
-  void stop() throws InterruptedException {
+  synchronized long dropBacklog(Outlet outlet, long leaveBytes)
+      throws IOException, InterruptedException {
+    long dropped = outlets.containsValue(outlet) ? outlet.dropBacklog(leaveBytes, DRAIN) : 0;
+    log.warn("Dropped {} items from the backlog of exporter {}", dropped, outlet.name);
+    return dropped;
+  }
+
+  private static void stop(Collection<Outlet> outlets) throws InterruptedException {
     long deadline = System.nanoTime() + LAST_ANSWERS.toNanos();
-    deliveries.forEach(delivery -> delivery.stop(DRAIN));
-    for (Delivery delivery : deliveries) {
-      delivery.awaitStop(deadline);
+    outlets.forEach(outlet -> outlet.stop(DRAIN));
+    for (Outlet outlet : outlets) {
+      outlet.awaitStop(deadline);
     }
   }
 
   @Override
-  public void close() throws IOException {
-    for (Exporter exporter : exporters.values()) {
-      exporter.close();
+  public synchronized void close() throws IOException {
+    try {
+      stop(outlets.values());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    outlets = Map.of();
+    if (opened != null) {
+      opened.close();
     }
   }
 }

@@ -4,7 +4,6 @@ import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.config.Config;
-import dev.turngate.config.ExporterConfig;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.FileJournal;
 import dev.turngate.receive.Arrivals;
@@ -19,61 +18,86 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running gateway. The stages start from the last to the first, and stop the other way. */
 public final class Gateway implements AutoCloseable {
+  public static final String VERSION =
+      Objects.requireNonNullElse(
+          Gateway.class.getPackage().getImplementationVersion(), "unpackaged");
+
   private static final Logger log = LoggerFactory.getLogger(Gateway.class);
 
   /** How late a deadline may be noticed. */
   private static final Duration TICK = Duration.ofMillis(50);
 
-  private static final Duration TRIM_EVERY = Duration.ofSeconds(2);
+  private static final Duration CHORES_EVERY = Duration.ofSeconds(1);
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final Config config;
-  private final Clock clock;
+  private final Exporters exporters;
+  private final Keys keys;
   private final Map<String, URI> urls;
 
-  public Gateway(Config config, Clock clock) throws IOException {
+  public Gateway(Config config, Clock clock) throws IOException, InterruptedException {
     this.config = config;
-    this.clock = clock;
     try {
-      urls = start();
-    } catch (IOException | RuntimeException e) {
+      var data = keep(new DataFolder(config.dataDir()));
+      var meters = keep(new Meters()).registry;
+      var turns = keep(new FileJournal(data.turns(), meters));
+      var intake = keep(new FileJournal(data.intake(), meters));
+      exporters = keep(new Exporters(data, turns, clock, meters));
+      exporters.apply(config);
+      keys = new Keys(config);
+
+      var room =
+          new Room(
+              config.journal(),
+              Files.getFileStore(data.root),
+              intake,
+              turns,
+              exporters,
+              clock,
+              meters);
+      var arrivals = new Arrivals(clock);
+      var assembler =
+          new Assembler(
+              intake,
+              turns,
+              new Dialects(config.conventions()),
+              config.turns(),
+              arrivals,
+              exporters::routes,
+              room::lateBytes,
+              clock,
+              meters);
+      startLoops(assembler, intake, turns, room);
+
+      // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
+      long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
+      var gate = new Gate(room, () -> assembler.lagBytes() > maxLagBytes);
+      var listeners = keep(new Listeners(meters));
+      started.push(gate::shut);
+      started.push(
+          () -> Optional.ofNullable(exporters.store()).ifPresent(SessionStore::endWatches));
+      listeners.start(
+          config,
+          new Intake(intake, keys.access, arrivals, gate, exporters::sieve, clock, meters),
+          new ApiEndpoint(
+              keys.access, arrivals, new Controls(data, intake, turns, exporters, room)),
+          new StatusEndpoint(keys.access, gate, meters));
+      urls = listeners.urls();
+    } catch (IOException | InterruptedException | RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  private Map<String, URI> start() throws IOException {
-    var data = keep(new DataFolder(config.dataDir()));
-    var meters = keep(new Meters());
-    var arrivals = new Arrivals(clock);
-    // Before the journals open, so that a store from a newer release leaves them untouched too.
-    var exporters = keep(new Exporters());
-    for (ExporterConfig exporter : config.exporters()) {
-      exporters.open(exporter, data, clock);
-    }
-    SessionStore store = exporters.store();
-    config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
-
-    var turns = keep(new FileJournal(data.turns(), meters.registry));
-    var intake = keep(new FileJournal(data.intake(), meters.registry));
-    started.push(exporters::stop);
-    exporters.start(turns, clock, meters.registry);
-
-    var assembler =
-        new Assembler(
-            intake,
-            turns,
-            new Dialects(config.conventions()),
-            config.turns(),
-            arrivals,
-            store != null,
-            clock,
-            meters.registry);
+  /** Only once every cursor is known. */
+  private void startLoops(Assembler assembler, FileJournal intake, FileJournal turns, Room room) {
     keep(
         new Loop(
             "assemble",
@@ -83,36 +107,42 @@ public final class Gateway implements AutoCloseable {
                 assembler.await(TICK);
               }
             }));
-    // Only now that every cursor is known.
-    keep(new Loop("trim-intake", TRIM_EVERY, intake::trim));
-    keep(new Loop("trim-turns", TRIM_EVERY, turns::trim));
-
-    if (store != null) {
-      keep(Loop.whileBusy("trim-store", TRIM_EVERY, store::maintain));
-    }
-    var keys = new Keys(config);
-    keep(new Loop("keys", TRIM_EVERY.dividedBy(2), keys::refresh));
-    // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
-    long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
-    var gate = new Gate(Files.getFileStore(data.root), () -> assembler.lagBytes() > maxLagBytes);
-    var receiver =
-        new Intake(intake, keys.access, arrivals, gate, exporters.sieve(), clock, meters.registry);
-    var listeners = keep(new Listeners(meters.registry));
-    started.push(gate::shut);
-    if (store != null) {
-      started.push(store::endWatches);
-    }
-    listeners.start(
-        config,
-        receiver,
-        new ApiEndpoint(keys.access, arrivals, store),
-        new StatusEndpoint(keys.access, gate, meters.registry));
-    return listeners.urls();
+    keep(new Loop("trim-intake", CHORES_EVERY, intake::trim));
+    keep(new Loop("trim-turns", CHORES_EVERY, turns::trim));
+    keep(
+        Loop.whileBusy(
+            "trim-store",
+            CHORES_EVERY,
+            () -> {
+              SessionStore store = exporters.store();
+              return store != null && store.maintain();
+            }));
+    keep(new Loop("room", CHORES_EVERY, room::watch));
+    keep(new Loop("keys", CHORES_EVERY, keys::refresh));
   }
 
   private <T extends AutoCloseable> T keep(T part) {
     started.push(part);
     return part;
+  }
+
+  /**
+   * Takes up the routes, exporters and keys of another configuration. If it throws, none of them.
+   */
+  public synchronized void reload(Config next) throws IOException, InterruptedException {
+    if (started.isEmpty()) {
+      throw new IOException("the gateway has stopped");
+    }
+    exporters.apply(next);
+    keys.apply(next.auth());
+    config
+        .fixedSections()
+        .forEach(
+            (name, value) -> {
+              if (!value.equals(next.fixedSections().get(name))) {
+                log.warn("The change to {} takes a restart", name);
+              }
+            });
   }
 
   /** Where it listens, under any of http, grpc, api and metrics. */

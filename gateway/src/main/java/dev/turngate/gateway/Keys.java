@@ -22,7 +22,7 @@ final class Keys {
 
   final Access access;
   private final KeyFile file;
-  private final AccessSettings settings;
+  private AccessSettings settings;
   private List<ApiKey> stored;
   private String lastMistake = "";
 
@@ -45,6 +45,11 @@ final class Keys {
     } else if (!stored.isEmpty()) {
       log.info("Callers need a key; see {}", file.path());
     }
+  }
+
+  synchronized void apply(AccessSettings newSettings) {
+    settings = newSettings;
+    access.update(settings, stored);
   }
 
   /** A mistake in the file leaves the keys as they were. */

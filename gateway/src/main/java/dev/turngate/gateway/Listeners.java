@@ -7,7 +7,7 @@ import dev.turngate.config.Config;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
-import dev.turngate.http.Route;
+import dev.turngate.http.Mount;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.AgentsSdkEndpoint;
@@ -59,36 +59,36 @@ final class Listeners implements AutoCloseable {
   /** What has no port of its own shares the HTTP receiver's. Health is on every port. */
   void start(Config config, Intake intake, ApiEndpoint api, StatusEndpoint status)
       throws IOException {
-    var shared = new ArrayList<>(ingestRoutes(intake));
-    List<Route> last =
+    var shared = new ArrayList<>(ingestMounts(intake));
+    List<Mount> last =
         List.of(
-            new Route(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
-            new Route(path -> true, new StrayEndpoint(intake), Runnable::run, readMemory));
+            new Mount(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
+            new Mount(path -> true, new StrayEndpoint(intake), Runnable::run, readMemory));
     if (config.grpc() != null) {
       grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
       urls.put("grpc", url("grpc", config.grpc(), grpc.port()));
     }
-    List<Route> metrics =
-        List.of(new Route(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
+    List<Mount> metrics =
+        List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
     List<String> origins = config.auth().corsOrigins();
     shared.addAll(serve("metrics", config.metrics(), metrics, last, origins));
-    shared.addAll(serve("api", config.api(), apiRoutes(api), last, origins));
+    shared.addAll(serve("api", config.api(), apiMounts(api), last, origins));
     serve("http", config.http(), shared, last, origins);
   }
 
-  private List<Route> ingestRoutes(Intake intake) {
-    var routes = new ArrayList<Route>();
+  private List<Mount> ingestMounts(Intake intake) {
+    var mounts = new ArrayList<Mount>();
     for (Signal signal : Signal.values()) {
       var endpoint = new OtlpEndpoint(signal, intake);
-      routes.add(new Route(endpoint.paths()::contains, endpoint, decoders, ingestMemory));
+      mounts.add(new Mount(endpoint.paths()::contains, endpoint, decoders, ingestMemory));
     }
-    routes.add(
-        new Route(
+    mounts.add(
+        new Mount(
             AgentsSdkEndpoint.PATH::equals, new AgentsSdkEndpoint(intake), decoders, ingestMemory));
-    return routes;
+    return mounts;
   }
 
-  private List<Route> apiRoutes(ApiEndpoint api) {
+  private List<Mount> apiMounts(ApiEndpoint api) {
     Executor readers = workers("read", READ_WORKERS);
     var streamers =
         new ThreadPoolExecutor(
@@ -100,25 +100,25 @@ final class Listeners implements AutoCloseable {
             new DefaultThreadFactory("stream", true));
     pools.add(streamers);
     return List.of(
-        new Route(ApiEndpoint::streams, api, streamers, readMemory),
-        new Route(ApiEndpoint::serves, api, readers, readMemory),
-        new Route(Pages::serves, new Pages(), readers, readMemory));
+        new Mount(ApiEndpoint::streams, api, streamers, readMemory),
+        new Mount(ApiEndpoint::serves, api, readers, readMemory),
+        new Mount(Pages::serves, new Pages(), readers, readMemory));
   }
 
-  /** Returns the routes if they have no listener. */
-  private List<Route> serve(
+  /** Returns the mounts if they have no listener. */
+  private List<Mount> serve(
       String name,
       @Nullable Listener listener,
-      List<Route> routes,
-      List<Route> last,
+      List<Mount> mounts,
+      List<Mount> last,
       List<String> origins)
       throws IOException {
     if (listener == null) {
-      return routes;
+      return mounts;
     }
     var server =
         new HttpServer(
-            transport, listener, Stream.concat(routes.stream(), last.stream()).toList(), origins);
+            transport, listener, Stream.concat(mounts.stream(), last.stream()).toList(), origins);
     servers.add(server);
     urls.put(
         name, url(listener.tls() == null ? "http" : "https", listener, server.address().getPort()));

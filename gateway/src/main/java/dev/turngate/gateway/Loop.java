@@ -1,6 +1,7 @@
 package dev.turngate.gateway;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +56,7 @@ final class Loop implements AutoCloseable {
         try {
           busy = work.run();
           failing = false;
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException e) {
           if (!failing) {
             log.error("The {} thread is held up and will retry: {}", name, e.toString());
           }

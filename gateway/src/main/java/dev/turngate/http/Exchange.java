@@ -25,15 +25,15 @@ final class Exchange {
 
   private final HttpServer server;
   private final Channel channel;
-  private final Route route;
+  private final Mount mount;
   private final Request request;
   private final ChannelPromise sent;
   private volatile boolean streaming;
 
-  Exchange(HttpServer server, Channel channel, Route route, Request request) {
+  Exchange(HttpServer server, Channel channel, Mount mount, Request request) {
     this.server = server;
     this.channel = channel;
-    this.route = route;
+    this.mount = mount;
     this.request = request;
     this.sent = channel.newPromise();
   }
@@ -53,7 +53,7 @@ final class Exchange {
   }
 
   void admit() {
-    route.endpoint().admit(request);
+    mount.endpoint().admit(request);
     if (request.announcedBytes() > Body.MAX_BYTES) {
       throw Body.tooLarge();
     }
@@ -62,7 +62,7 @@ final class Exchange {
   void serve() {
     server.track(sent);
     try {
-      route.workers().execute(this::work);
+      mount.workers().execute(this::work);
     } catch (RejectedExecutionException e) {
       fail(new Refusal(Refusal.Reason.OVERLOADED, "too many requests of this kind are under way"));
     }
@@ -70,7 +70,7 @@ final class Exchange {
 
   private void work() {
     try {
-      route
+      mount
           .endpoint()
           .serve(request)
           .whenComplete(
@@ -87,7 +87,7 @@ final class Exchange {
   }
 
   void fail(Throwable failure) {
-    send(route.endpoint().refuse(request, Refusal.of(failure)));
+    send(mount.endpoint().refuse(request, Refusal.of(failure)));
   }
 
   private void send(Response response) {

@@ -22,24 +22,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Listens on one address and hands each request to the first route that takes its path. */
+/** Listens on one address and hands each request to the first mount that takes its path. */
 public final class HttpServer implements AutoCloseable {
   private static final int MAX_HEAD_BYTES = 16 << 10;
   private static final int MAX_READ_BYTES = 256 << 10;
   private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
 
-  private final List<Route> routes;
+  private final List<Mount> mounts;
   private final List<String> corsOrigins;
   private final @Nullable SslContext tls;
   private final Duration readTimeout;
   private final Set<ChannelFuture> unanswered = ConcurrentHashMap.newKeySet();
   private final Channel listener;
 
-  /** The last route must take every path. Browsers let pages from {@code corsOrigins} call it. */
+  /** The last mount must take every path. Browsers let pages from {@code corsOrigins} call it. */
   public HttpServer(
-      Transport transport, Listener settings, List<Route> routes, List<String> corsOrigins)
+      Transport transport, Listener settings, List<Mount> mounts, List<String> corsOrigins)
       throws IOException {
-    this.routes = routes;
+    this.mounts = mounts;
     this.corsOrigins = corsOrigins;
     readTimeout = settings.readTimeout();
     tls = settings.tls() == null ? null : settings.tls().read().build();
@@ -75,8 +75,8 @@ public final class HttpServer implements AutoCloseable {
 
   Exchange exchange(Channel channel, HttpRequest head) {
     String path = new QueryStringDecoder(head.uri()).rawPath();
-    Route route = routes.stream().filter(each -> each.paths().test(path)).findFirst().orElseThrow();
-    return new Exchange(this, channel, route, new Request(head, route.budget().lease()));
+    Mount mount = mounts.stream().filter(each -> each.paths().test(path)).findFirst().orElseThrow();
+    return new Exchange(this, channel, mount, new Request(head, mount.budget().lease()));
   }
 
   void track(ChannelFuture response) {

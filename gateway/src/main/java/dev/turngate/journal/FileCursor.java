@@ -6,15 +6,20 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** A cursor kept in a small text file: the offset, a line break, the note. */
 final class FileCursor implements Journal.Cursor {
   private final Path file;
+  private final Consumer<FileCursor> release;
+  private boolean released;
   private volatile long offset;
   private volatile String note = "";
   private String saved = "";
 
-  FileCursor(Path folder, String consumer, long initialOffset) throws IOException {
+  FileCursor(Path folder, String consumer, long initialOffset, Consumer<FileCursor> release)
+      throws IOException {
+    this.release = release;
     file = folder.resolve(URLEncoder.encode(consumer, UTF_8) + ".cursor");
     if (!Files.exists(file)) {
       commit(initialOffset, "");
@@ -43,6 +48,9 @@ final class FileCursor implements Journal.Cursor {
   /** Takes effect in memory even if the write fails, so that a full disk can still be freed. */
   @Override
   public synchronized void commit(long offset, String note) throws IOException {
+    if (released) {
+      return; // A delivery that was given up on has finished after all.
+    }
     this.offset = offset;
     this.note = note;
     String content = offset + "\n" + note;
@@ -50,5 +58,11 @@ final class FileCursor implements Journal.Cursor {
       Disk.replace(file, content.getBytes(UTF_8));
       saved = content;
     }
+  }
+
+  @Override
+  public synchronized void release() {
+    released = true;
+    release.accept(this);
   }
 }

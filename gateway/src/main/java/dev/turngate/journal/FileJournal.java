@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,7 @@ public final class FileJournal implements Journal, Closeable {
   private final List<Cursor> cursors = new CopyOnWriteArrayList<>();
   private final ByteBuffer staging = ByteBuffer.allocateDirect(512 << 10);
   private final Object growth = new Object();
+  private final Semaphore pins = new Semaphore(1);
   private final Timer syncs;
   private final GroupCommit writer;
   private volatile Segment active;
@@ -147,6 +149,22 @@ public final class FileJournal implements Journal, Closeable {
    * starts another, so that on a quiet gateway too that one can go.
    */
   public void trim() throws IOException {
+    if (pins.tryAcquire()) {
+      try {
+        trimNow();
+      } finally {
+        pins.release();
+      }
+    }
+  }
+
+  /** Until the result is closed, no file is deleted. */
+  public Closeable pin() {
+    pins.acquireUninterruptibly();
+    return pins::release;
+  }
+
+  private void trimNow() throws IOException {
     long done = cursors.stream().mapToLong(Cursor::offset).min().orElse(0);
     deleteBefore(done);
     synchronized (this) {
@@ -183,7 +201,7 @@ public final class FileJournal implements Journal, Closeable {
 
   @Override
   public Cursor cursor(String consumer, long initialOffset) throws IOException {
-    var cursor = new FileCursor(folder, consumer, initialOffset);
+    var cursor = new FileCursor(folder, consumer, initialOffset, cursors::remove);
     if (cursor.offset() < start() || cursor.offset() > end()) {
       log.warn("{} resumes at the edge of {}: its place there is gone", consumer, folder);
       cursor.commit(Math.min(Math.max(cursor.offset(), start()), end()), "");

@@ -42,6 +42,12 @@ public interface Journal {
     String note();
 
     void commit(long offset, String note) throws IOException;
+
+    /**
+     * The journal keeps nothing more for this consumer. If it comes back, it resumes as near as it
+     * can.
+     */
+    void release();
   }
 
   /** Completes with the records' offsets once they are durable, or fails and keeps none. */

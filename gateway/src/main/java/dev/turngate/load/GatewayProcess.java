@@ -11,19 +11,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** A gateway in a process of its own, so that its CPU can be told from the load's. */
+/** A gateway in a process of its own, which can be measured and killed. */
 final class GatewayProcess implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+),");
 
   private final Process process;
-  private final URI url;
+  private final Path log;
+  private final Thread hook;
+  private @Nullable URI url;
 
-  GatewayProcess(Path folder, String yaml, List<String> javaOptions)
-      throws IOException, InterruptedException {
-    Path log = folder.resolve("gateway.log");
+  /** It runs in the folder, and keeps its configuration and log there. */
+  GatewayProcess(Path folder, String yaml, List<String> javaOptions) throws IOException {
+    log = folder.resolve("gateway.log");
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(
+        "-Djava.io.tmpdir=" + folder); // A killed process leaves its native libraries there.
     command.addAll(javaOptions);
     command.addAll(
         List.of(
@@ -36,23 +41,28 @@ final class GatewayProcess implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
-    Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
-    url = awaitUrl(log);
+    hook = new Thread(process::destroy);
+    Runtime.getRuntime().addShutdownHook(hook);
   }
 
-  private URI awaitUrl(Path log) throws IOException, InterruptedException {
-    while (process.isAlive()) {
+  /** Waits until it listens. */
+  URI url() throws IOException, InterruptedException {
+    while (url == null) {
       Matcher line = LISTENING.matcher(new String(Files.readAllBytes(log), UTF_8));
       if (line.find()) {
-        return URI.create(line.group(1));
+        url = URI.create(line.group(1));
+      } else {
+        checkAlive();
+        Thread.sleep(10);
       }
-      Thread.sleep(50);
     }
-    throw new IOException("the gateway did not start: " + Files.readString(log));
+    return url;
   }
 
-  URI url() {
-    return url;
+  void checkAlive() throws IOException {
+    if (!process.isAlive()) {
+      throw new IOException("the gateway stopped by itself: " + Files.readString(log));
+    }
   }
 
   /** Of all its threads, in user and kernel mode. */
@@ -60,9 +70,16 @@ final class GatewayProcess implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow(() -> new IOException("the gateway died"));
   }
 
+  /** SIGKILL. */
+  void kill() {
+    process.destroyForcibly();
+    close();
+  }
+
   @Override
   public void close() {
     process.destroy();
     process.onExit().join();
+    Runtime.getRuntime().removeShutdownHook(hook);
   }
 }

@@ -63,13 +63,15 @@ public final class LoadTest implements Callable<Integer> {
         var gateway =
             new GatewayProcess(
                 scratch.folder(), CONFIG.formatted(sink.port(), compression), javaOptions)) {
-      var senders = new Senders(gateway.url().resolve("/v1/traces"), workload, connections, rate);
+      var link = new HttpLink(gateway.url());
+      var senders =
+          new Senders(link, () -> new Workload(workload, Workload.USUAL_TURNS), connections, rate);
       try {
         TimeUnit.SECONDS.sleep(warmupSeconds);
         senders.latencyMicros.reset();
         Sample before = sample(senders, sink, gateway);
         TimeUnit.SECONDS.sleep(seconds);
-        report(before, sample(senders, sink, gateway), senders);
+        report(before, sample(senders, sink, gateway), senders, link);
       } finally {
         senders.stop();
       }
@@ -78,7 +80,7 @@ public final class LoadTest implements Callable<Integer> {
   }
 
   private static Sample sample(Senders senders, Sink sink, GatewayProcess gateway)
-      throws IOException {
+      throws IOException, InterruptedException {
     long delivered = Math.min(sink.spans(), stored(gateway.url()));
     return new Sample(System.nanoTime(), senders.spans.sum(), delivered, gateway.cpu());
   }
@@ -87,7 +89,7 @@ public final class LoadTest implements Callable<Integer> {
     return Http.metric(gateway, "spans_exported_total{exporter=\"sessions\"}");
   }
 
-  private static void report(Sample before, Sample after, Senders senders) {
+  private static void report(Sample before, Sample after, Senders senders, HttpLink link) {
     double elapsed = (after.nanos() - before.nanos()) / 1e9;
     long delivered = after.delivered() - before.delivered();
     double cpuMicros = after.cpu().minus(before.cpu()).toNanos() / 1e3;
@@ -110,7 +112,7 @@ public final class LoadTest implements Callable<Integer> {
         latency.getMaxValue() / 1e3,
         cpuMicros / delivered,
         cpuMicros / 1e6 / elapsed,
-        senders.refusals.sum());
+        link.refusals.sum());
   }
 
   private static int checkAllArrive(long acknowledged, Sink sink, GatewayProcess gateway)

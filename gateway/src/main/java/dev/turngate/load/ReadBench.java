@@ -53,7 +53,12 @@ public final class ReadBench implements Callable<Integer> {
           Files.size(scratch.folder().resolve("data/sessions.db")) / 1_000_000);
       measure(gateway.url());
       report("at rest", measure(gateway.url()));
-      var senders = new Senders(gateway.url().resolve("/v1/traces"), Workload.Kind.LEAN, 2, rate);
+      var senders =
+          new Senders(
+              new HttpLink(gateway.url()),
+              () -> new Workload(Workload.Kind.LEAN, Workload.USUAL_TURNS),
+              2,
+              rate);
       try {
         measure(gateway.url());
         report("during ingest", measure(gateway.url()));

@@ -4,9 +4,9 @@ import dev.turngate.http.Budget;
 import dev.turngate.http.Endpoint;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
+import dev.turngate.http.Mount;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
-import dev.turngate.http.Route;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Requests;
@@ -33,7 +33,7 @@ final class Sink implements Endpoint, AutoCloseable {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 Duration.ofSeconds(30),
                 null),
-            List.of(new Route(path -> true, this, Runnable::run, new Budget(Long.MAX_VALUE))),
+            List.of(new Mount(path -> true, this, Runnable::run, new Budget(Long.MAX_VALUE))),
             List.of());
   }
 

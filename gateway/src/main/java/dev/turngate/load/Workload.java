@@ -15,8 +15,8 @@ import io.opentelemetry.proto.trace.v1.Span;
 import java.util.SplittableRandom;
 
 /**
- * Makes one sender's requests. Each holds a third of each of 64 turns, children first, so a turn is
- * spread over three. Ids are fresh and text is varied. For one thread.
+ * Makes one sender's requests. Each holds a third of each of several turns, children first, so a
+ * turn is spread over three. Ids are fresh and text is varied. For one thread.
  */
 final class Workload {
   /** How much text the model calls carry. */
@@ -27,12 +27,12 @@ final class Workload {
   }
 
   static final int REQUESTS_PER_TURN = 3;
-  static final int TURNS_AT_ONCE = 64;
 
   /** In the order they end. A, B and R are agents; g and t are a generation and a tool. */
   private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
 
-  static final int SPANS_PER_REQUEST = TURNS_AT_ONCE * SHAPE.length() / REQUESTS_PER_TURN;
+  /** Makes requests of 512 spans, as SDKs do by default. */
+  static final int USUAL_TURNS = 64;
 
   private static final Key SERVICE = Key.of("service.name");
   private static final Key OPERATION = Key.of("gen_ai.operation.name");
@@ -53,12 +53,17 @@ final class Workload {
 
   private final Kind kind;
   private final SplittableRandom random = new SplittableRandom();
-  private final Turn[] turns = new Turn[TURNS_AT_ONCE];
+  private final Turn[] turns;
   private int third;
   private int lastBytes;
 
-  Workload(Kind kind) {
+  Workload(Kind kind, int turnsAtOnce) {
     this.kind = kind;
+    turns = new Turn[turnsAtOnce];
+  }
+
+  int spansPerRequest() {
+    return turns.length * SHAPE.length() / REQUESTS_PER_TURN;
   }
 
   boolean isBetweenTurns() {

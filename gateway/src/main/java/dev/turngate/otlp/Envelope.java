@@ -4,6 +4,8 @@ import io.opentelemetry.proto.common.v1.InstrumentationScope;
 import io.opentelemetry.proto.resource.v1.Resource;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a request says around a span: its resource and its scope, each with its schema URL. */
@@ -47,6 +49,16 @@ public final class Envelope {
       resource.name = name == null ? "" : Text.head(name, MAX_NAME_CHARS);
     }
     return resource.name;
+  }
+
+  /** The resource's attributes that are not lists or maps, as text. */
+  public Map<String, String> resourceAttributes() {
+    Map<String, String> all = new HashMap<>();
+    Attributes.of(
+            field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER),
+            Resource.ATTRIBUTES_FIELD_NUMBER)
+        .forEachUnder(Key.of(""), all::put);
+    return all;
   }
 
   /** The instrumentation scope's name, or empty. */

@@ -61,6 +61,11 @@ public final class JsonToProto {
     }
   }
 
+  /** Reads the value that the parser is on as one field of a message, and writes that field. */
+  static void field(JsonParser in, Field field, int depth, ProtoWriter out) throws IOException {
+    new JsonToProto(in, out).value(field, depth);
+  }
+
   /** A syntax error in words for the sender. */
   public static MalformedException malformed(JsonProcessingException e) {
     var at = e.getLocation();

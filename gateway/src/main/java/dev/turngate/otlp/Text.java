@@ -4,6 +4,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.regex.Pattern;
 
 /** Text that every provider can store: valid UTF-8 without NUL. Faults become U+FFFD. */
 public final class Text {
@@ -12,6 +13,9 @@ public final class Text {
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
   private static final int REPLACEMENT = 0xFFFD;
+
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
 
   private Text() {}
 
@@ -54,6 +58,13 @@ public final class Text {
 
   private static boolean isFault(int codePoint) {
     return codePoint == 0 || Character.getType(codePoint) == Character.SURROGATE;
+  }
+
+  /** For a terminal: control and direction characters become escapes, as in JSON. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   /** At most {@code maxChars} of the text, never half a character. */

@@ -3,24 +3,29 @@ package dev.turngate.receive;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Refusal.Reason;
 import java.io.IOException;
-import java.nio.file.FileStore;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether the gateway can take more. */
 public final class Gate {
-  private static final long MAX_RESERVE_BYTES = 256 << 20;
+
   private static final Duration PATIENCE = Duration.ofSeconds(2);
   private static final Duration RECHECK = Duration.ofMillis(5);
 
-  private final FileStore disk;
+  /** Says what is full, or null if there is room. */
+  public interface Space {
+    @Nullable String shortage() throws IOException;
+  }
+
+  private final Space space;
   private final BooleanSupplier behind;
   private volatile boolean shut;
 
   /** {@code behind} says that the next stage has more waiting than it should. */
-  public Gate(FileStore disk, BooleanSupplier behind) {
-    this.disk = disk;
+  public Gate(Space space, BooleanSupplier behind) {
+    this.space = space;
     this.behind = behind;
   }
 
@@ -38,9 +43,9 @@ public final class Gate {
   /** Refuses unless spans would be accepted now. */
   public void check() throws IOException {
     checkOpen();
-    // Later stages write before they free anything, so they need the last of the disk.
-    if (disk.getUsableSpace() < Math.min(MAX_RESERVE_BYTES, disk.getTotalSpace() / 10)) {
-      throw new Refusal(Reason.STORAGE, "the gateway's disk is full");
+    String shortage = space.shortage();
+    if (shortage != null) {
+      throw new Refusal(Reason.STORAGE, shortage);
     }
     if (behind.getAsBoolean()) {
       throw new Refusal(Reason.OVERLOADED, "spans arrive faster than they are assembled");

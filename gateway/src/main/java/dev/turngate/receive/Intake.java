@@ -27,7 +27,7 @@ public final class Intake {
   private final Access access;
   private final Arrivals arrivals;
   private final Gate gate;
-  private final Sieve sieve;
+  private final Supplier<Sieve> sieve;
   private final Clock clock;
   private final IntakeMeters meters;
   private final AtomicBoolean failing = new AtomicBoolean();
@@ -37,7 +37,7 @@ public final class Intake {
       Access access,
       Arrivals arrivals,
       Gate gate,
-      Sieve sieve,
+      Supplier<Sieve> sieve,
       Clock clock,
       MeterRegistry registry) {
     this.journal = journal;
@@ -66,7 +66,7 @@ public final class Intake {
         records ->
             signal == Signal.TRACES
                 ? Sorter.sort(decode.get(), records)
-                : sieve.sift(signal, decode.get(), records),
+                : sieve.get().sift(signal, decode.get(), records),
         lease);
   }
 

@@ -11,13 +11,13 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** Brings a store up to date with the numbered SQL files beside this class, each exactly once. */
-final class Migrations {
+public final class Migrations {
   private static final int LATEST = 1;
 
   private Migrations() {}
 
   /** Refuses a store that a newer release wrote, without changing it. */
-  static void checkFormat(Path file) throws IOException, SQLException {
+  public static void checkFormat(Path file) throws IOException {
     if (!Files.exists(file)) {
       return;
     }
@@ -28,6 +28,8 @@ final class Migrations {
             "%s was written by a newer Turngate (store version %d; this one reads up to %d)"
                 .formatted(file, version, LATEST));
       }
+    } catch (SQLException e) {
+      throw new IOException("cannot open " + file + ": " + e.getMessage(), e);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.turngate.turn.TurnKey;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public final class SessionStore implements Closeable {
   private static final int DELETED_AT_ONCE = 100;
 
   private final Path file;
-  private final Retention retention;
+  private volatile Retention retention;
   private final Clock clock;
   private final Database database;
   private final Tombstones tombstones;
@@ -57,6 +58,20 @@ public final class SessionStore implements Closeable {
       tombstones = new Tombstones(database);
     } catch (SQLException e) {
       throw new IOException("cannot open " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  public void retain(Retention newRetention) {
+    retention = newRetention;
+  }
+
+  /** Writes one state of the store to a new file, without holding up the writer. */
+  public void copyTo(Path copy) throws IOException {
+    Disk.open(copy, StandardOpenOption.TRUNCATE_EXISTING).close();
+    try (var reader = new Database(file, true)) {
+      reader.update("VACUUM INTO ?", copy.toString());
+    } catch (SQLException e) {
+      throw new IOException("cannot copy the store: " + e.getMessage(), e);
     }
   }
 
@@ -97,21 +112,13 @@ public final class SessionStore implements Closeable {
       }
     }
     for (List<Revision> revisions : turns.values()) {
-      kept += writer.write(revisions) ? news(revisions) : 0;
+      kept += writer.write(revisions) ? Parcel.news(revisions) : 0;
     }
     for (TurnKey key : logged) {
       writer.reread(key);
     }
     writer.finish();
     return kept;
-  }
-
-  /** Amendments were counted when they were new, and previews will be. */
-  static long news(List<? extends Parcel> parcels) {
-    return parcels.stream()
-        .filter(each -> !(each instanceof Revision revision) || revision.kind().isNews())
-        .mapToLong(Parcel::count)
-        .sum();
   }
 
   /** Overwrites what the store and its index have of the session. */

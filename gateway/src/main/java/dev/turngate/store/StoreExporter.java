@@ -4,7 +4,6 @@ import dev.turngate.export.Courier;
 import dev.turngate.export.Exporter;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 
@@ -30,11 +29,6 @@ public record StoreExporter(SessionStore store) implements Exporter {
   public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
     long kept = courier.persist(() -> store.write(batch));
     courier.exported(kept);
-    courier.skipped(SessionStore.news(batch) - kept);
-  }
-
-  @Override
-  public void close() throws IOException {
-    store.close();
+    courier.skipped(Parcel.news(batch) - kept);
   }
 }

@@ -40,12 +40,23 @@ final class TurnWriter {
   }
 
   /**
-   * Takes revisions of one turn. Returns false if it is not kept: it is no agent's, or was deleted.
+   * Takes revisions of one turn. Returns false if it is not kept: it is no agent's, no route leads
+   * here, or it was deleted.
    */
   boolean write(List<Revision> revisions) throws SQLException {
     Revision latest = revisions.get(revisions.size() - 1);
     TurnRows.Row row = rows.find(latest.key());
-    if (row == null && revisions.stream().noneMatch(each -> each.summary().isAgentWork())) {
+    boolean routed =
+        revisions.stream()
+                .anyMatch(each -> !each.takers().isEmpty() && each.kind() != Revision.Kind.OPEN)
+            || latest.kind() == Revision.Kind.OPEN;
+    if (!routed && row != null && row.turn().open()) {
+      new Eraser(database, index)
+          .erase(List.of(row.turn().ref())); // Its preview matched a route, and it does not.
+      return false;
+    }
+    if (row == null
+        && !(routed && revisions.stream().anyMatch(each -> each.summary().isAgentWork()))) {
       return false;
     }
     if (tombstones.cover(latest)) {

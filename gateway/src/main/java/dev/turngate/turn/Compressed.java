@@ -14,6 +14,8 @@ public record Compressed(Slice frame) {
   private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
       ThreadLocal.withInitial(ZstdDecompressCtx::new);
 
+  public static final Compressed EMPTY = of(Slice.EMPTY);
+
   public static Compressed of(Slice plain) {
     byte[] out = new byte[(int) Zstd.compressBound(plain.length())];
     int length =

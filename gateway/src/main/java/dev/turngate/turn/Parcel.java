@@ -4,6 +4,8 @@ import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.Map;
 
 /** What the turn journal holds: spans of a turn, or logs or metrics on their way through. */
 public sealed interface Parcel permits Revision, Passage {
@@ -22,10 +24,21 @@ public sealed interface Parcel permits Revision, Passage {
   /** How many spans, log records or metric points the body has. */
   int count();
 
+  /** The exporters that it was routed to, each with a mark for the privacy that it goes under. */
+  Map<String, Integer> takers();
+
   /** An export request. */
   Compressed body();
 
   ByteBuffer encode();
+
+  /** Amendments were counted when they were new, and previews will be. */
+  static long news(Collection<? extends Parcel> parcels) {
+    return parcels.stream()
+        .filter(each -> !(each instanceof Revision revision) || revision.kind().isNews())
+        .mapToLong(Parcel::count)
+        .sum();
+  }
 
   static Parcel decode(byte[] bytes) {
     var fields = new Fields(Slice.of(bytes), ParcelFields.HIGHEST);

@@ -7,6 +7,7 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.TraceId;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 
 /** Logs or metrics, which pass from journal to journal as they came. Its key names no trace. */
 public record Passage(
@@ -15,6 +16,7 @@ public record Passage(
     long timeMillis,
     long coveredIntake,
     long intakeEnd,
+    Map<String, Integer> takers,
     int count,
     Compressed body)
     implements Parcel {
@@ -23,7 +25,18 @@ public record Passage(
   public static Passage of(Signal signal, List<Item> items) {
     var nowhere = new TurnKey("", TraceId.INVALID);
     return new Passage(
-        signal, nowhere, 0, 0, 0, signal.count(items), Compressed.of(Requests.encode(items)));
+        signal,
+        nowhere,
+        0,
+        0,
+        0,
+        Map.of(),
+        signal.count(items),
+        Compressed.of(Requests.encode(items)));
+  }
+
+  public Passage with(Compressed newBody) {
+    return new Passage(signal, key, timeMillis, coveredIntake, intakeEnd, takers, count, newBody);
   }
 
   @Override
@@ -42,6 +55,7 @@ public record Passage(
         in.number(ParcelFields.TIME),
         in.number(ParcelFields.COVERED_INTAKE),
         in.number(ParcelFields.INTAKE_END),
+        ParcelFields.takers(in),
         (int) in.number(ParcelFields.COUNT),
         new Compressed(in.bytes(ParcelFields.BODY)));
   }

@@ -4,12 +4,14 @@ import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Signal;
 import java.nio.ByteBuffer;
+import java.util.Map;
 
 /**
  * The summary of a whole turn, and some of its spans that are new.
  *
  * @param sinceMillis when the first of the spans released with it arrived
  * @param count 0 when all were repeats, or when only the trace's own facts are new
+ * @param resolved the same facts as the whole turn shows them, if some exporter normalizes
  * @param body an export request with the enriched spans
  */
 public record Revision(
@@ -19,9 +21,11 @@ public record Revision(
     long intakeEnd,
     long sinceMillis,
     Kind kind,
+    Map<String, Integer> takers,
     Summary summary,
     int count,
     Compressed facts,
+    Compressed resolved,
     Compressed body)
     implements Parcel {
 
@@ -34,11 +38,13 @@ public record Revision(
     /** Spans that were handed on before. Only the store takes them: providers would count both. */
     AMENDED,
     /** A preview of a turn that is open, for the store alone. Its spans come again. */
-    OPEN;
+    OPEN,
+    /** Earlier spans of a turn, for exporters whose route matches only now. */
+    RESENT;
 
-    /** Whether its spans are handed on for the first time and for good. */
+    /** Whether its takers get these spans for the first time, and for good. */
     public boolean isNews() {
-      return this == CLOSED || this == PART;
+      return this == CLOSED || this == PART || this == RESENT;
     }
   }
 
@@ -61,10 +67,27 @@ public record Revision(
   private static final int FACTS = 25;
   private static final int ERRORS = 26;
   private static final int SINCE = 27;
+  private static final int RESOLVED = 28;
 
   @Override
   public Signal signal() {
     return Signal.TRACES;
+  }
+
+  public Revision with(Map<String, Integer> newTakers, Compressed newFacts, Compressed newBody) {
+    return new Revision(
+        key,
+        timeMillis,
+        coveredIntake,
+        intakeEnd,
+        sinceMillis,
+        kind,
+        newTakers,
+        summary,
+        count,
+        newFacts,
+        resolved,
+        newBody);
   }
 
   /** Whether it only says what intake is covered. */
@@ -94,7 +117,7 @@ public record Revision(
         .varint(ERRORS, summary.counts().errors())
         .varint(SINCE, sinceMillis);
     FactsCodec.writeUsage(out, USAGE, summary.usage());
-    return out.bytes(FACTS, facts.frame()).slice().buffer();
+    return out.bytes(RESOLVED, resolved.frame()).bytes(FACTS, facts.frame()).slice().buffer();
   }
 
   static Revision decode(Fields in) {
@@ -124,9 +147,11 @@ public record Revision(
         in.number(ParcelFields.INTAKE_END),
         in.number(SINCE),
         Kind.values()[(int) in.number(KIND)],
+        ParcelFields.takers(in),
         summary,
         (int) in.number(ParcelFields.COUNT),
         new Compressed(in.bytes(FACTS)),
+        new Compressed(in.bytes(RESOLVED)),
         new Compressed(in.bytes(ParcelFields.BODY)));
   }
 }

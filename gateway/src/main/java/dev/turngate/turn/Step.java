@@ -7,6 +7,7 @@ import dev.turngate.dialect.Usage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,9 @@ public final class Step {
 
   /** The agent at the top of {@link #agent}'s line. */
   @Nullable Step root;
+
+  /** What this span adds to its turn's usage. */
+  Usage counted = Usage.NONE;
 
   /** For an agent, the tokens of its own calls. */
   Usage own = Usage.NONE;
@@ -138,6 +142,11 @@ public final class Step {
   /** Whether its content is arguments and a result, not messages. */
   public boolean describesTool() {
     return facts.type() == SpanType.TOOL && !implied;
+  }
+
+  /** Its facts as the whole turn shows them, with the usage that is counted on it. */
+  public Facts resolved() {
+    return facts.with(type, counted, Map.of(), words);
   }
 
   /** This step, then those that describe the same call. */

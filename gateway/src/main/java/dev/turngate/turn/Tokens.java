@@ -28,6 +28,7 @@ final class Tokens {
       Step step = parentsFirst.get(i);
       Below below = counted.getOrDefault(step, nothing);
       Usage here = countedAt(step, below);
+      step.counted = here;
       total = total.plus(here);
       if (step.agent != null) {
         step.agent.own = step.agent.own.plus(here);

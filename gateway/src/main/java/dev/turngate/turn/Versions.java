@@ -33,6 +33,12 @@ public final class Versions {
     return winners.get(facts.spanId()) == facts;
   }
 
+  /** Whether this version is the winner, wherever it was read. */
+  public boolean isWinner(Facts facts) {
+    Facts winner = winners.get(facts.spanId());
+    return winner != null && Facts.BY_VERSION.compare(facts, winner) == 0;
+  }
+
   public int size() {
     return winners.size();
   }

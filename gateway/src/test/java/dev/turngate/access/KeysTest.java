@@ -32,6 +32,8 @@ class KeysTest {
   static final String KEYS =
       """
       receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:0"}, grpc: {endpoint: "127.0.0.1:0"}}}}
+      exporters: {sessions: {}, otlp_http: {endpoint: "http://127.0.0.1:1"}}
+      routes: [{to: [sessions]}, {when: "false", to: [otlp_http]}]
       auth:
         projects: {vault: {trace_export: false}}
         keys:
@@ -40,6 +42,7 @@ class KeysTest {
           - {key: api.agents.read, project: shop, scopes: [api.agents.read]}
           - {key: api.agents.write, project: shop, scopes: [api.agents.write]}
           - {key: metrics, scopes: [metrics]}
+          - {key: admin, scopes: [admin]}
           - {key: rival, project: vault, scopes: [ingest, api.agents.read, api.agents.write]}
           - {key: both, project: [shop, vault], scopes: [api.agents.read]}
       """;
@@ -86,6 +89,7 @@ class KeysTest {
           operation
               .path()
               .replace("{session_id}", "s")
+              .replace("{exporter}", "otlp_http")
               .replace("{subagent_id}/turns/{turn_id}", "hidden/turns/%s_%016x".formatted(turn, 2))
               .replace("{subagent_id}", "hidden")
               .replace("{turn_id}", turn)
@@ -131,7 +135,7 @@ class KeysTest {
       if (door.scope() != Scope.INGEST && door.scope() != Scope.METRICS) {
         var reply = open(door, client.withKey("rival"));
         int expected =
-            door.scope() == Scope.TRACES_READ
+            door.scope() == Scope.TRACES_READ || door.scope() == Scope.ADMIN
                 ? 403
                 : door.path().contains("/sessions/s") ? 404 : 200;
         assertThat(reply.statusCode()).as("%s", door).isEqualTo(expected);

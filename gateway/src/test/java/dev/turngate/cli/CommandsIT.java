@@ -77,15 +77,11 @@ class CommandsIT {
         eventually(() -> assertThat(jar.output()).contains("SSLHandshakeException"));
         assertThat(provider.calls).isEmpty();
       }
-      String store = "-Djavax.net.ssl.trustStore";
-      try (var jar =
-          new Jar(
-              folder,
-              store + "=server.p12",
-              store + "Password=" + Certificate.PASSWORD,
-              "serve",
-              "--config",
-              "c.yaml")) {
+      Files.writeString(
+          folder.resolve("c.yaml"),
+          Files.readString(folder.resolve("c.yaml"))
+              .replace("otlp_http: {", "otlp_http: {tls: {ca_file: cert.pem}, "));
+      try (var jar = new Jar(folder, "serve", "--config", "c.yaml")) {
         jar.client().awaitExported("otlp_http", 1);
         assertThat(provider.spans()).hasSize(1);
       }

@@ -61,6 +61,18 @@ final class Jar implements AutoCloseable {
     exitCode();
   }
 
+  void hangUp() throws IOException {
+    new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start().onExit().join();
+  }
+
+  /** Runs a command to its end, and returns what it printed. */
+  static String run(Path folder, int exitCode, String... arguments) throws IOException {
+    try (var jar = new Jar(folder, arguments)) {
+      assertThat(jar.exitCode()).as(jar.output()).isEqualTo(exitCode);
+      return jar.output();
+    }
+  }
+
   /** SIGKILL. */
   void kill() {
     process.destroyForcibly();

@@ -1,19 +1,29 @@
 package dev.turngate.cli;
 
+import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
+import static dev.turngate.testing.TestSpan.request;
 import static dev.turngate.testing.TestSpan.span;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.ZstdOutputStream;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.TestSpan;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +64,67 @@ class SmallHeapIT {
         client.send(spans);
         client.awaitExported("sessions", 99_006);
         client.awaitExported("file", 99_006);
+      }
+    }
+  }
+
+  @Test
+  void bomb_slowConnections_andTwentyLargeRequestsAtOnce_leaveItAnswering() throws Exception {
+    Files.writeString(
+        folder.resolve("c.yaml"),
+        "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\nturns: {grace: 10ms}");
+    var bomb = new ByteArrayOutputStream();
+    try (var out = new ZstdOutputStream(bomb)) {
+      for (int i = 0; i < 2048; i++) {
+        out.write(new byte[1 << 20]);
+      }
+    }
+    byte[] large =
+        request(
+                LongStream.rangeClosed(1, 600)
+                    .mapToObj(i -> chat(1, 0).trace(i).with("prompt", "x".repeat(104_000)))
+                    .toList())
+            .toByteArray();
+    var slow = new ArrayList<Socket>();
+    var threads = Executors.newCachedThreadPool();
+    try (var jar = new Jar(folder, "-Xmx256m", "serve", "--config", "c.yaml")) {
+      Client client = jar.client();
+      while (slow.size() < 1000) {
+        slow.add(new Socket(client.url().getHost(), client.url().getPort()));
+        slow.get(slow.size() - 1)
+            .getOutputStream()
+            .write(
+                "POST /v1/traces HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 60000000\r\n\r\n{"
+                    .getBytes(US_ASCII));
+      }
+      assertThat(
+              client
+                  .post("/v1/traces", Client.PROTO, bomb.toByteArray(), "Content-Encoding", "zstd")
+                  .statusCode())
+          .isEqualTo(413);
+      var replies =
+          Stream.generate(
+                  () ->
+                      CompletableFuture.supplyAsync(
+                          () -> client.post("/v1/traces", Client.PROTO, large).statusCode(),
+                          threads))
+              .limit(20)
+              .toList();
+      while (!replies.stream().allMatch(CompletableFuture::isDone)) {
+        assertThat(client.get("/healthz").statusCode()).isEqualTo(200);
+        Thread.sleep(50);
+      }
+
+      assertThat(replies.stream().map(CompletableFuture::join)).isSubsetOf(200, 503);
+      eventually(
+          () ->
+              assertThat(client.post("/v1/traces", Client.PROTO, large).statusCode())
+                  .isEqualTo(200));
+      client.awaitExported("sessions", 600);
+    } finally {
+      threads.shutdown();
+      for (Socket socket : slow) {
+        socket.close();
       }
     }
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turngate.otlp.Signal;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +85,7 @@ class ConfigFileTest {
   void endpoint_getsTheTracesPathOnce(String key, String given, String url) {
     var exporter =
         parse("exporters: {otlp_http: {%s: '%s'}}".formatted(key, given)).exporters().get(0);
-    assertThat(((ExporterConfig.OtlpHttp) exporter).settings().urls().get(Signal.TRACES))
+    assertThat(((ExporterConfig.OtlpHttp) exporter.type()).settings().urls().get(Signal.TRACES))
         .hasToString(url);
   }
 
@@ -106,6 +107,17 @@ class ConfigFileTest {
         "api: {endpoint: ':1', tls: {cert_file: none.pem, key_file: none.pem}} | api.tls.cert_file: cannot read",
         "api: {endpoint: ':1', tls: {cert_file: pom.xml, key_file: pom.xml}} | expected PEM",
         "auth: {keys: []} | lists no key",
+        "routes: [{when: turn.outcom == 'failed', to: [sessions]}] | no such field; there are turn.project",
+        "routes: [{when: turn.outcome == 'error', to: [sessions]}] | turn.outcome is completed",
+        "routes: [{when: turn.total_tokens > '5', to: [sessions]}] | routes[0].when: at character 19",
+        "routes: [{when: turn.session, to: [sessions]}] | expected type 'bool'",
+        "routes: [{content: , to: [sessions]}] | routes[0].content: needs a value",
+        "routes: [{sample: 5, to: [sessions]}] | expected {percent: 5",
+        "routes: [{sample: {percent: 101}, to: [sessions]}] | from 0 to 100",
+        "routes: [{redact: {}, to: [sessions]}] | masks nothing",
+        "routes: [{redact: {patterns: ['(?=x)']}, to: [sessions]}] | RE2",
+        "routes: [{redact: {builtin: [phones]}, to: [sessions]}] | api_keys, emails, card_numbers",
+        "routes: [{max_value_size: 10B, to: [sessions]}] | at least 64B",
         "auth: {keys: [{key: k}]} | needs scopes",
         "auth: {keys: [{key: '', scopes: [ingest]}]} | expected letters",
         "auth: {keys: [{key: k, scopes: [read]}]} | one of [ingest, api.traces.read",
@@ -136,5 +148,24 @@ class ConfigFileTest {
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining(message)
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "https://a.example.com, other.org, true",
+    "https://a.example.com, 'x, .example.com', false",
+    "https://notexample.com, example.com, true",
+    "https://10.1.2.3, 10.0.0.0/8, false",
+    "https://localhost, '', false",
+    "http://a.example.com, '', false"
+  })
+  void proxyVariables_areHonoured(String endpoint, String noProxy, boolean proxied) {
+    Config config =
+        ConfigFile.parse(
+            "exporters: {otlp_http: {endpoint: '" + endpoint + "'}}",
+            Map.of("https_proxy", "proxy.example:3128", "NO_PROXY", noProxy));
+
+    assertThat(((ExporterConfig.OtlpHttp) config.exporters().get(0).type()).settings().proxy())
+        .isEqualTo(proxied ? URI.create("http://proxy.example:3128") : null);
   }
 }

@@ -10,7 +10,7 @@ import dev.turngate.access.AccessSettings;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
-import dev.turngate.http.Route;
+import dev.turngate.http.Mount;
 import dev.turngate.http.Transport;
 import dev.turngate.journal.FileJournal;
 import dev.turngate.otlp.Signal;
@@ -23,7 +23,6 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +48,7 @@ class OverloadTest {
   @BeforeEach
   void start() throws IOException {
     journal = new FileJournal(folder, meters);
-    gate = new Gate(Files.getFileStore(folder), () -> behind);
+    gate = new Gate(() -> null, () -> behind);
     var endpoint =
         new OtlpEndpoint(
             Signal.TRACES,
@@ -58,7 +57,7 @@ class OverloadTest {
                 new Access(AccessSettings.DEFAULTS, List.of(), false),
                 new Arrivals(new FakeClock()),
                 gate,
-                new Sieve(Set.of(), false),
+                () -> new Sieve(Set.of(), false),
                 new FakeClock(),
                 meters));
     server =
@@ -68,7 +67,7 @@ class OverloadTest {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 Duration.ofMinutes(1),
                 null),
-            List.of(new Route(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
+            List.of(new Mount(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
             List.of());
   }
 

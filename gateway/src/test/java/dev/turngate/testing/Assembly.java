@@ -9,8 +9,11 @@ import dev.turngate.journal.FileJournal;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.privacy.Privacy;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
+import dev.turngate.route.Route;
+import dev.turngate.route.Routes;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -20,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The assembler between two real journals, stepped by the test itself. */
 public final class Assembly implements AutoCloseable {
@@ -35,6 +39,7 @@ public final class Assembly implements AutoCloseable {
   public FileJournal turns;
   private final Path folder;
   private final TurnSettings settings;
+  private final Routes routes;
   private final boolean previews;
   private Assembler assembler;
   private long seen;
@@ -44,6 +49,11 @@ public final class Assembly implements AutoCloseable {
   }
 
   public Assembly(Path folder, TurnSettings settings, boolean previews) throws IOException {
+    routes =
+        new Routes(
+            List.of(new Route(null, null, Privacy.NONE, List.of("sessions"))),
+            "sessions",
+            Set.of());
     this.previews = previews;
     this.folder = folder;
     this.settings = settings;
@@ -67,7 +77,8 @@ public final class Assembly implements AutoCloseable {
             new Dialects(Conventions.DEFAULTS),
             settings,
             new Arrivals(clock),
-            previews,
+            () -> routes,
+            () -> Long.MAX_VALUE,
             clock,
             meters);
   }
@@ -99,7 +110,7 @@ public final class Assembly implements AutoCloseable {
     for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next) {
       revisions.add((Revision) Parcel.decode(entry.bytes));
     }
-    revisions.removeIf(Revision::isEmpty);
+    revisions.removeIf(each -> each.isEmpty() || (!previews && each.kind() == Revision.Kind.OPEN));
     intake.trim();
     turns.trim();
     return revisions;

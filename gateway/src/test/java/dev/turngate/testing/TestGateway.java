@@ -1,5 +1,6 @@
 package dev.turngate.testing;
 
+import dev.turngate.config.Config;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
 import java.io.IOException;
@@ -12,23 +13,35 @@ import java.util.function.UnaryOperator;
 /** A real gateway in this JVM, on a free port and a fake clock. */
 public final class TestGateway implements AutoCloseable {
   public final FakeClock clock = new FakeClock();
-  private final String yaml;
   private final Path folder;
+  private String settings;
   private Gateway gateway;
 
   /** {@code settings} may refer to the folder as {@code ${env:DIR}}. */
   public TestGateway(Path folder, String settings) throws IOException {
     this.folder = folder;
-    String receivers = "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\n";
-    yaml =
-        "data_dir: ${env:DIR}/data\n"
-            + (settings.contains("receivers:") ? "" : receivers)
-            + settings;
+    this.settings = settings;
     start();
   }
 
+  private Config config(String yaml) {
+    String receivers = "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\n";
+    return ConfigFile.parse(
+        "data_dir: ${env:DIR}/data\n" + (yaml.contains("receivers:") ? "" : receivers) + yaml,
+        Map.of("DIR", folder.toString()));
+  }
+
   public void start() throws IOException {
-    gateway = new Gateway(ConfigFile.parse(yaml, Map.of("DIR", folder.toString())), clock);
+    try {
+      gateway = new Gateway(config(settings), clock);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public void reload(String newSettings) throws IOException, InterruptedException {
+    gateway.reload(config(newSettings));
+    settings = newSettings;
   }
 
   public Client client() {

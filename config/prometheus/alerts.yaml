@@ -1,0 +1,51 @@
+# Alert rules for Prometheus: list this file under `rule_files`.
+groups:
+  - name: turngate
+    rules:
+      - alert: TurngateExporterBehind
+        expr: max without (signal) (turngate_exporter_lag_seconds) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Exporter {{ $labels.exporter }} is {{ $value | humanizeDuration }} behind"
+          runbook: docs/operations.md#exporter-behind
+
+      - alert: TurngateFillingUp
+        expr: turngate_journal_time_left_seconds < 6 * 3600
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The journals or the disk are full in {{ $value | humanizeDuration }}"
+          runbook: docs/operations.md#filling-up
+
+      - alert: TurngateJournalsMostlyFull
+        expr: sum without (journal) (turngate_journal_size_bytes) / turngate_journal_limit_bytes > 0.75
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The journals are at {{ $value | humanizePercentage }} of their cap"
+          runbook: docs/operations.md#filling-up
+
+      - alert: TurngateRefusingSpans
+        expr: sum without (reason) (rate(turngate_requests_refused_total{reason=~"storage|overloaded|internal"}[5m])) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Senders are being refused, and will drop spans"
+          runbook: docs/operations.md#refusals
+
+      - alert: TurngateRefusingBadRequests
+        expr: rate(turngate_requests_refused_total{reason!~"storage|overloaded|internal|shutdown"}[10m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "A sender keeps being refused as {{ $labels.reason }}"
+          runbook: docs/operations.md#refusals
+
+      - alert: TurngateParkedSpans
+        expr: turngate_exporter_parked > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} items are parked for {{ $labels.exporter }}"
+          runbook: docs/operations.md#parked-spans

@@ -1,0 +1,44 @@
+package dev.turngate.api;
+
+import dev.turngate.export.Outlet;
+import dev.turngate.store.SessionStore;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the running gateway does for its operator. */
+public interface Operator {
+  /**
+   * The disk.
+   *
+   * @param used bytes, by what uses them
+   * @param secondsLeft until senders are refused, at the present rate; infinite if nothing is
+   *     filling
+   * @param shortage what is full, if senders are being refused
+   */
+  record Space(
+      Map<String, Long> used,
+      long maxJournalBytes,
+      long freeBytes,
+      long minFreeBytes,
+      double secondsLeft,
+      @Nullable String shortage) {}
+
+  String version();
+
+  Space space() throws IOException;
+
+  List<Outlet> outlets();
+
+  @Nullable SessionStore store();
+
+  /** Returns how many items it dropped. */
+  long dropBacklog(Outlet outlet) throws IOException, InterruptedException;
+
+  /** Throws if there is no room for a backup. */
+  void checkBackup() throws IOException;
+
+  void backUp(OutputStream zip) throws IOException;
+}

@@ -1,0 +1,138 @@
+package dev.turngate.assemble;
+
+import dev.turngate.dialect.Facts;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
+import dev.turngate.route.Routes;
+import dev.turngate.turn.Compressed;
+import dev.turngate.turn.Enrichment;
+import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Revision;
+import dev.turngate.turn.Turn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+
+/** Enriches one turn's spans and cuts them into revisions. */
+final class Chunks {
+  /** Before compression. */
+  private static final int CHUNK_BYTES = 1 << 20;
+
+  private static final long NOTHING_COVERED = -1;
+
+  private record Chunk(
+      Revision.Kind kind,
+      Map<String, Integer> takers,
+      int spans,
+      Compressed facts,
+      Compressed resolved,
+      Compressed body) {}
+
+  private final OpenTurn open;
+  private final Turn turn;
+  private final Routes routes;
+  private final Enrichment enrichment;
+  private final List<Chunk> chunks = new ArrayList<>();
+
+  Chunks(OpenTurn open, Turn turn, Routes routes) {
+    this.open = open;
+    this.turn = turn;
+    this.routes = routes;
+    enrichment = turn.enrichment();
+  }
+
+  boolean isEmpty() {
+    return chunks.isEmpty();
+  }
+
+  /** {@code resolved} gives a span's facts for the exporters that normalize. */
+  void add(
+      List<Span> spans,
+      Revision.Kind kind,
+      Map<String, Integer> takers,
+      boolean late,
+      LongFunction<Facts> resolved) {
+    var facts = new ArrayList<Facts>();
+    var items = new ArrayList<Item>();
+    var size = new Requests.Size();
+    for (Span span : spans) {
+      if (span.facts().isSpan()) {
+        Item item = enrichment.apply(span.item(), span.facts().spanId(), late);
+        if (size.add(item) > CHUNK_BYTES && !items.isEmpty()) {
+          cut(kind, takers, facts, items, resolved);
+          size = new Requests.Size();
+          size.add(item);
+        }
+        items.add(item);
+      }
+      facts.add(span.facts());
+    }
+    if (!facts.isEmpty()) {
+      cut(kind, takers, facts, items, resolved);
+    }
+  }
+
+  private void cut(
+      Revision.Kind kind,
+      Map<String, Integer> takers,
+      List<Facts> facts,
+      List<Item> items,
+      LongFunction<Facts> resolved) {
+    Compressed standard =
+        kind.isNews() && routes.normalizesAny(takers.keySet())
+            ? FactsCodec.encode(
+                facts.stream()
+                    .filter(Facts::isSpan)
+                    .map(each -> resolved.apply(each.spanId()))
+                    .toList())
+            : Compressed.EMPTY;
+    chunks.add(
+        new Chunk(
+            kind,
+            takers,
+            items.size(),
+            FactsCodec.encode(facts),
+            standard,
+            Compressed.of(Requests.encode(items))));
+    facts.clear();
+    items.clear();
+  }
+
+  /** Only the last says what intake is covered, so a crash among them loses nothing. */
+  List<Revision> covering(long covered, long nowMillis, long intakeEnd) {
+    if (chunks.isEmpty()) {
+      chunks.add(
+          new Chunk(
+              Revision.Kind.AMENDED,
+              Map.of(),
+              0,
+              Compressed.EMPTY,
+              Compressed.EMPTY,
+              Compressed.EMPTY));
+    }
+    var revisions = new ArrayList<Revision>();
+    for (Chunk chunk : chunks) {
+      boolean last = revisions.size() == chunks.size() - 1;
+      revisions.add(
+          new Revision(
+              open.key,
+              nowMillis,
+              last ? covered : NOTHING_COVERED,
+              intakeEnd,
+              open.openedMillis,
+              chunk.kind(),
+              chunk.takers(),
+              turn.summary(),
+              chunk.spans(),
+              chunk.facts(),
+              chunk.resolved(),
+              chunk.body()));
+    }
+    return revisions;
+  }
+
+  List<Revision> coveringNothing(long nowMillis, long intakeEnd) {
+    return isEmpty() ? List.of() : covering(NOTHING_COVERED, nowMillis, intakeEnd);
+  }
+}

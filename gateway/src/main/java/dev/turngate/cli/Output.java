@@ -1,0 +1,76 @@
+package dev.turngate.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.otlp.Text;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Option;
+
+/**
+ * The {@code --json} option, and printing for people. What came from a trace cannot steer the
+ * terminal.
+ */
+final class Output {
+  @Option(names = "--json", description = "Print JSON.")
+  boolean json;
+
+  /** Returns whether it printed, which it does under {@code --json}. */
+  boolean asJson(JsonNode value) {
+    if (json) {
+      line(value.toString());
+    }
+    return json;
+  }
+
+  static void line(String text) {
+    System.out.println(Text.printable(text));
+  }
+
+  /** The first row is the heading. */
+  static void table(List<List<String>> rows) {
+    int[] widths = new int[rows.get(0).size()];
+    rows.forEach(
+        row ->
+            Arrays.setAll(widths, i -> Math.max(widths[i], Text.printable(row.get(i)).length())));
+    for (List<String> row : rows) {
+      line(
+          IntStream.range(0, widths.length)
+              .mapToObj(i -> ("%-" + (widths[i] + 2) + "s").formatted(Text.printable(row.get(i))))
+              .collect(Collectors.joining())
+              .stripTrailing());
+    }
+  }
+
+  static String count(JsonNode number) {
+    return number.isNumber() ? String.format(Locale.ROOT, "%,d", number.asLong()) : "unknown";
+  }
+
+  static String bytes(long bytes) {
+    int unit = Math.min(4, Math.max(0, (63 - Long.numberOfLeadingZeros(bytes)) / 10));
+    return unit == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %ciB", bytes / Math.pow(1024, unit), " KMGT".charAt(unit));
+  }
+
+  static String duration(double millis) {
+    if (millis < 1000) {
+      return Math.round(millis) + " ms";
+    }
+    double seconds = millis / 1000;
+    return seconds < 120
+        ? String.format(Locale.ROOT, "%.1f s", seconds).replace(".0", "")
+        : seconds < 7200 ? Math.round(seconds / 60) + " min" : Math.round(seconds / 3600) + " h";
+  }
+
+  static String time(long millis) {
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss")
+        .format(Instant.ofEpochMilli(millis).atZone(ZoneId.systemDefault()));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.turngate.gateway;
+
+import dev.turngate.api.Operator;
+import dev.turngate.export.Outlet;
+import dev.turngate.journal.FileJournal;
+import dev.turngate.store.SessionStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the operator's commands. */
+record Controls(
+    DataFolder data, FileJournal intake, FileJournal turns, Exporters exporters, Room room)
+    implements Operator {
+  @Override
+  public String version() {
+    return Gateway.VERSION;
+  }
+
+  @Override
+  public Space space() throws IOException {
+    Map<String, Long> used = new LinkedHashMap<>();
+    used.put("intake", Room.size(intake));
+    used.put("turns", Room.size(turns));
+    used.put("store", size(data.root, "sessions.db"));
+    used.put("parked", size(data.parked(), ""));
+    return new Space(
+        used,
+        room.maxBytes,
+        room.disk.getUsableSpace(),
+        room.floorBytes,
+        room.secondsLeft(),
+        room.shortage());
+  }
+
+  private static long size(Path folder, String prefix) throws IOException {
+    try (Stream<Path> files = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+      return files
+          .map(Path::toFile)
+          .filter(file -> file.getName().startsWith(prefix))
+          .mapToLong(java.io.File::length)
+          .sum();
+    }
+  }
+
+  @Override
+  public List<Outlet> outlets() {
+    return List.copyOf(exporters.outlets().values());
+  }
+
+  @Override
+  public @Nullable SessionStore store() {
+    return exporters.store();
+  }
+
+  @Override
+  public long dropBacklog(Outlet outlet) throws IOException, InterruptedException {
+    return exporters.dropBacklog(outlet, 0);
+  }
+
+  @Override
+  public void checkBackup() throws IOException {
+    if (room.disk.getUsableSpace() - room.floorBytes < size(data.root, "sessions.db")) {
+      throw new IOException(
+          "A backup first copies the store within the data folder, and the disk has no room for that.");
+    }
+  }
+
+  @Override
+  @SuppressWarnings("try")
+  public void backUp(OutputStream zip) throws IOException {
+    try (Closeable first = turns.pin();
+        Closeable second = intake.pin()) {
+      Backup.write(data, store(), zip);
+    }
+  }
+}

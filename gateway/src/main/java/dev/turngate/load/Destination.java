@@ -1,0 +1,63 @@
+package dev.turngate.load;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.turngate.otlp.Slice;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+
+/** An OTLP/HTTP provider that misbehaves on demand. */
+final class Destination implements AutoCloseable {
+  enum Mood {
+    WELL,
+    /** Answers after the exporter has given up, and keeps nothing. */
+    STALLS,
+    FAILS,
+    HANGS_UP
+  }
+
+  private static final Duration STALL = Duration.ofSeconds(4);
+
+  final Ledger.Account account;
+  volatile Mood mood = Mood.WELL;
+  private final HttpServer server;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  Destination(Ledger ledger) throws IOException {
+    account = ledger.new Account();
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setExecutor(threads);
+    server.createContext("/", this::serve);
+    server.start();
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      Slice request = Slice.of(exchange.getRequestBody().readAllBytes());
+      Mood now = mood;
+      if (now == Mood.WELL) {
+        account.got(request);
+        exchange.sendResponseHeaders(200, -1);
+      } else if (now == Mood.FAILS) {
+        exchange.sendResponseHeaders(500, -1);
+      } else if (now == Mood.STALLS) {
+        LockSupport.parkNanos(STALL.toNanos());
+      }
+    }
+  }
+
+  int port() {
+    return server.getAddress().getPort();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+}

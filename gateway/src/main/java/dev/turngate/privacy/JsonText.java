@@ -1,0 +1,68 @@
+package dev.turngate.privacy;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.Text;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites the values in a string that holds JSON, so that it stays JSON. */
+final class JsonText {
+  private JsonText() {}
+
+  /**
+   * Returns the same string if nothing changed, and null if it is not JSON.
+   *
+   * @param hides whether a member's whole value is masked, by its name
+   * @param change applied to each name, string and number
+   */
+  static @Nullable String rewrite(
+      String text, Predicate<String> hides, UnaryOperator<String> change) {
+    String start = Text.head(text, 20).stripLeading();
+    if (!start.startsWith("{") && !start.startsWith("[") && !start.startsWith("\"")) {
+      return null;
+    }
+    var rewritten = new StringWriter();
+    boolean changed = false;
+    try (JsonParser in = JsonToProto.JSON.createParser(text);
+        JsonGenerator out = JsonToProto.JSON.createGenerator(rewritten)) {
+      for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
+        changed |= copy(in, out, hides, change);
+      }
+    } catch (IOException e) {
+      return null;
+    }
+    return changed ? Text.clean(rewritten.toString()) : text;
+  }
+
+  private static boolean copy(
+      JsonParser in, JsonGenerator out, Predicate<String> hides, UnaryOperator<String> change)
+      throws IOException {
+    JsonToken token = in.currentToken();
+    if (token != JsonToken.FIELD_NAME && token != JsonToken.VALUE_STRING && !token.isNumeric()) {
+      out.copyCurrentEvent(in);
+      return false;
+    }
+    String before = in.getText();
+    String after = change.apply(before);
+    if (token == JsonToken.FIELD_NAME) {
+      out.writeFieldName(after);
+      if (hides.test(before)) {
+        in.nextToken();
+        in.skipChildren();
+        out.writeString(Masker.MASK);
+        return true;
+      }
+    } else if (token.isNumeric() && after.equals(before)) {
+      out.writeNumber(before);
+    } else {
+      out.writeString(after);
+    }
+    return !after.equals(before);
+  }
+}

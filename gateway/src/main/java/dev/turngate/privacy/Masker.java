@@ -1,0 +1,141 @@
+package dev.turngate.privacy;
+
+import dev.turngate.dialect.Glob;
+import dev.turngate.otlp.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Masks text by pattern, and the values of named members in whatever JSON it holds. For any thread.
+ */
+final class Masker {
+  static final String MASK = "[REDACTED]";
+
+  /** How often JSON may be wrapped in a string in JSON. Below that it is read as loose text. */
+  private static final int MAX_DEPTH = 6;
+
+  /** A member's name in JSON that is cut short, escaped or amid prose, or in a Python dict. */
+  private static final Pattern LOOSE_NAME =
+      Pattern.compile("(\\\\{0,31}+[\"'])([^\"'\\\\]{1,128}+)\\1\\s{0,8}+:\\s{0,8}+");
+
+  private static final Pattern ESCAPE =
+      Pattern.compile("\\\\{1,32}+(?:u(\\p{XDigit}{4})|[nrt])|%40");
+
+  private final List<Glob> keys;
+  private final List<UnaryOperator<String>> patterns = new ArrayList<>();
+
+  Masker(Privacy privacy) {
+    keys = privacy.keys().stream().map(key -> Glob.of(key.toLowerCase(Locale.ROOT))).toList();
+    privacy.builtIn().forEach(secrets -> patterns.add(secrets::mask));
+    for (String pattern : privacy.patterns()) {
+      var compiled = com.google.re2j.Pattern.compile(pattern);
+      patterns.add(text -> compiled.matcher(text).replaceAll(MASK));
+    }
+  }
+
+  boolean masksNothing() {
+    return keys.isEmpty() && patterns.isEmpty();
+  }
+
+  /**
+   * A key matches a whole name, or a run of its dotted parts, since SDKs flatten what is nested.
+   */
+  boolean hides(String name) {
+    if (keys.isEmpty()) {
+      return false;
+    }
+    String[] parts = name.toLowerCase(Locale.ROOT).split("\\.", 16);
+    for (int from = 0; from < parts.length; from++) {
+      for (int to = from + 1; to <= parts.length; to++) {
+        String run = String.join(".", Arrays.copyOfRange(parts, from, to));
+        if (keys.stream().anyMatch(key -> key.matches(run))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  String mask(String text) {
+    return mask(text, 0);
+  }
+
+  private String mask(String text, int depth) {
+    String json =
+        depth < MAX_DEPTH
+            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1))
+            : null;
+    if (json != null) {
+      return json;
+    }
+    String masked = byPattern(keys.isEmpty() ? text : byLooseName(text));
+    if (masked.indexOf('\\') < 0 && masked.indexOf('%') < 0) {
+      return masked;
+    }
+    // An escape can hide a match. The text gives up its escapes only if one does.
+    String plain = ESCAPE.matcher(masked).replaceAll(Masker::unescaped);
+    String again = byPattern(plain);
+    return again.equals(plain) ? masked : Text.clean(again);
+  }
+
+  private static String unescaped(MatchResult escape) {
+    String plain =
+        escape.group(1) != null
+            ? Character.toString(Integer.parseInt(escape.group(1), 16))
+            : escape.group().equals("%40") ? "@" : " ";
+    return Matcher.quoteReplacement(plain);
+  }
+
+  private String byPattern(String text) {
+    String masked = text;
+    for (UnaryOperator<String> pattern : patterns) {
+      masked = pattern.apply(masked);
+    }
+    return masked;
+  }
+
+  private String byLooseName(String text) {
+    var masked = new StringBuilder();
+    int done = 0;
+    Matcher name = LOOSE_NAME.matcher(text);
+    for (int from = 0; name.find(from); from = Math.max(done, name.end())) {
+      if (hides(name.group(2))) {
+        masked
+            .append(text, done, name.end())
+            .append(name.group(1))
+            .append(MASK)
+            .append(name.group(1));
+        done = endOfValue(text, name.end(), name.group(1).length() - 1);
+      }
+    }
+    return done == 0 ? text : masked.append(text, done, text.length()).toString();
+  }
+
+  /** A value that never ends takes the rest of the text with it. */
+  private static int endOfValue(String text, int start, int backslashesPerQuote) {
+    char quote = 0;
+    int depth = 0;
+    int backslashes = 0;
+    for (int at = start; at < text.length(); at++) {
+      char c = text.charAt(at);
+      boolean delimits =
+          (c == '"' || c == '\'')
+              && backslashes % (2 * backslashesPerQuote + 2) == backslashesPerQuote;
+      backslashes = c == '\\' ? backslashes + 1 : 0;
+      if (delimits && (quote == 0 || quote == c)) {
+        quote = quote == 0 ? c : 0;
+      } else if (quote == 0 && depth == 0 && ",}]\n".indexOf(c) >= 0) {
+        return at;
+      } else if (quote == 0) {
+        depth += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
+      }
+    }
+    return text.length();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.turngate.privacy;
+
+import dev.turngate.otlp.Slice;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * A route's privacy settings.
+ *
+ * @param drop whether only what is on the allow-list leaves
+ * @param keys patterns with {@code *}, for attributes and members of JSON whose values are masked
+ * @param patterns in RE2's syntax
+ */
+public record Privacy(
+    boolean drop,
+    SortedSet<String> keys,
+    SortedSet<String> patterns,
+    SortedSet<Secrets> builtIn,
+    long maxValueBytes) {
+  public static final Privacy NONE =
+      new Privacy(false, new TreeSet<>(), new TreeSet<>(), new TreeSet<>(), Long.MAX_VALUE);
+
+  /** Leaves room for the mark of a cut, and a few words. */
+  public static final int LEAST_VALUE_BYTES = 64;
+
+  /** Lets out only what both would. */
+  public Privacy and(Privacy other) {
+    return new Privacy(
+        drop || other.drop,
+        union(keys, other.keys),
+        union(patterns, other.patterns),
+        union(builtIn, other.builtIn),
+        Math.min(maxValueBytes, other.maxValueBytes));
+  }
+
+  private static <T extends Comparable<T>> SortedSet<T> union(Set<T> one, Set<T> other) {
+    var all = new TreeSet<>(one);
+    all.addAll(other);
+    return all;
+  }
+
+  /** Names these settings in a journal. It is the same in every process. */
+  public int digest() {
+    return Slice.of(List.of(drop, keys, patterns, builtIn, maxValueBytes).toString()).hashCode();
+  }
+}

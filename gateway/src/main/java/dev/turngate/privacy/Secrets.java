@@ -1,0 +1,85 @@
+package dev.turngate.privacy;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The built-in patterns. Each is bounded and possessive, so its time grows with the text and no
+ * faster.
+ */
+public enum Secrets {
+  API_KEYS(
+      "(?<![A-Za-z0-9])(?:"
+          + String.join(
+              "|",
+              "(?:sk|pk|rk)[-_][\\w-]{16,}+", // OpenAI, Anthropic, Stripe, Langfuse and others.
+              "(?:tg|hf|gsk|npm|gh[opsur]|github_pat|lsv2|glc|glsa)_[\\w=-]{20,}+",
+              "(?:xai|glpat|pplx|xox[abeprs])-[\\w-]{20,}+",
+              "(?:AKIA|ASIA)[A-Z0-9]{16}",
+              "AIza[\\w-]{35}",
+              "eyJ[\\w-]{8,2000}+\\.[\\w-]{8,}+\\.[\\w-]*+",
+              "(?i:bearer) [\\w.~+/=-]{16,}+",
+              "Basic [A-Za-z0-9+/]{16,}+=*+",
+              "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?")
+          + ")"),
+
+  EMAILS("[\\p{L}\\p{N}._%+'-]{1,64}+@(?:[\\p{L}\\p{N}-]{1,63}+\\.){1,8}\\p{L}{2,24}+") {
+    @Override
+    String mask(String text) {
+      var masked = new StringBuilder();
+      int done = 0;
+      Matcher match = pattern().matcher(text);
+      // Looking only around each @ is many times faster than trying every word.
+      for (int at = text.indexOf('@'); at >= 0; at = text.indexOf('@', Math.max(at + 1, done))) {
+        if (match.region(Math.max(done, at - 64), Math.min(text.length(), at + 600)).find()
+            && match.start() < at) {
+          masked.append(text, done, match.start()).append(Masker.MASK);
+          done = match.end();
+        }
+      }
+      return done == 0 ? text : masked.append(text, done, text.length()).toString();
+    }
+  },
+
+  /** Whole, or in the usual groups. The check digit must be right. */
+  CARD_NUMBERS(
+      "(?<![A-Za-z0-9]|\\d\\.)(?=([2-6]\\d{3}(?:\\d{9,15}+|([ -])\\d{4}\\2\\d{4}\\2\\d{4}|([ -])\\d{6}\\3\\d{4,5}+))(?![A-Za-z0-9]))") {
+    @Override
+    String mask(String text) {
+      var masked = new StringBuilder();
+      int done = 0;
+      // The pattern only looks ahead, so that a number that fails hides none that overlaps it.
+      for (Matcher match = pattern().matcher(text); match.find(); ) {
+        if (match.start() >= done && passesLuhn(match.group(1))) {
+          masked.append(text, done, match.start()).append(Masker.MASK);
+          done = match.end(1);
+        }
+      }
+      return done == 0 ? text : masked.append(text, done, text.length()).toString();
+    }
+  };
+
+  private final Pattern pattern;
+
+  Secrets(String pattern) {
+    this.pattern = Pattern.compile(pattern);
+  }
+
+  Pattern pattern() {
+    return pattern;
+  }
+
+  String mask(String text) {
+    return pattern.matcher(text).replaceAll(Masker.MASK);
+  }
+
+  private static boolean passesLuhn(String number) {
+    String digits = number.replaceAll("\\D", "");
+    int sum = 0;
+    for (int i = 0; i < digits.length(); i++) {
+      int digit = (digits.charAt(digits.length() - 1 - i) - '0') << (i % 2);
+      sum += digit / 10 + digit % 10;
+    }
+    return sum % 10 == 0;
+  }
+}

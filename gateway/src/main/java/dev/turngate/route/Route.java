@@ -1,0 +1,29 @@
+package dev.turngate.route;
+
+import dev.turngate.privacy.Privacy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One entry under {@code routes}. */
+public record Route(
+    @Nullable Condition when, @Nullable Sample sample, Privacy privacy, List<String> to) {
+  /** A trace with no agent work has nothing that a condition could judge. */
+  public boolean takes(Subject turn) {
+    return (when == null
+            || (turn.summary().isAgentWork() && Boolean.TRUE.equals(when.test(turn::get))))
+        && (sample == null || sample.keeps(turn));
+  }
+
+  /**
+   * Logs and metrics belong to no turn, so only their project is known. Null if that does not
+   * settle it.
+   */
+  @Nullable Boolean takesAllOf(String project) {
+    Boolean matches =
+        when == null
+            ? Boolean.TRUE
+            : when.test(variable -> variable == Variable.PROJECT ? project : null);
+    boolean inPart = sample != null && Boolean.TRUE.equals(matches);
+    return inPart ? null : matches;
+  }
+}

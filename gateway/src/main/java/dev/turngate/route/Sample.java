@@ -1,0 +1,21 @@
+package dev.turngate.route;
+
+import dev.turngate.otlp.Slice;
+
+/**
+ * A share that depends on the id alone, so every gateway keeps the same ones, and a larger share
+ * includes a smaller.
+ */
+public record Sample(double percent, By by) {
+  /** What is kept or left as a whole. */
+  public enum By {
+    SESSION,
+    TURN
+  }
+
+  boolean keeps(Subject turn) {
+    String id = by == By.SESSION ? turn.summary().sessionId() : turn.key().traceId().hex();
+    long spread = Integer.toUnsignedLong(Slice.of(id).sha256().buffer().getInt());
+    return spread < percent / 100 * (1L << Integer.SIZE);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.turngate.route;
+
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.turn.Step;
+import dev.turngate.turn.Summary;
+import dev.turngate.turn.Turn;
+import dev.turngate.turn.TurnKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A turn as routes see it.
+ *
+ * @param resource finds a span's resource attributes, which few conditions ask for
+ */
+public record Subject(
+    TurnKey key, Turn turn, boolean open, Function<Step, Map<String, String>> resource) {
+  Summary summary() {
+    return turn.summary();
+  }
+
+  /** Null if it is unknown. */
+  @Nullable Object get(Variable variable) {
+    Summary summary = summary();
+    return switch (variable) {
+      case PROJECT -> key.project();
+      case SERVICE -> top().get(Fact.SERVICE);
+      case RESOURCE -> resource.apply(top());
+      case SESSION -> summary.sessionId();
+      case METADATA -> summary.metadata();
+      case AGENT -> summary.agentId();
+      case OUTCOME -> open ? "in_progress" : summary.outcome().label();
+      case DURATION -> Duration.ofNanos(summary.endNanos() - summary.startNanos());
+      case DURATION_MS -> TimeUnit.NANOSECONDS.toMillis(summary.endNanos() - summary.startNanos());
+      case HAS_USAGE -> summary.usage().total() >= 0;
+      case INPUT_TOKENS -> known(summary.usage().input());
+      case OUTPUT_TOKENS -> known(summary.usage().output());
+      case TOTAL_TOKENS -> known(summary.usage().total());
+      case MODELS ->
+          all(
+              Fact.MODEL,
+              step -> step.type() == SpanType.GENERATION || step.type() == SpanType.AGENT);
+      case TOOLS -> all(Fact.TOOL_NAME, step -> step.type() == SpanType.TOOL);
+      case MCP_SERVERS -> all(Fact.MCP_SERVER, step -> step.type() == SpanType.TOOL);
+      case ERROR_COUNT -> summary.counts().errors();
+    };
+  }
+
+  /** The earliest root agent, or without one the first span. */
+  private Step top() {
+    return turn.steps().stream()
+        .filter(step -> step.type() == SpanType.AGENT && !step.isSubagent())
+        .min(Step.BY_START)
+        .orElse(turn.steps().get(0));
+  }
+
+  private List<String> all(Fact fact, Predicate<Step> where) {
+    return turn.steps().stream()
+        .filter(where)
+        .map(step -> step.get(fact))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  private static @Nullable Long known(long count) {
+    return count < 0 ? null : count;
+  }
+}
