@@ -2,6 +2,7 @@ package dev.turngate.cli;
 
 import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Gateway;
+import dev.turngate.load.Bench;
 import dev.turngate.load.Chaos;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.ReadBench;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       Restore.class,
       Demo.class,
       LoadTest.class,
+      Bench.class,
       ReadBench.class,
       Chaos.class
     },

@@ -1,8 +1,11 @@
 package dev.turngate.config;
 
-/** A mistake in the configuration. The message has the file, the line, the key and the remedy. */
+/**
+ * A mistake in the configuration or in an option. The message has the file, the line, the key and
+ * the remedy.
+ */
 public final class ConfigException extends RuntimeException {
-  ConfigException(String message) {
+  public ConfigException(String message) {
     super(message.replaceAll("\\p{Cc}", "?"));
   }
 }

@@ -47,8 +47,8 @@ public final class Gateway implements AutoCloseable {
     try {
       var data = keep(new DataFolder(config.dataDir()));
       var meters = keep(new Meters()).registry;
-      var turns = keep(new FileJournal(data.turns(), meters));
-      var intake = keep(new FileJournal(data.intake(), meters));
+      var turns = keep(new FileJournal(data.turns(), config.journal().maxBytes(), meters));
+      var intake = keep(new FileJournal(data.intake(), config.journal().maxBytes(), meters));
       exporters = keep(new Exporters(data, turns, clock, meters));
       exporters.apply(config);
       keys = new Keys(config);

@@ -27,11 +27,16 @@ import org.slf4j.LoggerFactory;
  */
 public final class FileJournal implements Journal, Closeable {
   private static final Logger log = LoggerFactory.getLogger(FileJournal.class);
-  private static final long SEGMENT_BYTES = 64 << 20;
+  private static final long MAX_SEGMENT_BYTES = 64 << 20;
+
+  /** Only whole files are deleted, so each must be small beside the cap. */
+  private static final int SEGMENTS_PER_CAP = 16;
+
   private static final int SCAN_WINDOW_BYTES = 256 << 10;
   private static final int LOOKUP_WINDOW_BYTES = 4 << 10;
 
   private final Path folder;
+  private final long segmentBytes;
   private final ConcurrentSkipListMap<Long, Segment> segments = new ConcurrentSkipListMap<>();
   private final List<Cursor> cursors = new CopyOnWriteArrayList<>();
   private final ByteBuffer staging = ByteBuffer.allocateDirect(512 << 10);
@@ -48,7 +53,9 @@ public final class FileJournal implements Journal, Closeable {
     }
   }
 
-  public FileJournal(Path folder, MeterRegistry meters) throws IOException {
+  /** The caller keeps it under {@code capBytes}. */
+  public FileJournal(Path folder, long capBytes, MeterRegistry meters) throws IOException {
+    segmentBytes = Math.min(MAX_SEGMENT_BYTES, capBytes / SEGMENTS_PER_CAP);
     checkFormat(folder);
     this.folder = Disk.folder(folder);
     for (Path file : Segment.list(folder)) {
@@ -96,7 +103,7 @@ public final class FileJournal implements Journal, Closeable {
   }
 
   private synchronized long[] write(List<ByteBuffer> records) throws IOException {
-    if (active.end - active.base >= SEGMENT_BYTES) {
+    if (active.end - active.base >= segmentBytes) {
       roll();
     }
     long[] offsets = new long[records.size()];

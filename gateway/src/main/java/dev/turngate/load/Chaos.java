@@ -33,7 +33,6 @@ public final class Chaos implements Callable<Integer> {
   private static final String CONFIG =
       """
       data_dir: '%1$s/data'
-      receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:0"}}}}
       turns: {grace: 300ms, late_window: 20s}
       exporters:
         sessions: {}
@@ -88,7 +87,7 @@ public final class Chaos implements Callable<Integer> {
       flaky.mood = down ? Destination.Mood.FAILS : Destination.Mood.WELL;
       var senders =
           new Senders(
-              this::deliver, () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+              new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var random = new SplittableRandom(seed);
       for (int i = 0; i < kills; i++) {
         var gateway =
@@ -129,23 +128,21 @@ public final class Chaos implements Callable<Integer> {
   }
 
   /** A request that was acknowledged is never sent again, so a loss cannot be made good. */
-  private void deliver(Slice request) throws IOException, InterruptedException {
-    ledger.sending(request);
-    for (long deadline = System.nanoTime() + PATIENCE.toNanos();
-        !isAccepted(request);
-        Thread.sleep(50)) {
-      if (System.nanoTime() > deadline) {
-        throw new IOException("the gateway accepts nothing");
-      }
+  private final class Recorded extends Link {
+    @Override
+    void deliver(Slice request) throws IOException, InterruptedException {
+      ledger.sending(request);
+      super.deliver(request);
+      ledger.acknowledged(request);
     }
-    ledger.acknowledged(request);
-  }
 
-  private boolean isAccepted(Slice request) {
-    try {
-      return Http.post(url.resolve("/v1/traces"), request) == 200;
-    } catch (IOException e) {
-      return false;
+    @Override
+    boolean offer(Slice request) {
+      try {
+        return new HttpLink(url).offer(request);
+      } catch (IOException e) {
+        return false;
+      }
     }
   }
 

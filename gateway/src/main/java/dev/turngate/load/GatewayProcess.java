@@ -1,85 +1,81 @@
 package dev.turngate.load;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
+import java.util.Map;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** A gateway in a process of its own, which can be measured and killed. */
-final class GatewayProcess implements AutoCloseable {
-  private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+),");
+/** A gateway from this jar, with this JVM's options: under the launcher, the launcher's. */
+final class GatewayProcess extends Child {
+  static final String RECEIVERS =
+      "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}, grpc: {endpoint: '127.0.0.1:0'}}}}\n";
 
-  private final Process process;
-  private final Path log;
-  private final Thread hook;
-  private @Nullable URI url;
+  private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+) and (\\S+),");
 
-  /** It runs in the folder, and keeps its configuration and log there. */
+  /** The settings go without {@code receivers}. */
   GatewayProcess(Path folder, String yaml, List<String> javaOptions) throws IOException {
-    log = folder.resolve("gateway.log");
-    var command = new ArrayList<String>();
+    this(folder, List.of(), yaml, javaOptions);
+  }
+
+  /** {@code wrapper} is a command that runs the rest of its arguments. */
+  GatewayProcess(Path folder, List<String> wrapper, String yaml, List<String> javaOptions)
+      throws IOException {
+    super(
+        folder,
+        command(
+            wrapper,
+            Files.writeString(folder.resolve("gateway.yaml"), RECEIVERS + yaml),
+            javaOptions),
+        Map.of());
+  }
+
+  private static List<String> command(List<String> wrapper, Path config, List<String> javaOptions) {
+    var command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add(
-        "-Djava.io.tmpdir=" + folder); // A killed process leaves its native libraries there.
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    // A killed process leaves its native libraries there.
+    command.add("-Djava.io.tmpdir=" + config.getParent());
     command.addAll(javaOptions);
     command.addAll(
         List.of(
             "-jar", Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString()));
-    command.addAll(List.of("serve", "--config", "gateway.yaml"));
-    Files.writeString(folder.resolve("gateway.yaml"), yaml);
-    process =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    hook = new Thread(process::destroy);
-    Runtime.getRuntime().addShutdownHook(hook);
+    command.addAll(List.of("serve", "--config", config.toString()));
+    return command;
   }
 
   /** Waits until it listens. */
   URI url() throws IOException, InterruptedException {
-    while (url == null) {
-      Matcher line = LISTENING.matcher(new String(Files.readAllBytes(log), UTF_8));
-      if (line.find()) {
-        url = URI.create(line.group(1));
-      } else {
-        checkAlive();
-        Thread.sleep(10);
-      }
-    }
-    return url;
+    return listener(1);
   }
 
-  void checkAlive() throws IOException {
-    if (!process.isAlive()) {
-      throw new IOException("the gateway stopped by itself: " + Files.readString(log));
-    }
+  URI grpc() throws IOException, InterruptedException {
+    return listener(2);
   }
 
-  /** Of all its threads, in user and kernel mode. */
-  Duration cpu() throws IOException {
-    return process.info().totalCpuDuration().orElseThrow(() -> new IOException("the gateway died"));
+  private URI listener(int number) throws IOException, InterruptedException {
+    return await(
+        () ->
+            LISTENING
+                .matcher(log())
+                .results()
+                .findFirst()
+                .map(line -> URI.create(line.group(number))));
   }
 
-  /** SIGKILL. */
-  void kill() {
-    process.destroyForcibly();
-    close();
+  long metric(String series) throws IOException, InterruptedException {
+    return Http.metric(url(), series);
   }
 
-  @Override
-  public void close() {
-    process.destroy();
-    process.onExit().join();
-    Runtime.getRuntime().removeShutdownHook(hook);
+  long stored() throws IOException, InterruptedException {
+    return metric("spans_exported_total{exporter=\"sessions\"}");
+  }
+
+  long storeBytes() throws IOException {
+    return Files.size(folder.resolve("data/sessions.db"));
   }
 }

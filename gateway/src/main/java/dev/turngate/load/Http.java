@@ -5,13 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 
 /** Plain blocking calls, which cost the load generator little. */
 final class Http {
-  private static final int TIMEOUT_MILLIS = 30_000;
+  static final int TIMEOUT_MILLIS = 30_000;
 
   private Http() {}
 
@@ -32,17 +33,24 @@ final class Http {
             .sum();
   }
 
-  static int post(URI url, Slice request) throws IOException {
+  static int post(URI url, Encoding encoding, String key, Slice request) throws IOException {
     var connection = (HttpURLConnection) url.toURL().openConnection(Proxy.NO_PROXY);
     connection.setReadTimeout(TIMEOUT_MILLIS);
     connection.setDoOutput(true);
     connection.setFixedLengthStreamingMode(request.length());
-    connection.setRequestProperty("Content-Type", Encoding.PROTO.contentType());
+    connection.setRequestProperty("Content-Type", encoding.contentType());
+    if (!key.isEmpty()) {
+      connection.setRequestProperty("Authorization", "Bearer " + key);
+    }
+    connection.setInstanceFollowRedirects(false);
     try (var out = connection.getOutputStream()) {
       out.write(request.array(), request.offset(), request.length());
     }
     int status = connection.getResponseCode();
-    (status == 200 ? connection.getInputStream() : connection.getErrorStream()).close();
+    InputStream reply = status < 400 ? connection.getInputStream() : connection.getErrorStream();
+    if (reply != null) {
+      reply.close();
+    }
     return status;
   }
 }

@@ -1,29 +1,38 @@
 package dev.turngate.load;
 
+import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.net.URI;
-import java.util.concurrent.atomic.LongAdder;
 
-/** Sends over OTLP/HTTP, and waits out a gateway that says it is busy. */
-final class HttpLink implements Senders.Link {
-  private static final int MAX_TRIES = 100;
-
-  final LongAdder refusals = new LongAdder();
+/** Sends over OTLP/HTTP. */
+final class HttpLink extends Link {
   private final URI url;
+  private final Encoding encoding;
+  private final String key;
 
-  HttpLink(URI gateway) {
-    url = gateway.resolve("/v1/traces");
+  HttpLink(URI server) {
+    this(server, Encoding.PROTO, "");
+  }
+
+  HttpLink(URI server, Encoding encoding, String key) {
+    url = server.resolve(Signal.TRACES.path());
+    this.encoding = encoding;
+    this.key = key;
   }
 
   @Override
-  public void deliver(Slice request) throws IOException, InterruptedException {
-    for (int tries = 1, status; (status = Http.post(url, request)) != 200; tries++) {
-      if (status != 503 || tries == MAX_TRIES) {
-        throw new IOException("the gateway answered " + status);
-      }
-      refusals.increment();
-      Thread.sleep(100);
+  Slice encode(Slice request) {
+    return encoding.encode(request, Signal.TRACES.request());
+  }
+
+  @Override
+  boolean offer(Slice body) throws IOException {
+    int status = Http.post(url, encoding, key, body);
+    if (status != 200 && status != 503 && status != 429) {
+      throw new IOException("the server answered " + status);
     }
+    return status == 200;
   }
 }

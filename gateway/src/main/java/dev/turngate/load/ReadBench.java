@@ -1,10 +1,8 @@
 package dev.turngate.load;
 
 import dev.turngate.gateway.Scratch;
-import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,9 +21,8 @@ import picocli.CommandLine.Option;
     description =
         "Fill a scratch store, and time the dashboard's reads, at rest and during ingest.")
 public final class ReadBench implements Callable<Integer> {
-  private static final String CONFIG =
-      "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\nturns: {grace: 100ms, late_window: 10s}";
-  private static final String STORED = "spans_exported_total";
+  private static final String CONFIG = "turns: {grace: 100ms, late_window: 10s}";
+
   private static final String SEARCH = "/v1/dashboard/search?limit=50&";
   private static final String SESSIONS = "/v1/agents/sessions";
   private static final int TURNS_PER_REQUEST = 500;
@@ -45,12 +42,9 @@ public final class ReadBench implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     try (var scratch = Scratch.create("turngate-reads-");
         var gateway = new GatewayProcess(scratch.folder(), CONFIG, List.of())) {
-      fill(gateway.url());
+      fill(gateway);
       System.out.printf(
-          Locale.ROOT,
-          "%,d turns in %,d MB%n",
-          turns,
-          Files.size(scratch.folder().resolve("data/sessions.db")) / 1_000_000);
+          Locale.ROOT, "%,d turns in %,d MB%n", turns, gateway.storeBytes() / 1_000_000);
       measure(gateway.url());
       report("at rest", measure(gateway.url()));
       var senders =
@@ -69,22 +63,15 @@ public final class ReadBench implements Callable<Integer> {
     return 0;
   }
 
-  private void fill(URI gateway) throws IOException, InterruptedException {
+  private void fill(GatewayProcess gateway) throws IOException, InterruptedException {
     var history = new History();
     for (long from = 0; from < turns; from += TURNS_PER_REQUEST) {
-      Slice request = history.request(from, Math.min(turns, from + TURNS_PER_REQUEST));
-      while (Http.post(gateway.resolve("/v1/traces"), request) == 503) {
-        Thread.sleep(100);
-      }
+      new HttpLink(gateway.url())
+          .deliver(history.request(from, Math.min(turns, from + TURNS_PER_REQUEST)));
     }
-    for (long stored = 0, before = -1;
-        stored < turns * History.SPANS_PER_TURN;
-        stored = Http.metric(gateway, STORED)) {
-      if (stored == before) {
-        throw new IOException("the store stopped at " + stored + " spans");
-      }
-      before = stored;
-      Thread.sleep(5000);
+    if (Trial.await(gateway::stored, turns * History.SPANS_PER_TURN)
+        < turns * History.SPANS_PER_TURN) {
+      throw new IOException("the store stopped at " + gateway.stored() + " spans");
     }
   }
 

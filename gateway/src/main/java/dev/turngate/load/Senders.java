@@ -16,11 +16,6 @@ import org.HdrHistogram.Recorder;
 
 /** Connections that each send one request after another, as an SDK's batch exporter does. */
 final class Senders {
-  /** Sends one request, for as long as that takes. */
-  interface Link {
-    void deliver(Slice request) throws IOException, InterruptedException;
-  }
-
   final LongAdder spans = new LongAdder();
   final LongAdder bytes = new LongAdder();
   final Recorder latencyMicros = new Recorder(3);
@@ -48,7 +43,7 @@ final class Senders {
       throws IOException, InterruptedException {
     long due = System.nanoTime() + offsetNanos - intervalNanos;
     while (!stopping || !workload.isBetweenTurns()) {
-      Slice request = workload.next();
+      Slice request = link.encode(workload.next());
       // At a fixed rate, latency counts from when a request was due, so a stall shows in full.
       due = intervalNanos == 0 ? System.nanoTime() : due + intervalNanos;
       TimeUnit.NANOSECONDS.sleep(stopping ? 0 : due - System.nanoTime());
@@ -58,6 +53,13 @@ final class Senders {
       bytes.add(request.length());
     }
     return true;
+  }
+
+  /** Returns early if a sender has failed, which {@link #stop} then reports. */
+  void runFor(int seconds) throws InterruptedException {
+    for (int left = seconds; left > 0 && running.stream().noneMatch(Future::isDone); left--) {
+      TimeUnit.SECONDS.sleep(1);
+    }
   }
 
   /** Returns once every turn that was begun has been sent whole. */

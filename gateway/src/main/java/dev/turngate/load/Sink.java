@@ -14,6 +14,7 @@ import dev.turngate.receive.Decompression;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -37,8 +38,13 @@ final class Sink implements Endpoint, AutoCloseable {
             List.of());
   }
 
-  int port() {
-    return server.address().getPort();
+  URI url() {
+    return URI.create("http://127.0.0.1:" + server.address().getPort());
+  }
+
+  /** A gateway's exporter that leads here, in YAML. */
+  String exporter(String compression) {
+    return "otlp_http: {endpoint: '%s', compression: %s}".formatted(url(), compression);
   }
 
   long spans() {

@@ -67,21 +67,24 @@ public final class GrpcServer implements AutoCloseable {
     }
   }
 
+  /** The method that takes a signal, with its messages as bytes. */
+  public static MethodDescriptor<InputStream, InputStream> export(Signal signal) {
+    String service =
+        switch (signal) {
+          case TRACES -> "trace.v1.TraceService";
+          case LOGS -> "logs.v1.LogsService";
+          case METRICS -> "metrics.v1.MetricsService";
+        };
+    return MethodDescriptor.newBuilder(new Bytes(), new Bytes())
+        .setType(MethodDescriptor.MethodType.UNARY)
+        .setFullMethodName("opentelemetry.proto.collector." + service + "/Export")
+        .build();
+  }
+
   private static ServerServiceDefinition service(
       Signal signal, Transport transport, Duration timeout) {
-    String name =
-        "opentelemetry.proto.collector."
-            + switch (signal) {
-              case TRACES -> "trace.v1.TraceService";
-              case LOGS -> "logs.v1.LogsService";
-              case METRICS -> "metrics.v1.MetricsService";
-            };
-    var export =
-        MethodDescriptor.newBuilder(new Bytes(), new Bytes())
-            .setType(MethodDescriptor.MethodType.UNARY)
-            .setFullMethodName(name + "/Export")
-            .build();
-    return ServerServiceDefinition.builder(name)
+    var export = export(signal);
+    return ServerServiceDefinition.builder(Objects.requireNonNull(export.getServiceName()))
         .addMethod(
             export,
             (call, headers) -> GrpcCall.current().start(signal, call, transport.loops(), timeout))

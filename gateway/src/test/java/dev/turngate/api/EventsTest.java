@@ -106,7 +106,7 @@ class EventsTest {
   @Test
   @Timeout(60)
   void sdk_hearsOfEachStep_whileTheTurnIsOpen() {
-    gateway.store(agent(1, 0, "lead").trace(9).session("s"));
+    gateway.store(agent(1, 0, "lead").trace(9).during(-20, -10).session("s"));
     OpenAIClient openAi =
         OpenAIOkHttpClient.builder()
             .baseUrl(client.url() + "/v1")

@@ -47,7 +47,8 @@ class ConfigFileTest {
     Pattern.compile("env:(\\w+)}")
         .matcher(Files.readString(example))
         .results()
-        .forEach(name -> variables.put(name.group(1), "value-of-" + name.group(1)));
+        .forEach(
+            name -> variables.put(name.group(1), "value-of-" + name.group(1).replace('_', '-')));
     Config config = ConfigFile.load(example, variables);
     assertThat(config.exporters()).isNotEmpty();
     assertThat(config.unrouted()).isEmpty();
@@ -139,7 +140,7 @@ class ConfigFileTest {
         "exporters: {otlp_http: {endpoint: 'h:4318'}} | expected a URL that starts with http",
         "exporters: {otlp_http: {endpoint: 'http://u:hunter2@h'}} | go in an Authorization header",
         "exporters: {otlp_http: {endpoint: 'http://h', encoding: xml}} | expected one of proto, json",
-        "exporters: {otlp_http: {endpoint: 'http://h', headers: {k: '${env:BROKEN}'}}} | headers.k: this header",
+        "exporters: {otlp_http: {endpoint: 'http://h', headers: {k: '${env:BROKEN}'}}} | headers: header 1 cannot be set",
         "exporters: {otlp_http: {headers: {k: \"hunter2}}} | not valid YAML",
         "routes:\\n  - to: [sessions]\\n  - to: [fiel] | :3: routes[1].to[0]: \"fiel\" is not allowed; expected one of the exporters: sessions"
       })

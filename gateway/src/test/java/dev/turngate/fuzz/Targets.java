@@ -135,7 +135,8 @@ public final class Targets {
       try (var scratch = Scratch.create("turngate-fuzz-")) {
         var records = IntStream.range(0, RECORDS).mapToObj(i -> ("record " + i).repeat(i)).toList();
         long[] offsets;
-        try (var journal = new FileJournal(scratch.folder(), new SimpleMeterRegistry())) {
+        try (var journal =
+            new FileJournal(scratch.folder(), Long.MAX_VALUE, new SimpleMeterRegistry())) {
           offsets =
               journal.append(records.stream().map(each -> Slice.of(each).buffer()).toList()).join();
         }
@@ -170,7 +171,7 @@ public final class Targets {
     }
 
     private static List<String> reopen(Path folder) throws IOException {
-      try (var journal = new FileJournal(folder, new SimpleMeterRegistry())) {
+      try (var journal = new FileJournal(folder, Long.MAX_VALUE, new SimpleMeterRegistry())) {
         journal.append(List.of(Slice.of("new").buffer())).join();
         var read = new ArrayList<String>();
         Journal.Reader reader = journal.read(0);

@@ -219,13 +219,19 @@ class SessionApiTest {
         agent(1, 0, "a")
             .session("s1")
             .with("user.id", "ann")
-            .with("langsmith.metadata.plan", "free"),
-        agent(5, 0, "a").trace(2).session("s1").with("langsmith.metadata.plan", "pro [eu]"),
+            .with("traceloop.span.kind", "agent")
+            .with("traceloop.association.properties.plan", "free"),
+        agent(5, 0, "a")
+            .trace(2)
+            .session("s1")
+            .with("traceloop.span.kind", "agent")
+            .with("traceloop.association.properties.plan", "pro [eu]"),
         agent(2, 0, "b")
             .trace(3)
             .session("s2")
             .with("user.id", "ann")
-            .with("langsmith.metadata.plan", "free"),
+            .with("traceloop.span.kind", "agent")
+            .with("traceloop.association.properties.plan", "free"),
         agent(3, 0, "a").trace(4).session("s3").with("user.id", "bo"));
     String user = SESSIONS + "?metadata%5Buser.id%5D=ann";
 

@@ -23,7 +23,7 @@ class FileJournalTest {
   final SimpleMeterRegistry meters = new SimpleMeterRegistry();
 
   private FileJournal open() throws IOException {
-    return new FileJournal(folder, meters);
+    return new FileJournal(folder, Long.MAX_VALUE, meters);
   }
 
   private static CompletableFuture<long[]> append(Journal journal, String... records) {

@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
@@ -103,6 +104,9 @@ class MarkerTest {
                               each ->
                                   each.setValue(
                                       TextNode.valueOf(marker.apply(each.getValue().asText())))));
+          items
+              .findValues("span_data")
+              .forEach(data -> ((ObjectNode) data).put("unforeseen", PROSE));
           assertThat(client.post(path, Client.JSON, items.toString().getBytes(UTF_8)).statusCode())
               .isEqualTo(200);
         } else {

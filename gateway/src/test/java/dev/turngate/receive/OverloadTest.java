@@ -47,7 +47,7 @@ class OverloadTest {
 
   @BeforeEach
   void start() throws IOException {
-    journal = new FileJournal(folder, meters);
+    journal = new FileJournal(folder, Long.MAX_VALUE, meters);
     gate = new Gate(() -> null, () -> behind);
     var endpoint =
         new OtlpEndpoint(

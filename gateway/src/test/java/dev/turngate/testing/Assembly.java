@@ -68,8 +68,8 @@ public final class Assembly implements AutoCloseable {
 
   public void start() throws IOException {
     meters = new SimpleMeterRegistry();
-    intake = new FileJournal(folder.resolve("intake"), meters);
-    turns = new FileJournal(folder.resolve("turns"), meters);
+    intake = new FileJournal(folder.resolve("intake"), Long.MAX_VALUE, meters);
+    turns = new FileJournal(folder.resolve("turns"), Long.MAX_VALUE, meters);
     assembler =
         new Assembler(
             intake,

@@ -153,7 +153,8 @@ public record Client(URI url, Map<String, String> headers) {
     return new String(get("/metrics").body(), StandardCharsets.UTF_8)
         .lines()
         .filter(line -> line.startsWith(prefix))
-        .mapToDouble(line -> Double.parseDouble(line.substring(prefix.length())))
+        .mapToDouble(
+            line -> Double.parseDouble(line.substring(prefix.length()).replace("Inf", "Infinity")))
         .findFirst()
         .orElseThrow();
   }
