@@ -14,6 +14,8 @@ COPY --from=build /src/gateway/target/turngate.jar /opt/turngate/
 COPY --chmod=755 scripts/launch /usr/local/bin/turngate
 COPY config/docker.yaml /etc/turngate/config.yaml
 ENV TURNGATE_JAR=/opt/turngate/turngate.jar TURNGATE_CONFIG=/etc/turngate/config.yaml
+RUN turngate --prepare
+ENV JAVA_OPTS=-XX:MaxRAMPercentage=50
 USER 10001:turngate
 WORKDIR /var/lib/turngate
 VOLUME /var/lib/turngate

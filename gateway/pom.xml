@@ -212,6 +212,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>1.37</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.openai</groupId>
       <artifactId>openai-java</artifactId>
       <version>4.109.0</version>
@@ -314,6 +320,21 @@
   </build>
 
   <profiles>
+    <!-- For scripts/jmh. -->
+    <profile>
+      <id>jmh</id>
+      <properties>
+        <maven.compiler.proc>full</maven.compiler.proc>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-generator-annprocess</artifactId>
+          <version>1.37</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- For scripts/fuzz. -->
     <profile>
       <id>fuzz</id>

@@ -6,8 +6,10 @@ import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Envelope;
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.route.Routes;
@@ -36,7 +38,7 @@ import java.util.function.Supplier;
  * deadlines: while the gateway was down, a sender's silence meant nothing. After it, deadlines run
  * on arrival time, so falling behind splits no turn either.
  */
-public final class Assembler {
+public final class Assembler implements AutoCloseable {
   private static final String CURSOR = "assemble";
   private static final int STEP_BYTES = 4 << 20;
   private static final long CHECKPOINT_MILLIS = 1000;
@@ -134,7 +136,8 @@ public final class Assembler {
       if (caughtUp && routes.get().store() != null) {
         preview();
       }
-      if (nowMillis - checkpointMillis >= CHECKPOINT_MILLIS) {
+      // A checkpoint looks at every open turn, so the more there are, the rarer it is.
+      if (nowMillis - checkpointMillis >= Math.max(CHECKPOINT_MILLIS, open.all().size() / 5)) {
         checkpoint();
       }
     }
@@ -215,21 +218,30 @@ public final class Assembler {
   }
 
   private void hold(TurnKey key, IntakeRecord record, long origin, Journal.Entry entry) {
-    List<Span> spans = buffer.read(record);
-    int count = record.kind() == IntakeRecord.Kind.SPANS ? spans.size() : 0;
+    List<Item> spans =
+        record.kind() == IntakeRecord.Kind.SPANS ? Requests.items(record.payload()) : List.of();
     OpenTurn turn = open.open(key, nowMillis);
-    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, count))) {
-      for (Span span : spans.subList(0, count)) {
-        turn.sawEntry |= span.facts().parentId() == 0 || span.facts().remoteParent();
+    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, spans.size()))) {
+      for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
+        turn.sawEntry = SpanView.isEntry(spans.get(i));
       }
-      meters.recovered.increment(entry.offset < replayEnd ? count : 0);
-      meters.openSpans.addAndGet(count);
+      meters.recovered.increment(entry.offset < replayEnd ? spans.size() : 0);
+      meters.openSpans.addAndGet(spans.size());
       meters.openBytes.addAndGet(entry.bytes.length);
-      buffer.add(turn, spans);
+      buffer.add(turn, entry.bytes);
       open.grew(turn, nowMillis);
       previews.grew(turn);
-      report(key.project(), spans.subList(0, count));
     }
+  }
+
+  /** Reads them, and reports those that are read for the first time. */
+  private List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
+    List<Span> spans = buffer.spans(turn, part);
+    report(
+        turn.key.project(),
+        spans.stream().filter(span -> span.facts().isSpan()).skip(turn.reported).toList());
+    turn.reported = Math.max(turn.reported, part.stream().mapToLong(OpenTurn.Held::spans).sum());
+    return spans;
   }
 
   /** Spans under one envelope lie side by side. */
@@ -247,7 +259,7 @@ public final class Assembler {
   /** A turn that has been released is in the store for good, and does not open there again. */
   private void preview() throws IOException {
     for (OpenTurn turn : previews.due(nowMillis)) {
-      List<Span> spans = closed.knows(turn.key) ? List.of() : buffer.spans(turn, turn.records);
+      List<Span> spans = closed.knows(turn.key) ? List.of() : spans(turn, turn.records);
       if (spans.size() > turn.previewed) {
         List<Span> unseen = spans.subList(turn.previewed, spans.size());
         List<Revision> revisions =
@@ -261,7 +273,13 @@ public final class Assembler {
 
   private void releaseDue() throws IOException {
     for (Due due; (due = open.nextDue(nowMillis)) != null; ) {
-      if (!release(due.turn(), due.reason())) {
+      long worthMillis =
+          due.reason() == Reason.WHOLE
+              ? due.turn().worthAmendingAt(closed.spans(due.turn().key))
+              : 0;
+      if (worthMillis > nowMillis) {
+        open.postpone(due.turn(), worthMillis);
+      } else if (!release(due.turn(), due.reason())) {
         open.isNotWhole(due.turn());
       } else if (outbox.bytes() >= STEP_BYTES || !due.turn().records.isEmpty()) {
         // The rest of a turn is set against its earlier parts, which must be readable by then.
@@ -276,7 +294,7 @@ public final class Assembler {
       return false;
     }
     List<OpenTurn.Held> part = turn.nextPart();
-    List<Span> spans = buffer.spans(turn, part);
+    List<Span> spans = spans(turn, part);
     if (!spans.isEmpty()) { // They are all gone only if the disk damaged them.
       var release = new Release(turn, spans, closed, routes.get());
       if (reason == Reason.WHOLE && !release.isReady()) {
@@ -310,5 +328,11 @@ public final class Assembler {
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
+  }
+
+  /** After the last step. */
+  @Override
+  public void close() {
+    open.all().forEach(buffer::forget);
   }
 }

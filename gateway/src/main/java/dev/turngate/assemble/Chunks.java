@@ -1,8 +1,7 @@
 package dev.turngate.assemble;
 
 import dev.turngate.dialect.Facts;
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.RequestWriter;
 import dev.turngate.route.Routes;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
@@ -20,6 +19,8 @@ final class Chunks {
   private static final int CHUNK_BYTES = 1 << 20;
 
   private static final long NOTHING_COVERED = -1;
+  private static final ThreadLocal<RequestWriter> REQUEST =
+      ThreadLocal.withInitial(RequestWriter::new);
 
   private record Chunk(
       Revision.Kind kind,
@@ -54,22 +55,18 @@ final class Chunks {
       boolean late,
       LongFunction<Facts> resolved) {
     var facts = new ArrayList<Facts>();
-    var items = new ArrayList<Item>();
-    var size = new Requests.Size();
+    RequestWriter request = REQUEST.get();
     for (Span span : spans) {
       if (span.facts().isSpan()) {
-        Item item = enrichment.apply(span.item(), span.facts().spanId(), late);
-        if (size.add(item) > CHUNK_BYTES && !items.isEmpty()) {
-          cut(kind, takers, facts, items, resolved);
-          size = new Requests.Size();
-          size.add(item);
+        if (request.size() > 0 && request.size() + span.item().bytes().length() > CHUNK_BYTES) {
+          cut(kind, takers, facts, request, resolved);
         }
-        items.add(item);
+        enrichment.apply(span.item(), span.facts().spanId(), late, request);
       }
       facts.add(span.facts());
     }
     if (!facts.isEmpty()) {
-      cut(kind, takers, facts, items, resolved);
+      cut(kind, takers, facts, request, resolved);
     }
   }
 
@@ -77,7 +74,7 @@ final class Chunks {
       Revision.Kind kind,
       Map<String, Integer> takers,
       List<Facts> facts,
-      List<Item> items,
+      RequestWriter request,
       LongFunction<Facts> resolved) {
     Compressed standard =
         kind.isNews() && routes.normalizesAny(takers.keySet())
@@ -91,12 +88,11 @@ final class Chunks {
         new Chunk(
             kind,
             takers,
-            items.size(),
+            (int) facts.stream().filter(Facts::isSpan).count(),
             FactsCodec.encode(facts),
             standard,
-            Compressed.of(Requests.encode(items))));
+            Compressed.of(request.finish())));
     facts.clear();
-    items.clear();
   }
 
   /** Only the last says what intake is covered, so a crash among them loses nothing. */

@@ -7,28 +7,12 @@ import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where the revisions of recent turns are, so that a late span finds its turn and a repeated one is
  * known. Only offsets are kept in memory; the turn journal keeps the rest for as long.
  */
 final class ClosedTurns {
-  /** A turn's revisions, newest first. */
-  private static final class Written {
-    final long offset;
-    final long timeMillis;
-    @Nullable Written earlier;
-
-    Written(long offset, long timeMillis, @Nullable Written earlier) {
-      this.offset = offset;
-      this.timeMillis = timeMillis;
-      this.earlier = earlier;
-    }
-  }
-
   /** Takes a turn's earlier revisions, one at a time, since together they may be large. */
   interface Visitor {
     void accept(Revision revision) throws IOException;
@@ -42,14 +26,20 @@ final class ClosedTurns {
   private final Journal turns;
   private final Journal.Cursor kept;
   private final TurnSettings settings;
-  private final Map<TurnKey, Written> latest = new LinkedHashMap<>();
+  private final RevisionIndex index;
   private final ArrayDeque<Mark> marks = new ArrayDeque<>();
-  private long expiredMillis = Long.MIN_VALUE;
+
+  /** Those past the late window, which a replay may still need. */
+  private final ArrayDeque<Mark> expired = new ArrayDeque<>();
+
+  private long windowStart;
 
   ClosedTurns(Journal turns, Journal.Cursor kept, TurnSettings settings) {
     this.turns = turns;
     this.kept = kept;
     this.settings = settings;
+    index = new RevisionIndex(settings.maxTurns());
+    windowStart = kept.offset();
   }
 
   /** Parcels must be noted in the journal's order. */
@@ -63,35 +53,34 @@ final class ClosedTurns {
     if (parcel instanceof Revision revision
         && !revision.isEmpty()
         && revision.kind() != Revision.Kind.OPEN) {
-      latest.put(revision.key(), new Written(offset, time, latest.remove(revision.key())));
-      if (latest.size() > settings.maxTurns()) {
-        latest.remove(latest.keySet().iterator().next());
-      }
+      index.add(index.hash(revision.key()), offset, (int) revision.summary().counts().spans());
     }
   }
 
   boolean knows(TurnKey key) {
-    return latest.containsKey(key);
+    return index.latest(index.hash(key)) != RevisionIndex.NONE;
+  }
+
+  /** How many spans the turn had at its latest revision; 0 if it is not known. */
+  int spans(TurnKey key) {
+    int slot = index.latest(index.hash(key));
+    return slot == RevisionIndex.NONE ? 0 : index.turnSpans(slot);
   }
 
   /** Visits the turn's revisions within the late window, newest first, up to the most spans. */
   void recall(TurnKey key, Visitor visitor) throws IOException {
     long spans = 0;
-    for (Written at = latest.get(key); at != null && isKept(at); at = at.earlier) {
-      byte[] bytes = turns.get(at.offset);
-      if (bytes != null) {
-        var revision = (Revision) Parcel.decode(bytes);
+    for (int slot = index.latest(index.hash(key));
+        slot != RevisionIndex.NONE && spans < Versions.MAX_SPANS;
+        slot = index.before(slot)) {
+      byte[] bytes = turns.get(index.offset(slot));
+      if (bytes != null
+          && Parcel.decode(bytes) instanceof Revision revision
+          && revision.key().equals(key)) {
         visitor.accept(revision);
         spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
       }
-      if (spans >= Versions.MAX_SPANS || (at.earlier != null && !isKept(at.earlier))) {
-        at.earlier = null;
-      }
     }
-  }
-
-  private boolean isKept(Written revision) {
-    return revision.timeMillis > expiredMillis && revision.offset >= kept.offset();
   }
 
   /**
@@ -99,25 +88,20 @@ final class ClosedTurns {
    * bytes.
    */
   void expire(long nowMillis, long maxBytes) {
-    expiredMillis = Math.max(expiredMillis, nowMillis - settings.lateWindow().toMillis());
-    long start = kept.offset();
-    for (var older = marks.iterator(); turns.end() - start > maxBytes && older.hasNext(); ) {
-      Mark mark = older.next();
-      expiredMillis = Math.max(expiredMillis, mark.timeMillis());
-      start = mark.next();
+    while (!marks.isEmpty()
+        && (marks.getFirst().timeMillis() <= nowMillis - settings.lateWindow().toMillis()
+            || turns.end() - windowStart > maxBytes)) {
+      expired.add(marks.removeFirst());
+      windowStart = expired.getLast().next();
     }
-    for (var turns = latest.values().iterator(); turns.hasNext() && !isKept(turns.next()); ) {
-      turns.remove();
-    }
+    index.dropBefore(windowStart);
   }
 
   /** Lets go of the revisions that have expired and that no replay from this offset would need. */
   void release(long intakeCursor) throws IOException {
     long done = kept.offset();
-    while (!marks.isEmpty()
-        && marks.getFirst().timeMillis() <= expiredMillis
-        && marks.getFirst().intakeEnd() <= intakeCursor) {
-      done = marks.removeFirst().next();
+    while (!expired.isEmpty() && expired.getFirst().intakeEnd() <= intakeCursor) {
+      done = expired.removeFirst().next();
     }
     kept.commit(done, "");
   }

@@ -20,6 +20,8 @@ final class OpenTurn {
     }
   }
 
+  private static final int LARGE_SPANS = 1000;
+  private static final int SPANS_PER_MILLI = 5;
   private static final Comparator<Held> BY_ORIGIN = Comparator.comparingLong(Held::origin);
 
   final TurnKey key;
@@ -34,6 +36,12 @@ final class OpenTurn {
 
   /** How many of its spans the store has been shown. */
   int previewed;
+
+  /** How many the list of arrivals has heard of. */
+  long reported;
+
+  /** When it is due, if that was postponed. */
+  long dueMillis;
 
   OpenTurn(TurnKey key, long openedMillis) {
     this.key = key;
@@ -51,6 +59,16 @@ final class OpenTurn {
     bytes += record.bytes();
     spans += record.spans();
     return true;
+  }
+
+  /**
+   * An amendment costs as much as the whole turn. So a few late spans of a large turn wait for
+   * more, and the work per span stays the same however large it grows.
+   */
+  long worthAmendingAt(long releasedSpans) {
+    return releasedSpans < LARGE_SPANS || spans >= releasedSpans / 4
+        ? 0
+        : openedMillis + releasedSpans / SPANS_PER_MILLI;
   }
 
   boolean isOversize() {
@@ -76,6 +94,7 @@ final class OpenTurn {
     for (Held record : part) {
       bytes -= record.bytes();
       spans -= record.spans();
+      reported = Math.max(0, reported - record.spans());
     }
   }
 

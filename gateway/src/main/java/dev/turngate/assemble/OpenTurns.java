@@ -2,11 +2,14 @@ package dev.turngate.assemble;
 
 import dev.turngate.turn.TurnKey;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +40,11 @@ final class OpenTurns {
   private final Set<OpenTurn> notWhole = new LinkedHashSet<>();
   private final Set<OpenTurn> oversize = new LinkedHashSet<>();
 
+  private final NavigableSet<OpenTurn> postponed =
+      new TreeSet<>(
+          Comparator.<OpenTurn>comparingLong(turn -> turn.dueMillis)
+              .thenComparing(turn -> turn.key.toString()));
+
   OpenTurns(TurnSettings settings) {
     this.settings = settings;
   }
@@ -48,8 +56,7 @@ final class OpenTurns {
   /** Starts the turn's deadlines anew. */
   void grew(OpenTurn turn, long nowMillis) {
     turn.lastMillis = nowMillis;
-    notWhole.remove(turn);
-    inGrace.remove(turn);
+    leaveQueues(turn);
     inGrace.add(turn);
     if (turn.isOversize()) {
       oversize.add(turn);
@@ -58,8 +65,20 @@ final class OpenTurns {
 
   /** Leaves the turn to its idle timeout. */
   void isNotWhole(OpenTurn turn) {
-    inGrace.remove(turn);
+    leaveQueues(turn);
     notWhole.add(turn);
+  }
+
+  void postpone(OpenTurn turn, long untilMillis) {
+    leaveQueues(turn);
+    turn.dueMillis = untilMillis;
+    postponed.add(turn);
+  }
+
+  private void leaveQueues(OpenTurn turn) {
+    inGrace.remove(turn);
+    notWhole.remove(turn);
+    postponed.remove(turn);
   }
 
   void shrank(OpenTurn turn) {
@@ -68,8 +87,7 @@ final class OpenTurns {
     }
     if (turn.records.isEmpty()) {
       byAge.remove(turn.key);
-      inGrace.remove(turn);
-      notWhole.remove(turn);
+      leaveQueues(turn);
     }
   }
 
@@ -87,6 +105,9 @@ final class OpenTurns {
     }
     if (settling != null && nowMillis - settling.lastMillis >= settings.grace().toMillis()) {
       return new Due(settling, Reason.WHOLE);
+    }
+    if (!postponed.isEmpty() && postponed.first().dueMillis <= nowMillis) {
+      return new Due(postponed.first(), Reason.WHOLE);
     }
     if (waiting != null && nowMillis - waiting.lastMillis >= settings.idleTimeout().toMillis()) {
       return new Due(waiting, Reason.IDLE);

@@ -8,19 +8,27 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.TurnKey;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The spans of open turns. It is a cache over the intake journal and decides nothing: an entry has
- * all of its turn's spans, and a turn without an entry is read back from disk.
+ * The intake records of open turns. It is a cache over the journal and decides nothing: an entry
+ * has all of its turn's records, and a turn without an entry is read back.
+ *
+ * <p>Records wait outside the heap, and spans are read only when they are wanted. Whatever waits
+ * out a grace on the heap is copied twice by the garbage collector, and then costs a full
+ * collection.
  */
 final class TurnBuffer {
-  /** About what a span's facts take beside its bytes. */
-  private static final int SPAN_OVERHEAD_BYTES = 500;
+  private static final int RECORD_OVERHEAD_BYTES = 100;
 
-  private record Entry(List<Span> spans, int weight) {}
+  private record Entry(List<ByteBuf> records, int weight) {}
 
   private final Journal intake;
   private final Dialects dialects;
@@ -35,47 +43,53 @@ final class TurnBuffer {
         Caffeine.newBuilder()
             .maximumWeight(maxBytes)
             .<TurnKey, Entry>weigher((key, entry) -> entry.weight())
+            .evictionListener((key, entry, cause) -> free(entry))
             .executor(Runnable::run)
             .build();
   }
 
-  List<Span> read(IntakeRecord record) {
-    var spans = new ArrayList<Span>();
-    Requests.forEach(
-        record.payload(), item -> spans.add(new Span(item, dialects.read(new SpanView(item)))));
-    return spans;
-  }
-
-  /** Adds the spans of the record that the turn has just been given. */
-  void add(OpenTurn turn, List<Span> spans) {
+  /** Adds the record that the turn has just been given. */
+  void add(OpenTurn turn, byte[] record) {
     Entry known = cache.getIfPresent(turn.key);
-    if (known != null) {
-      known.spans().addAll(spans);
-    } else if (turn.records.size() > 1) {
-      return;
+    if (known != null || turn.records.size() == 1) {
+      List<ByteBuf> records = known == null ? new ArrayList<>(2) : known.records();
+      records.add(PooledByteBufAllocator.DEFAULT.directBuffer(record.length).writeBytes(record));
+      long weight = turn.bytes + (long) records.size() * RECORD_OVERHEAD_BYTES;
+      cache.put(turn.key, new Entry(records, (int) Math.min(weight, Integer.MAX_VALUE)));
     }
-    long weight = Math.min(turn.bytes + turn.spans * SPAN_OVERHEAD_BYTES, Integer.MAX_VALUE);
-    cache.put(turn.key, new Entry(known == null ? spans : known.spans(), (int) weight));
   }
 
   List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
-    Entry known = cache.getIfPresent(turn.key);
-    if (known != null && part.size() == turn.records.size()) {
-      return known.spans();
-    }
-    forget(turn);
-    countReadBack.run();
     var spans = new ArrayList<Span>();
-    for (OpenTurn.Held record : part) {
-      byte[] bytes = intake.get(record.offset());
-      if (bytes != null) {
-        spans.addAll(read(IntakeRecord.decode(bytes)));
-      }
+    for (byte[] record : records(turn, part)) {
+      Requests.forEach(
+          IntakeRecord.decode(record).payload(),
+          item -> spans.add(new Span(item, dialects.read(new SpanView(item)))));
     }
     return spans;
   }
 
+  private List<byte[]> records(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
+    Entry known = cache.getIfPresent(turn.key);
+    if (known != null && part.size() == turn.records.size()) {
+      return known.records().stream().map(ByteBufUtil::getBytes).toList();
+    }
+    forget(turn);
+    countReadBack.run();
+    var records = new ArrayList<byte[]>();
+    for (OpenTurn.Held record : part) {
+      Optional.ofNullable(intake.get(record.offset())).ifPresent(records::add);
+    }
+    return records;
+  }
+
   void forget(OpenTurn turn) {
-    cache.invalidate(turn.key);
+    free(cache.asMap().remove(turn.key));
+  }
+
+  private static void free(@Nullable Entry entry) {
+    if (entry != null) {
+      entry.records().forEach(ByteBuf::release);
+    }
   }
 }

@@ -31,7 +31,7 @@ final class Demo implements Callable<Integer> {
   private static final String CONFIG =
       """
       data_dir: ${env:FOLDER}
-      receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:${env:PORT}"}}}}
+      receivers: {otlp: {protocols: {http: {endpoint: "127.0.0.1:${env:PORT}"}, grpc: {endpoint: "127.0.0.1:0"}}}}
       turns: {grace: 1s}
       exporters: {sessions: {}, file: {path: "${env:FOLDER}/traces.jsonl"}}
       """;
@@ -39,6 +39,9 @@ final class Demo implements Callable<Integer> {
 
   @Option(names = "--port", description = "The port on 127.0.0.1; ${DEFAULT-VALUE} by default.")
   int port = 4318;
+
+  @Option(names = "--exit", description = "Stop once the traces are stored.")
+  boolean exit;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -65,6 +68,9 @@ final class Demo implements Callable<Integer> {
       turns += client.send(recording);
     }
     print(client.awaitSessions(turns));
+    if (exit) {
+      return 0;
+    }
     System.out.printf(
         """
 

@@ -6,9 +6,11 @@ import dev.turngate.load.Bench;
 import dev.turngate.load.Chaos;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.ReadBench;
+import dev.turngate.load.Scale;
 import dev.turngate.otlp.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,24 +20,26 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "turngate",
     description = "A gateway for AI-agent traces. With no command, it serves on the defaults.",
-    subcommands = {
-      Serve.class,
-      Validate.class,
-      Keygen.class,
-      Status.class,
-      ParkedCommand.class,
-      DropBacklog.class,
-      BackupCommand.class,
-      Restore.class,
-      Demo.class,
-      LoadTest.class,
-      Bench.class,
-      ReadBench.class,
-      Chaos.class
-    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:Success", "1:A failure", "2:A mistake in the arguments or configuration"})
 public final class Turngate {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          Serve.class,
+          Validate.class,
+          Keygen.class,
+          Status.class,
+          ParkedCommand.class,
+          DropBacklog.class,
+          BackupCommand.class,
+          Restore.class,
+          Demo.class,
+          LoadTest.class,
+          Bench.class,
+          Scale.class,
+          ReadBench.class,
+          Chaos.class);
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -61,13 +65,25 @@ public final class Turngate {
             Runtime.getRuntime().halt(1);
           }
         });
+    String[] arguments = args.length == 0 ? new String[] {"serve"} : args;
+    if (arguments[0].equals("serve")) {
+      new Thread(() -> Gateway.loadLibraries()).start();
+    }
     var commands = new CommandLine(new Turngate());
+    // Reading every command's options would take a fifth of a start.
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(each -> each.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    for (Class<?> command : named.isEmpty() ? COMMANDS : named) {
+      commands.addSubcommand(command.getAnnotation(Command.class).name(), command);
+    }
     commands.getCommandSpec().version("Turngate " + Gateway.VERSION);
     System.exit(
         commands
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((fault, command, parsed) -> report(fault))
-            .execute(args.length == 0 ? new String[] {"serve"} : args));
+            .execute(arguments));
   }
 
   private static int report(Exception fault) throws Exception {

@@ -13,12 +13,19 @@ import java.util.zip.GZIPOutputStream;
 public enum Compression {
   GZIP,
   ZSTD,
+
+  /** The turn journal's own frames, one after another, for a receiver that reads them all. */
+  ZSTD_FRAMES,
   NONE;
+
+  String contentEncoding() {
+    return this == GZIP ? "gzip" : "zstd";
+  }
 
   Slice apply(Slice body) {
     return switch (this) {
       case GZIP -> gzip(body);
-      case ZSTD -> Compressed.of(body).frame();
+      case ZSTD, ZSTD_FRAMES -> Compressed.of(body).frame();
       case NONE -> body;
     };
   }

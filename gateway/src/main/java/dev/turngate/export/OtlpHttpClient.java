@@ -24,7 +24,6 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -108,7 +107,7 @@ final class OtlpHttpClient {
     }
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {
-      request.setHeader("Content-Encoding", settings.compression().name().toLowerCase(Locale.ROOT));
+      request.setHeader("Content-Encoding", settings.compression().contentEncoding());
     }
     return request.build();
   }

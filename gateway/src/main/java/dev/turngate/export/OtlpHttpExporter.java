@@ -3,6 +3,7 @@ package dev.turngate.export;
 import dev.turngate.export.OtlpHttpClient.Answer;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Item;
+import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
@@ -69,7 +70,40 @@ public final class OtlpHttpExporter implements Exporter {
 
   @Override
   public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
-    send(batch.get(0).signal(), courier.persist(() -> items(batch)), courier);
+    Signal signal = batch.get(0).signal();
+    Slice whole = courier.persist(() -> joined(batch));
+    if (whole.length() > 0
+        && courier.persist(() -> client.post(signal, whole)) instanceof Answer.Accepted accepted) {
+      count(accepted, Parcel.news(batch), courier);
+    } else {
+      send(signal, courier.persist(() -> items(batch)), courier);
+    }
+  }
+
+  /**
+   * Frames in a row are one stream, and requests in a row are one request. Empty if that will not
+   * do.
+   */
+  private Slice joined(List<Parcel> batch) {
+    if (settings.compression() != Compression.ZSTD_FRAMES
+        || settings.encoding() != Encoding.PROTO
+        || batch.stream().mapToLong(parcel -> parcel.body().plainBytes()).sum()
+            > MAX_REQUEST_BYTES) {
+      return Slice.EMPTY;
+    }
+    var frames =
+        new ProtoWriter(batch.stream().mapToInt(parcel -> parcel.body().frame().length()).sum());
+    batch.forEach(parcel -> frames.raw(parcel.body().frame()));
+    return frames.slice();
+  }
+
+  private static void count(Answer.Accepted answer, long items, Courier courier) {
+    long rejected = Math.max(0, Math.min(answer.rejected(), items));
+    courier.exported(items - rejected);
+    courier.rejected(rejected);
+    if (rejected > 0) {
+      courier.warn("was told that " + rejected + " items were dropped: " + answer.message());
+    }
   }
 
   private static List<Item> items(List<Parcel> batch) {
@@ -103,12 +137,7 @@ public final class OtlpHttpExporter implements Exporter {
             });
     int count = signal.count(items);
     if (answer instanceof Answer.Accepted accepted) {
-      long rejected = Math.max(0, Math.min(accepted.rejected(), count));
-      courier.exported(count - rejected);
-      courier.rejected(rejected);
-      if (rejected > 0) {
-        courier.warn("was told that " + rejected + " items were dropped: " + accepted.message());
-      }
+      count(accepted, count, courier);
     } else if (items.size() > 1) {
       sendHalves(signal, items, courier);
     } else if (answer instanceof Answer.Refused refused) {

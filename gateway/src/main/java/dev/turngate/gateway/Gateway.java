@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteJDBCLoader;
 
 /** A running gateway. The stages start from the last to the first, and stop the other way. */
 public final class Gateway implements AutoCloseable {
@@ -74,7 +75,7 @@ public final class Gateway implements AutoCloseable {
               room::lateBytes,
               clock,
               meters);
-      startLoops(assembler, intake, turns, room);
+      startLoops(keep(assembler), intake, turns, room);
 
       // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
       long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
@@ -93,6 +94,18 @@ public final class Gateway implements AutoCloseable {
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();
       throw e;
+    }
+  }
+
+  /**
+   * Saves a start some time, if another thread calls it early. A failure shows when the store is
+   * opened.
+   */
+  public static void loadLibraries() {
+    try {
+      SQLiteJDBCLoader.initialize();
+    } catch (Exception e) {
+      log.debug("Could not load SQLite", e);
     }
   }
 

@@ -46,7 +46,7 @@ public final class Body {
       throw tooLarge();
     }
     if (needed > array.length) {
-      long generous = Math.max(FIRST_BYTES, array.length * 4L);
+      long generous = Math.max(FIRST_BYTES, array.length * 16L);
       int capacity = (int) Math.max(needed, Math.min(generous, expectedBytes));
       lease.add(capacity - array.length);
       array = Arrays.copyOf(array, capacity);

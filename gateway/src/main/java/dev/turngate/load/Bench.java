@@ -5,8 +5,10 @@ import dev.turngate.gateway.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -68,16 +70,15 @@ public final class Bench implements Callable<Integer> {
         "p99 ms",
         "peak MiB",
         "spans");
-    boolean whole = true;
-    for (String server : servers) {
-      var trials = new ArrayList<Trial>();
-      for (int run = 0; run < Math.max(1, runs); run++) {
-        trials.add(run(server));
+    Map<String, List<Trial>> trials = new LinkedHashMap<>();
+    // By turns, so that a slow spell of the machine falls on all.
+    for (int run = 0; run < Math.max(1, runs); run++) {
+      for (String server : servers) {
+        trials.computeIfAbsent(server, first -> new ArrayList<>()).add(run(server));
       }
-      report(server.split("=", 2)[0], trials);
-      whole &= trials.stream().allMatch(Trial::lostNothing);
     }
-    return whole ? 0 : 1;
+    trials.forEach((server, all) -> report(server.split("=", 2)[0], all));
+    return trials.values().stream().flatMap(List::stream).allMatch(Trial::lostNothing) ? 0 : 1;
   }
 
   private static Contender contender(String server) {

@@ -10,6 +10,7 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.trace.v1.Span;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,10 @@ final class History {
   private static final Envelope ENVELOPE = Envelope.of("history", "load");
   private static final int ATTRIBUTES = Span.ATTRIBUTES_FIELD_NUMBER;
 
+  private static final int TURNS_PER_REQUEST = 500;
+
   private final SplittableRandom random = new SplittableRandom(1);
+  private long sent;
 
   static String session(long turn) {
     return turn % 100 == 0 ? LONG_SESSION : "sess_" + Long.toHexString(scatter(turn / 4));
@@ -41,7 +45,17 @@ final class History {
     return (number + 1) * 0x9E3779B97F4A7C15L;
   }
 
-  Slice request(long from, long to) {
+  /** Adds so many turns to the gateway's store, and returns how many spans that was. */
+  long fill(GatewayProcess gateway, long turns) throws IOException, InterruptedException {
+    long from = sent;
+    for (sent += turns; from < sent; from += TURNS_PER_REQUEST) {
+      new HttpLink(gateway.url()).deliver(request(from, Math.min(sent, from + TURNS_PER_REQUEST)));
+    }
+    Scale.expect("stored spans", sent * SPANS_PER_TURN, gateway::stored);
+    return turns * SPANS_PER_TURN;
+  }
+
+  private Slice request(long from, long to) {
     var spans = new ArrayList<Item>();
     for (long turn = from; turn < to; turn++) {
       String failure = random.nextInt(50) == 0 ? "timeout" : null;
@@ -59,9 +73,9 @@ final class History {
               "error.type",
               failure,
               "gen_ai.input.messages",
-              Prose.message("user", Prose.any(80, random)),
+              "[" + Prose.message("user", Prose.any(80, random)) + "]",
               "gen_ai.output.messages",
-              Prose.message("assistant", Prose.any(240, random))));
+              "[" + Prose.message("assistant", Prose.any(240, random)) + "]"));
       spans.add(
           span(
               turn,
@@ -82,8 +96,7 @@ final class History {
     return (int) Math.pow(kinds + 1, random.nextDouble()) - 1;
   }
 
-  private static Item span(
-      long turn, long id, String operation, @Nullable String... keysAndValues) {
+  static Item span(long turn, long id, String operation, @Nullable String... keysAndValues) {
     long start = (START_MILLIS + turn * 1000 + id) * 1_000_000;
     var out =
         new ProtoWriter(600)

@@ -17,11 +17,11 @@ final class Prose {
 
   /** As a GenAI message. */
   static String message(String role, String text) {
-    return "[{\"role\":\""
+    return "{\"role\":\""
         + role
         + "\",\"parts\":[{\"type\":\"text\",\"content\":\""
         + text
-        + "\"}]}]";
+        + "\"}]}";
   }
 
   /** Made-up words, the shorter ones more common, which compress about as English does. */

@@ -25,7 +25,6 @@ public final class ReadBench implements Callable<Integer> {
 
   private static final String SEARCH = "/v1/dashboard/search?limit=50&";
   private static final String SESSIONS = "/v1/agents/sessions";
-  private static final int TURNS_PER_REQUEST = 500;
 
   @Option(names = "--turns", description = "How many to store.")
   long turns = 1_000_000;
@@ -42,7 +41,7 @@ public final class ReadBench implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     try (var scratch = Scratch.create("turngate-reads-");
         var gateway = new GatewayProcess(scratch.folder(), CONFIG, List.of())) {
-      fill(gateway);
+      new History().fill(gateway, turns);
       System.out.printf(
           Locale.ROOT, "%,d turns in %,d MB%n", turns, gateway.storeBytes() / 1_000_000);
       measure(gateway.url());
@@ -61,18 +60,6 @@ public final class ReadBench implements Callable<Integer> {
       }
     }
     return 0;
-  }
-
-  private void fill(GatewayProcess gateway) throws IOException, InterruptedException {
-    var history = new History();
-    for (long from = 0; from < turns; from += TURNS_PER_REQUEST) {
-      new HttpLink(gateway.url())
-          .deliver(history.request(from, Math.min(turns, from + TURNS_PER_REQUEST)));
-    }
-    if (Trial.await(gateway::stored, turns * History.SPANS_PER_TURN)
-        < turns * History.SPANS_PER_TURN) {
-      throw new IOException("the store stopped at " + gateway.stored() + " spans");
-    }
   }
 
   /** For each kind of read, the requests that one try makes. */

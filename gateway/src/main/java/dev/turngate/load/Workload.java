@@ -13,6 +13,7 @@ import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.SplittableRandom;
+import java.util.StringJoiner;
 
 /**
  * Makes one sender's requests. Each holds a third of each of several turns, children first, so a
@@ -34,6 +35,7 @@ final class Workload {
   /** Makes requests of 512 spans, as SDKs do by default. */
   static final int USUAL_TURNS = 64;
 
+  private static final int MESSAGE_CHARS = 780;
   private static final Key SERVICE = Key.of("service.name");
   private static final Key OPERATION = Key.of("gen_ai.operation.name");
   private static final Key SESSION = Key.of("gen_ai.conversation.id");
@@ -129,15 +131,27 @@ final class Workload {
     Attributes.write(out, ATTRIBUTES, MODEL, "model-1");
     Attributes.write(out, ATTRIBUTES, INPUT_TOKENS, random.nextLong(100, 20_000));
     Attributes.write(out, ATTRIBUTES, OUTPUT_TOKENS, random.nextLong(10, 1000));
-    boolean lean = kind == Kind.LEAN;
-    int heard = turn.textAt() + (lean ? 30 : 2000 + 850 * index);
-    Attributes.write(out, ATTRIBUTES, INPUT, message("user", turn.textAt(), heard));
-    Attributes.write(
-        out, ATTRIBUTES, OUTPUT, message("assistant", heard, heard + (lean ? 20 : 700)));
+    int at = turn.textAt();
+    if (kind == Kind.LEAN) {
+      Attributes.write(out, ATTRIBUTES, INPUT, "[" + message("user", at, 30) + "]");
+      Attributes.write(
+          out, ATTRIBUTES, OUTPUT, "[" + message("assistant", at + 30 + index, 20) + "]");
+      return;
+    }
+    var history =
+        new StringJoiner(",", "[", "]")
+            .add(message("system", at, 1700))
+            .add(message("user", at + 1700, 200));
+    at += 1900;
+    for (int step = 0; step < index; step++, at += MESSAGE_CHARS) {
+      history.add(message(step % 2 == 0 ? "assistant" : "tool", at, MESSAGE_CHARS));
+    }
+    Attributes.write(out, ATTRIBUTES, INPUT, history.toString());
+    Attributes.write(out, ATTRIBUTES, OUTPUT, "[" + message("assistant", at, MESSAGE_CHARS) + "]");
   }
 
-  private static String message(String role, int from, int to) {
-    return Prose.message(role, Prose.TEXT.substring(from, to));
+  private static String message(String role, int from, int chars) {
+    return Prose.message(role, Prose.TEXT.substring(from, from + chars));
   }
 
   private void tool(ProtoWriter out, int index) {

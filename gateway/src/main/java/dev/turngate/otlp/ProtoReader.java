@@ -1,73 +1,102 @@
 package dev.turngate.otlp;
 
-import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
-import java.io.IOException;
 
-/** Steps through the fields of an encoded message. What the caller does not read is skipped. */
+/**
+ * Steps through the fields of an encoded message. What the caller does not read is skipped. Every
+ * stage reads with it, and protobuf's own reader took three times as long here.
+ */
 public final class ProtoReader {
   private final byte[] array;
   private final int base;
-  private final CodedInputStream in;
+  private int limit;
+
+  /** The end of the current field. */
+  private int at;
+
   private int tag;
   private int fieldStart;
   private int valueStart;
   private long number;
-  private int unread;
 
   public ProtoReader(Slice message) {
     array = message.array();
     base = message.offset();
-    in = CodedInputStream.newInstance(array, base, message.length());
+    at = base;
+    limit = base + message.length();
   }
 
   /** Moves to the next field of the current message; false at its end. */
   public boolean next() {
-    try {
-      in.skipRawBytes(unread);
-      unread = 0;
-      fieldStart = position();
-      tag = in.readTag();
-      if (tag == 0) {
-        return false;
+    fieldStart = at;
+    if (at >= limit) {
+      return false;
+    }
+    // Most fields of a span have a tag of one byte, and a length of one.
+    int first = array[at];
+    if (first > 7 && (first & 7) == WireFormat.WIRETYPE_LENGTH_DELIMITED && at + 1 < limit) {
+      int length = array[at + 1];
+      if (length >= 0 && length <= limit - at - 2) {
+        tag = first;
+        number = length;
+        valueStart = at + 2;
+        at = valueStart + length;
+        return true;
       }
-      switch (wireType()) {
-        case WireFormat.WIRETYPE_VARINT -> number = readVarint();
-        case WireFormat.WIRETYPE_FIXED64 -> number = in.readRawLittleEndian64();
-        case WireFormat.WIRETYPE_FIXED32 -> number = Integer.toUnsignedLong(in.readFixed32());
-        case WireFormat.WIRETYPE_LENGTH_DELIMITED -> readLength();
-        default -> throw malformed("wire type " + wireType() + " is not used in OTLP");
+    }
+    readAnyField();
+    return true;
+  }
+
+  private void readAnyField() {
+    long wide = varint();
+    tag = (int) wide;
+    if (wide >>> Integer.SIZE != 0 || at - fieldStart > 5 || field() == 0) {
+      throw cutShort();
+    }
+    number =
+        switch (wireType()) {
+          case WireFormat.WIRETYPE_VARINT, WireFormat.WIRETYPE_LENGTH_DELIMITED -> varint();
+          case WireFormat.WIRETYPE_FIXED64 -> (long) Words.LONGS.get(array, take(Long.BYTES));
+          case WireFormat.WIRETYPE_FIXED32 ->
+              Integer.toUnsignedLong((int) Words.INTS.get(array, take(Integer.BYTES)));
+          default -> throw malformed("wire type " + wireType() + " is not used in OTLP");
+        };
+    valueStart = at;
+    if (wireType() == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+      if (number < 0 || number > limit - at) {
+        throw malformed("field " + field() + " is longer than the message that holds it");
       }
-      return true;
-    } catch (IOException e) {
-      throw malformed("a field is cut short or has no valid tag");
+      at += (int) number;
     }
   }
 
-  /** The library lets a tenth byte promise an eleventh here, which its other readers refuse. */
-  private long readVarint() throws IOException {
-    long value = in.readRawVarint64();
-    if (array[position() - 1] < 0) {
-      throw malformed("a number is longer than ten bytes");
+  private long varint() {
+    long value = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      byte next = array[take(1)];
+      value |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return value;
+      }
     }
-    return value;
+    throw malformed("a number is longer than ten bytes");
   }
 
-  private void readLength() throws IOException {
-    number = readVarint();
-    valueStart = position();
-    if (number < 0 || number > in.getBytesUntilLimit()) {
-      throw malformed("field " + field() + " is longer than the message that holds it");
+  private int take(int bytes) {
+    if (bytes > limit - at) {
+      throw cutShort();
     }
-    unread = (int) number;
+    at += bytes;
+    return at - bytes;
   }
 
   public int field() {
-    return WireFormat.getTagFieldNumber(tag);
+    return tag >>> 3;
   }
 
   int wireType() {
-    return WireFormat.getTagWireType(tag);
+    return tag & 7;
   }
 
   /** The value of a varint or fixed-width field. */
@@ -76,7 +105,7 @@ public final class ProtoReader {
   }
 
   public Slice bytes() {
-    return new Slice(array, valueStart, unread);
+    return new Slice(array, valueStart, at - valueStart);
   }
 
   public String text() {
@@ -85,26 +114,24 @@ public final class ProtoReader {
 
   /** The whole field as encoded, tag included. */
   public Slice encoded() {
-    return new Slice(array, fieldStart, position() + unread - fieldStart);
+    return new Slice(array, fieldStart, at - fieldStart);
   }
 
-  /** Descends into this field. Read to its end, then hand the result to {@link #leave}. */
+  /** Descends into this field. Hand the result to {@link #leave}. */
   int enter() {
-    try {
-      int outer = in.pushLimit(unread);
-      unread = 0;
-      return outer;
-    } catch (IOException e) {
-      throw new AssertionError("the length was checked when it was read", e);
-    }
+    int outer = limit;
+    limit = at;
+    at = valueStart;
+    return outer;
   }
 
   void leave(int outer) {
-    in.popLimit(outer);
+    at = limit;
+    limit = outer;
   }
 
-  private int position() {
-    return base + in.getTotalBytesRead();
+  private MalformedException cutShort() {
+    return malformed("a field is cut short or has no valid tag");
   }
 
   MalformedException malformed(String cause) {

@@ -45,10 +45,8 @@ public final class ProtoWriter {
       return this;
     }
     reserve(Long.BYTES);
-    int bits = wireType == WireFormat.WIRETYPE_FIXED64 ? Long.SIZE : Integer.SIZE;
-    for (int shift = 0; shift < bits; shift += Byte.SIZE) {
-      buffer[size++] = (byte) (value >>> shift);
-    }
+    Words.LONGS.set(buffer, size, value);
+    size += wireType == WireFormat.WIRETYPE_FIXED64 ? Long.BYTES : Integer.BYTES;
     return this;
   }
 
@@ -102,6 +100,11 @@ public final class ProtoWriter {
     return size;
   }
 
+  ProtoWriter clear() {
+    size = 0;
+    return this;
+  }
+
   /** What has been written, without a copy. */
   public Slice slice() {
     return new Slice(buffer, 0, size);
@@ -113,16 +116,23 @@ public final class ProtoWriter {
 
   private void rawVarint(long value) {
     reserve(MAX_VARINT_BYTES);
+    byte[] into = buffer;
+    int at = size;
     for (; (value & ~0x7FL) != 0; value >>>= 7) {
-      buffer[size++] = (byte) (value | 0x80);
+      into[at++] = (byte) (value | 0x80);
     }
-    buffer[size++] = (byte) value;
+    into[at] = (byte) value;
+    size = at + 1;
   }
 
   private void reserve(int bytes) {
     if (bytes > buffer.length - size) {
-      int wanted = size + bytes + 4 * MAX_VARINT_BYTES;
-      buffer = Arrays.copyOf(buffer, Math.max(wanted, buffer.length + buffer.length / 2));
+      grow(bytes);
     }
+  }
+
+  private void grow(int bytes) {
+    int wanted = size + bytes + 4 * MAX_VARINT_BYTES;
+    buffer = Arrays.copyOf(buffer, Math.max(wanted, buffer.length + buffer.length / 2));
   }
 }

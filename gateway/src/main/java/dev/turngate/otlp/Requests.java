@@ -12,9 +12,9 @@ import java.util.function.Consumer;
 
 /** Takes an encoded export request apart into its items, and puts items together into one. */
 public final class Requests {
-  private static final int RESOURCES = ExportTraceServiceRequest.RESOURCE_SPANS_FIELD_NUMBER;
-  private static final int SCOPES = ResourceSpans.SCOPE_SPANS_FIELD_NUMBER;
-  private static final int ITEMS = ScopeSpans.SPANS_FIELD_NUMBER;
+  static final int RESOURCES = ExportTraceServiceRequest.RESOURCE_SPANS_FIELD_NUMBER;
+  static final int SCOPES = ResourceSpans.SCOPE_SPANS_FIELD_NUMBER;
+  static final int ITEMS = ScopeSpans.SPANS_FIELD_NUMBER;
 
   /** A tag and a length. */
   private static final int FRAMING_BYTES = 6;

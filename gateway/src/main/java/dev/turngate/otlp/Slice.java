@@ -67,7 +67,9 @@ public final class Slice implements Comparable<Slice> {
   }
 
   public boolean startsWith(Slice prefix) {
-    return length >= prefix.length && new Slice(array, offset, prefix.length).equals(prefix);
+    return length >= prefix.length
+        && (prefix.length == 0 || array[offset] == prefix.array[prefix.offset])
+        && new Slice(array, offset, prefix.length).equals(prefix);
   }
 
   /** Keeps a hash map fast whatever keys a sender picks. */

@@ -48,6 +48,20 @@ public final class SpanView {
     }
   }
 
+  /** Whether the span has no parent, or a remote one. It reads little else. */
+  public static boolean isEntry(Item item) {
+    boolean hasParent = false;
+    long flags = 0;
+    for (var in = new ProtoReader(item.bytes()); in.next(); ) {
+      if (in.field() == Span.PARENT_SPAN_ID_FIELD_NUMBER) {
+        hasParent = SpanId.of(in.bytes()) != 0;
+      } else if (in.field() == Span.FLAGS_FIELD_NUMBER) {
+        flags = in.number();
+      }
+    }
+    return !hasParent || (flags & REMOTE_PARENT) == REMOTE_PARENT;
+  }
+
   private void readStatus(Slice status) {
     for (var in = new ProtoReader(status); in.next(); ) {
       if (in.field() == Status.CODE_FIELD_NUMBER) {

@@ -1,15 +1,10 @@
 package dev.turngate.otlp;
 
 import com.google.protobuf.UnsafeByteOperations;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.regex.Pattern;
 
 /** Text that every provider can store: valid UTF-8 without NUL. Faults become U+FFFD. */
 public final class Text {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
   private static final int REPLACEMENT = 0xFFFD;
@@ -27,9 +22,15 @@ public final class Text {
     long any = 0;
     long zero = 0;
     for (; at <= end - Long.BYTES; at += Long.BYTES) {
-      long word = (long) WORDS.get(array, at);
+      long word = (long) Words.LONGS.get(array, at);
       any |= word;
       zero |= (word - ONES) & ~word;
+    }
+    if (at < end && text.length() >= Long.BYTES) {
+      long last = (long) Words.LONGS.get(array, end - Long.BYTES);
+      any |= last;
+      zero |= (last - ONES) & ~last;
+      at = end;
     }
     for (; at < end; at++) {
       any |= array[at];

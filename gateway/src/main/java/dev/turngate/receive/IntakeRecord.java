@@ -1,10 +1,13 @@
 package dev.turngate.receive;
 
 import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * What the intake journal holds: the part of one request that belongs to one trace.
@@ -37,15 +40,25 @@ public record IntakeRecord(
     return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, payload);
   }
 
-  @SuppressWarnings("EnumOrdinal")
   public ByteBuffer encode() {
-    var out = new ProtoWriter(payload.length() + project.length() + 64);
+    return head(payload.length()).bytes(PAYLOAD, payload).slice().buffer();
+  }
+
+  /** With these items in the place of its payload, which spares them a copy. */
+  ByteBuffer encode(List<Item> items, int maxBytes) {
+    ProtoWriter out = head(maxBytes);
+    long begun = out.begin(PAYLOAD, maxBytes);
+    Requests.write(items, out);
+    out.end(begun);
+    return out.slice().buffer();
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private ProtoWriter head(int payloadBytes) {
+    var out = new ProtoWriter(payloadBytes + project.length() + 64);
     out.varint(KIND, kind.ordinal()).text(PROJECT, project).varint(ARRIVAL, arrivalMillis);
     out.bytes(TRACE_ID, traceId.bytes());
-    if (origin != ORIGINAL) {
-      out.varint(ORIGIN, origin);
-    }
-    return out.bytes(PAYLOAD, payload).slice().buffer();
+    return origin == ORIGINAL ? out : out.varint(ORIGIN, origin);
   }
 
   public static IntakeRecord decode(byte[] bytes) {

@@ -5,6 +5,7 @@ import dev.turngate.http.Budget;
 import dev.turngate.http.Refusal;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -51,13 +52,8 @@ final class Records {
       lease.add(size);
       encoded.add(
           new IntakeRecord(
-                  kind,
-                  project,
-                  arrivalMillis,
-                  traceId,
-                  IntakeRecord.ORIGINAL,
-                  Requests.encode(run))
-              .encode());
+                  kind, project, arrivalMillis, traceId, IntakeRecord.ORIGINAL, Slice.EMPTY)
+              .encode(run, (int) size));
     }
   }
 

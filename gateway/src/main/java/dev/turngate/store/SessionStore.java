@@ -53,7 +53,7 @@ public final class SessionStore implements Closeable {
       // The cursor moves once a commit returns, so a commit must outlast a power cut.
       database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       database.script(
-          "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
+          "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
       Migrations.apply(database);
       tombstones = new Tombstones(database);
     } catch (SQLException e) {

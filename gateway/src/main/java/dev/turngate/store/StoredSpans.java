@@ -107,7 +107,7 @@ public final class StoredSpans {
     if (enrichment == null) {
       enrichment = turn.enrichment();
     }
-    return enrichment.apply(span, id, false);
+    return enrichment.apply(span, id);
   }
 
   public Item span(Step step) throws SQLException {

@@ -8,19 +8,38 @@ import java.util.Arrays;
 
 /** One zstd frame. Spans are compressed once, and the journal and the store keep the same bytes. */
 public record Compressed(Slice frame) {
-  // Setting up a context costs more than compressing a small turn.
-  private static final ThreadLocal<ZstdCompressCtx> COMPRESSOR =
-      ThreadLocal.withInitial(() -> new ZstdCompressCtx().setLevel(1));
+  /**
+   * Setting up a context costs more than compressing a small turn, and so does clearing its room.
+   */
+  private static final class Compressor {
+    final ZstdCompressCtx context = new ZstdCompressCtx();
+    final byte[] room = new byte[256 << 10];
+  }
+
+  private static final ThreadLocal<Compressor> COMPRESSOR =
+      ThreadLocal.withInitial(Compressor::new);
   private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
       ThreadLocal.withInitial(ZstdDecompressCtx::new);
 
   public static final Compressed EMPTY = of(Slice.EMPTY);
 
   public static Compressed of(Slice plain) {
-    byte[] out = new byte[(int) Zstd.compressBound(plain.length())];
+    return of(plain, 1);
+  }
+
+  /** For what is mostly ids and times: it finds the repeats, and codes no letters. */
+  static Compressed quickly(Slice plain) {
+    return of(plain, -1);
+  }
+
+  private static Compressed of(Slice plain, int level) {
+    Compressor compressor = COMPRESSOR.get();
+    int most = (int) Zstd.compressBound(plain.length());
+    byte[] out = most <= compressor.room.length ? compressor.room : new byte[most];
     int length =
-        COMPRESSOR
-            .get()
+        compressor
+            .context
+            .setLevel(level)
             .compressByteArray(out, 0, out.length, plain.array(), plain.offset(), plain.length());
     return new Compressed(Slice.of(Arrays.copyOf(out, length)));
   }

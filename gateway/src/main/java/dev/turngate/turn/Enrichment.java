@@ -7,13 +7,16 @@ import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.RequestWriter;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import io.opentelemetry.proto.trace.v1.Span;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a turn's {@code turngate.*} attributes to its spans, by appending to their bytes. */
@@ -38,6 +41,11 @@ public final class Enrichment {
   private static final int FIELD = Span.ATTRIBUTES_FIELD_NUMBER;
   private static final int USUAL_OWN_BYTES = 200;
 
+  private static final Map<SpanType, Slice> TYPES =
+      encoded(SpanType.class, SPAN_TYPE, SpanType::label);
+  private static final Map<Outcome, Slice> OUTCOMES =
+      encoded(Outcome.class, STATUS, Outcome::label);
+
   private final boolean agentWork;
   private final Map<Long, Step> steps = new HashMap<>();
   private final Slice ofTurn;
@@ -52,25 +60,50 @@ public final class Enrichment {
     ofTurn = out.slice();
   }
 
+  private static <E extends Enum<E>> Map<E, Slice> encoded(
+      Class<E> type, Key key, Function<E, String> label) {
+    Map<E, Slice> all = new EnumMap<>(type);
+    for (E each : type.getEnumConstants()) {
+      var out = new ProtoWriter(0);
+      write(out, key, label.apply(each));
+      all.put(each, out.slice());
+    }
+    return all;
+  }
+
   private static Key key(String name) {
     return Key.of(PREFIX + name);
   }
 
   /** Replaces what an earlier enrichment added. A trace with no agent work is left as it is. */
-  public Item apply(Item span, long spanId, boolean late) {
+  public Item apply(Item span, long spanId) {
     if (!agentWork) {
       return span;
     }
+    var out = new ProtoWriter(span.bytes().length() + 2 * USUAL_OWN_BYTES);
+    write(out.raw(span.without(PREFIX).bytes()), spanId, false);
+    return new Item(span.envelope(), out.slice());
+  }
+
+  /** The same, straight into a request. */
+  public void apply(Item span, long spanId, boolean late, RequestWriter request) {
+    if (agentWork) {
+      request.add(span.without(PREFIX), out -> write(out, spanId, late));
+    } else {
+      request.add(span, out -> {});
+    }
+  }
+
+  private void write(ProtoWriter out, long spanId, boolean late) {
     Step step = Objects.requireNonNull(steps.get(spanId));
-    Slice sent = span.without(PREFIX).bytes();
-    Slice ofAgent =
-        step.agent == null ? Slice.EMPTY : ofAgents.computeIfAbsent(step.agent, Enrichment::shared);
-    var out = new ProtoWriter(sent.length() + ofTurn.length() + ofAgent.length() + USUAL_OWN_BYTES);
-    out.raw(sent).raw(ofTurn).raw(ofAgent);
-    write(out, SPAN_TYPE, step.type.label());
+    out.raw(ofTurn);
+    if (step.agent != null) {
+      out.raw(ofAgents.computeIfAbsent(step.agent, Enrichment::shared));
+    }
+    out.raw(Objects.requireNonNull(TYPES.get(step.type)));
     write(out, Enriched.SOURCE_SPAN_ID, step.facts.get(Fact.SOURCE_SPAN_ID));
     if (step.type != SpanType.OTHER) {
-      write(out, STATUS, step.outcome().label());
+      out.raw(Objects.requireNonNull(OUTCOMES.get(step.outcome())));
     }
     if (step.type == SpanType.AGENT) {
       writeAgent(out, step);
@@ -80,7 +113,6 @@ public final class Enrichment {
     if (late) {
       Attributes.write(out, FIELD, LATE, true);
     }
-    return new Item(span.envelope(), out.slice());
   }
 
   /** What an agent has in common with all that belongs to it. */

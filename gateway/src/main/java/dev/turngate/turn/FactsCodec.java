@@ -64,7 +64,7 @@ public final class FactsCodec {
       }
       out.end(begun);
     }
-    return Compressed.of(out.slice());
+    return Compressed.quickly(out.slice());
   }
 
   public static List<Facts> decode(Compressed encoded) {

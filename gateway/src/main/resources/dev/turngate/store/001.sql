@@ -190,6 +190,12 @@ CREATE VIRTUAL TABLE search USING fts5(
 );
 INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
 
+-- The same for open turns. Each is soon taken out again, which is slow in a large index.
+CREATE VIRTUAL TABLE open_search USING fts5(
+  terms, tokenize = 'porter ascii', detail = none, columnsize = 0
+);
+INSERT INTO open_search (open_search, rank) VALUES ('secure-delete', 1);
+
 -- Deleted sessions and traces, by a digest of the project and id.
 CREATE TABLE tombstones (
   digest          BLOB PRIMARY KEY,

@@ -80,7 +80,7 @@ public final class Targets {
       Enrichment enrichment = new Turn(new TraceId(1, 1), versions).enrichment();
       items.stream()
           .filter(item -> SpanId.of(item) != 0)
-          .forEach(item -> enrichment.apply(item, SpanId.of(item), false));
+          .forEach(item -> enrichment.apply(item, SpanId.of(item)));
     }
     assertThat(
             Requests.items(

@@ -136,6 +136,7 @@ public final class Assembly implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    assembler.close();
     intake.close();
     turns.close();
   }

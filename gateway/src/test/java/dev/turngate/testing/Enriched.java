@@ -33,7 +33,7 @@ public record Enriched(Summary summary, boolean whole, Map<Long, Seen> spans) {
     var turn = new Turn(views.get(0).traceId(), versions);
     var enrichment = turn.enrichment();
     List<Item> items =
-        views.stream().map(view -> enrichment.apply(view.item(), view.spanId(), false)).toList();
+        views.stream().map(view -> enrichment.apply(view.item(), view.spanId())).toList();
     return new Enriched(turn.summary(), turn.isWhole(), Seen.byId(Seen.in(Requests.encode(items))));
   }
 
