@@ -9,6 +9,10 @@
   </parent>
   <artifactId>turngate</artifactId>
 
+  <properties>
+    <kafka.version>4.4.0</kafka.version>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -134,6 +138,21 @@
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.54.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

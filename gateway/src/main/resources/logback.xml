@@ -5,6 +5,9 @@
       <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSX", UTC} %-5level %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- The gateway says in its own words what these would repeat many times a second. -->
+  <logger name="com.zaxxer.hikari" level="ERROR"/>
+  <logger name="org.apache.kafka" level="${TURNGATE_KAFKA_LOG_LEVEL:-OFF}"/>
   <root level="${TURNGATE_LOG_LEVEL:-INFO}">
     <appender-ref ref="stderr"/>
   </root>

@@ -48,7 +48,7 @@ public record Call(
     return anyStore;
   }
 
-  StoreReader open() throws SQLException {
+  StoreReader open() {
     return store().reader(project);
   }
 

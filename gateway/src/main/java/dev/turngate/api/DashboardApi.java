@@ -26,7 +26,7 @@ final class DashboardApi {
   private static final String SPAN = SessionsApi.TURN + "/spans/{span_id}";
   private static final List<String> OUTCOMES =
       List.of("completed", "failed", "incomplete", StoredTurn.IN_PROGRESS);
-  private static final long LATEST = 999_999_999_999_999_999L;
+  static final long LATEST = 999_999_999_999_999_999L;
 
   private interface SpanShape {
     ObjectNode of(StoredSpans spans, Step step) throws SQLException;
@@ -45,6 +45,7 @@ final class DashboardApi {
         new Operation("GET", PATH + "/access", Scope.AGENTS_READ, this::access),
         new Operation("GET", PATH + "/arrivals", Scope.AGENTS_READ, this::arrivals),
         Operation.get(PATH + "/search", DashboardApi::search),
+        Operation.get(PATH + "/overview", OverviewApi::read),
         Operation.get(PATH + "/filters", DashboardApi::filters),
         Operation.get(SessionsApi.TURN + "/spans", DashboardApi::outline),
         Operation.get(SPAN, (call, store) -> span(call, store, StepShapes::raw)),
@@ -105,6 +106,9 @@ final class DashboardApi {
                     request.parameter("q"),
                     request.parameter("model"),
                     request.parameter("agent"),
+                    request.parameter("tool"),
+                    request.parameter("mcp_server"),
+                    "true".equals(request.parameter("looped")),
                     status,
                     call.number("from_ms", 0, 0, LATEST),
                     call.number("until_ms", LATEST, 0, LATEST),

@@ -8,6 +8,7 @@ import dev.turngate.store.Page;
 import dev.turngate.store.StoredSession;
 import dev.turngate.store.StoredSubagent;
 import dev.turngate.store.StoredTurn;
+import dev.turngate.turn.Cost;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Summary;
 import java.util.List;
@@ -45,6 +46,7 @@ final class Shapes {
             node,
             session.open() ? StoredTurn.IN_PROGRESS : latest.outcome().label(),
             session.usage(),
+            session.cost(),
             session.startNanos(),
             session.endNanos());
     counts(exact, session.counts()).put("turns", session.turns());
@@ -81,6 +83,7 @@ final class Shapes {
             stored.outcome(),
             turn.error(),
             turn.usage(),
+            turn.cost(),
             turn.startNanos(),
             turn.endNanos());
     counts(node.withObjectProperty("turngate"), turn.counts())
@@ -101,6 +104,7 @@ final class Shapes {
             run.outcome().label(),
             run.error(),
             run.usage(),
+            run.cost(),
             run.startNanos(),
             run.endNanos());
     node.withObjectProperty("turngate")
@@ -115,6 +119,7 @@ final class Shapes {
       String outcome,
       @Nullable String error,
       Usage usage,
+      Cost cost,
       long startNanos,
       long endNanos) {
     ObjectNode node = object(id, "agent.session.turn");
@@ -132,7 +137,7 @@ final class Shapes {
     if (outcome.equals(Outcome.FAILED.label())) {
       node.putObject("error").put("code", "internal_error").put("message", cause(error));
     }
-    exact(node, outcome, usage, startNanos, endNanos);
+    exact(node, outcome, usage, cost, startNanos, endNanos);
     return node;
   }
 
@@ -151,6 +156,7 @@ final class Shapes {
             node,
             subagent.outcome().label(),
             subagent.usage(),
+            subagent.cost(),
             subagent.startNanos(),
             subagent.endNanos())
         .put("turns", subagent.turns());
@@ -197,11 +203,18 @@ final class Shapes {
   }
 
   private static ObjectNode exact(
-      ObjectNode owner, String outcome, Usage usage, long startNanos, long endNanos) {
+      ObjectNode owner, String outcome, Usage usage, Cost cost, long startNanos, long endNanos) {
     ObjectNode node =
         owner.putObject("turngate").put("outcome", outcome).set("usage", exact(usage));
-    return node.put("start_ms", TimeUnit.NANOSECONDS.toMillis(startNanos))
+    return cost(node, cost)
+        .put("start_ms", TimeUnit.NANOSECONDS.toMillis(startNanos))
         .put("duration_ms", TimeUnit.NANOSECONDS.toMillis(endNanos - startNanos));
+  }
+
+  static ObjectNode cost(ObjectNode owner, Cost cost) {
+    return owner
+        .put("cost", cost.amount())
+        .put("cost_partial", cost.amount() != null && cost.partial());
   }
 
   static ObjectNode exact(Usage usage) {
@@ -221,7 +234,8 @@ final class Shapes {
         .put("agents", counts.agents())
         .put("generations", counts.generations())
         .put("tools", counts.tools())
-        .put("errors", counts.errors());
+        .put("errors", counts.errors())
+        .put("loops", counts.loops());
   }
 
   static ObjectNode object(String id, String kind) {
@@ -236,7 +250,7 @@ final class Shapes {
     return text.isEmpty() ? null : text;
   }
 
-  private static @Nullable Long known(long count) {
+  static @Nullable Long known(long count) {
     return count < 0 ? null : count;
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Lists;
 import dev.turngate.content.Content;
 import dev.turngate.content.Trees;
 import dev.turngate.dialect.Fact;
@@ -50,6 +51,13 @@ final class StepShapes {
       if (step.type() != SpanType.OTHER && bytes <= MAX_PREVIEWED_BYTES && allowance > 0) {
         allowance -= Math.max(bytes, LEAST_PREVIEW_COST_BYTES);
         shape.put("preview", Shapes.orNull(Gist.preview(preview(step, spans.content(step)))));
+      }
+      for (var stretch : Lists.reverse(spans.turn().criticalPath().of(step))) {
+        shape
+            .withArrayProperty("critical")
+            .addObject()
+            .put("offset_ms", (stretch.fromNanos() - turn.summary().startNanos()) / 1e6)
+            .put("duration_ms", (stretch.toNanos() - stretch.fromNanos()) / 1e6);
       }
       shapes.put(step, shape);
     }
@@ -105,10 +113,14 @@ final class StepShapes {
     if (step.type() == SpanType.TOOL) {
       node.put("tool_name", step.get(Fact.TOOL_NAME))
           .put("tool_type", step.toolType())
-          .put("server_label", step.get(Fact.MCP_SERVER));
+          .put("server_label", step.get(Fact.MCP_SERVER))
+          .put("repeats", step.repeats() == 0 ? null : Integer.valueOf(step.repeats()));
     } else if (step.type() != SpanType.OTHER) {
       node.put("model", step.get(Fact.MODEL)).put("provider", step.get(Fact.PROVIDER));
       node.set("usage", step.usage().isKnown() ? Shapes.exact(step.usage()) : null);
+      if (step.cost().amount() != null) {
+        Shapes.cost(node, step.cost());
+      }
     }
     return node.removeNulls();
   }

@@ -195,7 +195,7 @@ public final class Assembler implements AutoCloseable {
     long arrival = Math.min(record.arrivalMillis(), wallMillis) + setBackMillis;
     nowMillis = replayed ? nowMillis : Math.max(nowMillis, arrival);
     switch (record.kind()) {
-      case SPANS, TRACE_METADATA -> hold(key, record, origin, entry);
+      case SPANS, AMENDMENTS, TRACE_METADATA -> hold(key, record, origin, entry);
       case LOGS -> pass(Signal.LOGS, key, record, origin);
       case METRICS -> pass(Signal.METRICS, key, record, origin);
     }
@@ -219,7 +219,9 @@ public final class Assembler implements AutoCloseable {
 
   private void hold(TurnKey key, IntakeRecord record, long origin, Journal.Entry entry) {
     List<Item> spans =
-        record.kind() == IntakeRecord.Kind.SPANS ? Requests.items(record.payload()) : List.of();
+        record.kind() == IntakeRecord.Kind.TRACE_METADATA
+            ? List.of()
+            : Requests.items(record.payload());
     OpenTurn turn = open.open(key, nowMillis);
     if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, spans.size()))) {
       for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
@@ -308,6 +310,7 @@ public final class Assembler implements AutoCloseable {
       meters.duplicate.increment(release.repeatedSpans());
       meters.unrouted.increment(release.isUnrouted() ? 1 : 0);
       meters.closed(reason);
+      release.count(meters.agents, kind);
     }
     for (OpenTurn.Held record : part) {
       meters.openSpans.addAndGet(-record.spans());

@@ -15,12 +15,14 @@ final class AssemblyMeters {
   final Counter assembled;
   final Counter readBack;
   final Counter unrouted;
+  final AgentMeters agents;
   final AtomicLong openTurns = new AtomicLong();
   final AtomicLong openSpans = new AtomicLong();
   final AtomicLong openBytes = new AtomicLong();
   private final Map<OpenTurns.Reason, Counter> closed = new EnumMap<>(OpenTurns.Reason.class);
 
   AssemblyMeters(MeterRegistry meters) {
+    agents = new AgentMeters(meters);
     recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
     duplicate = counter("spans.duplicate", "Spans whose id had been seen").register(meters);
     assembled = counter("spans.assembled", "Spans handed on to the exporters").register(meters);

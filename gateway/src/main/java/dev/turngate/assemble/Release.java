@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,13 @@ final class Release {
   /** Of the earlier revisions: the latest summary, and who took them. */
   private @Nullable Summary before;
 
+  private final @Nullable Turn earlier;
+
   private final Map<String, Integer> earlierTakers = new HashMap<>();
   private boolean late;
+
+  /** Whether its source says that it was released before, too long ago to be remembered here. */
+  private final boolean isForgotten;
 
   private Map<String, Integer> takers = Map.of();
   private final Map<Long, Step> steps = new HashMap<>();
@@ -56,8 +62,25 @@ final class Release {
           revision.takers().forEach(earlierTakers::putIfAbsent);
           late |= revision.kind() == Revision.Kind.CLOSED;
         });
+    earlier =
+        versions.size() > (versions.has(0) ? 1 : 0) ? new Turn(open.key.traceId(), versions) : null;
+    Set<Long> passedOn =
+        spans.stream()
+            .filter(Span::passedOn)
+            .map(span -> span.facts().spanId())
+            .collect(Collectors.toSet());
+    passedOn.removeIf(versions::has);
+    if (!passedOn.isEmpty()) { // Their first versions may be here too, and have yet to go out.
+      spans.stream()
+          .filter(span -> !span.passedOn())
+          .forEach(span -> passedOn.remove(span.facts().spanId()));
+    }
+    isForgotten = !passedOn.isEmpty();
     for (Span span : spans) {
-      (versions.has(span.facts().spanId()) ? changed : fresh).add(span);
+      (versions.has(span.facts().spanId()) || passedOn.contains(span.facts().spanId())
+              ? changed
+              : fresh)
+          .add(span);
     }
     spans.forEach(span -> versions.offer(span.facts()));
     fresh.removeIf(span -> !versions.won(span.facts()));
@@ -81,6 +104,13 @@ final class Release {
 
   private static int count(List<Span> spans) {
     return (int) spans.stream().filter(span -> span.facts().isSpan()).count();
+  }
+
+  void count(AgentMeters meters, Revision.Kind kind) {
+    if (turn.summary().isAgentWork() && !isForgotten) {
+      boolean counted = late && before != null && before.isAgentWork();
+      meters.count(open.key.project(), earlier, turn, kind == Revision.Kind.CLOSED && !counted);
+    }
   }
 
   /** After {@link #revisions}: whether this is a new turn that no route takes. */

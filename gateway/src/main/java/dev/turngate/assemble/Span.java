@@ -12,8 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A span's bytes, and what the dialects made of them. */
-record Span(Item item, Facts facts) {
+/**
+ * A span's bytes, and what the dialects made of them.
+ *
+ * @param passedOn whether its source has handed over an earlier version
+ */
+record Span(Item item, Facts facts, boolean passedOn) {
   /** Facts of the trace itself are kept without their bytes. */
   private static final Item NO_BYTES = new Item(Envelope.of("", ""), Slice.EMPTY);
 
@@ -21,7 +25,7 @@ record Span(Item item, Facts facts) {
     Map<Long, Item> items = new HashMap<>();
     Requests.forEach(revision.body().plain(), item -> items.put(SpanId.of(item), item));
     return FactsCodec.decode(revision.facts()).stream()
-        .map(facts -> new Span(items.getOrDefault(facts.spanId(), NO_BYTES), facts))
+        .map(facts -> new Span(items.getOrDefault(facts.spanId(), NO_BYTES), facts, false))
         .toList();
   }
 }

@@ -61,10 +61,14 @@ final class TurnBuffer {
 
   List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
     var spans = new ArrayList<Span>();
-    for (byte[] record : records(turn, part)) {
+    for (byte[] bytes : records(turn, part)) {
+      IntakeRecord record = IntakeRecord.decode(bytes);
+      boolean passedOn = record.kind() == IntakeRecord.Kind.AMENDMENTS;
       Requests.forEach(
-          IntakeRecord.decode(record).payload(),
-          item -> spans.add(new Span(item, dialects.read(new SpanView(item)))));
+          record.payload(),
+          item ->
+              spans.add(
+                  new Span(item, dialects.read(new SpanView(item), record.revision()), passedOn)));
     }
     return spans;
   }

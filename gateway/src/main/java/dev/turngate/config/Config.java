@@ -74,7 +74,7 @@ public record Config(
         auth.corsOrigins(),
         "turns",
         turns,
-        "conventions",
+        "conventions or prices",
         conventions);
   }
 

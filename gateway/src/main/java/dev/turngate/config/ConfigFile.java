@@ -34,6 +34,7 @@ public final class ConfigFile {
         "auth",
         "turns",
         "conventions",
+        "prices",
         "exporters",
         "routes");
     List<ExporterConfig> exporters = ExportersSection.read(root.get("exporters"));
@@ -50,7 +51,7 @@ public final class ConfigFile {
         ListenerSections.apart(root.get("metrics")),
         AuthSection.read(root.get("auth")),
         turns(root.get("turns")),
-        ConventionsSection.read(root.get("conventions")),
+        ConventionsSection.read(root.get("conventions"), root.get("prices")),
         routes,
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());

@@ -2,15 +2,17 @@ package dev.turngate.config;
 
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Glob;
+import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code conventions}. */
+/** Reads {@code conventions} and {@code prices}. */
 final class ConventionsSection {
   private ConventionsSection() {}
 
-  static Conventions read(Setting section) {
+  static Conventions read(Setting section, Setting prices) {
     section.allow("session_keys", "metadata", "span_types", "mcp_servers");
     return new Conventions(
         keys(section.get("session_keys"), "[^*]+", "an attribute's name, or default"),
@@ -19,7 +21,33 @@ final class ConventionsSection {
             "[^*]+\\*?",
             "an attribute's name, a prefix and *, or default"),
         section.get("span_types").items().stream().map(ConventionsSection::typeRule).toList(),
-        section.get("mcp_servers").items().stream().map(ConventionsSection::serverRule).toList());
+        section.get("mcp_servers").items().stream().map(ConventionsSection::serverRule).toList(),
+        prices.entries().entrySet().stream()
+            .sorted(Comparator.comparing(model -> model.getKey().contains("*")))
+            .map(
+                model ->
+                    new Conventions.PriceRule(Glob.of(model.getKey()), price(model.getValue())))
+            .toList());
+  }
+
+  private static Price price(Setting model) {
+    model.allow("input", "cached_input", "cache_write", "output");
+    if (!model.get("input").hasValue() || !model.get("output").hasValue()) {
+      throw model.error("needs input and output, each the price of a million tokens");
+    }
+    return new Price(
+        rate(model.get("input")),
+        rate(model.get("cached_input")),
+        rate(model.get("cache_write")),
+        rate(model.get("output")));
+  }
+
+  private static double rate(Setting rate) {
+    return rate.hasValue()
+        ? rate.as(
+            text -> text.matches("\\d{1,9}(\\.\\d*)?|\\.\\d+") ? Double.valueOf(text) : null,
+            "the price of a million tokens as a plain number, such as 1.25")
+        : -1;
   }
 
   private static List<String> keys(Setting list, String pattern, String expected) {

@@ -4,7 +4,9 @@ import dev.turngate.export.Backoff;
 import dev.turngate.export.DebugExporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
+import dev.turngate.store.PostgresUrl;
 import dev.turngate.store.Retention;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry under {@code exporters}.
@@ -22,8 +24,8 @@ public record ExporterConfig(
   /** The settings that depend on its type. */
   public sealed interface Type {}
 
-  /** The session store. */
-  public record Sessions(Retention retention) implements Type {}
+  /** The session store, in PostgreSQL if it has a URL. */
+  public record Sessions(Retention retention, @Nullable PostgresUrl url) implements Type {}
 
   /** A file of JSON lines. */
   public record File(FileExporter.Settings settings) implements Type {}

@@ -4,6 +4,7 @@ import dev.turngate.export.Backoff;
 import dev.turngate.export.DebugExporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.otlp.Signal;
+import dev.turngate.store.PostgresUrl;
 import dev.turngate.store.Retention;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,12 +74,33 @@ final class ExportersSection {
   }
 
   private ExporterConfig.Type sessions(String name, Setting setting) {
-    claim(ExporterConfig.Sessions.class, "store", name, allow(setting, "retention"));
+    claim(
+        ExporterConfig.Sessions.class,
+        "store",
+        name,
+        allow(setting, "retention", "url", "user", "password"));
     Setting retention = setting.get("retention").allow("max_age", "max_size");
     return new ExporterConfig.Sessions(
         new Retention(
             Values.positiveDuration(retention.get("max_age"), Retention.FOREVER.maxAge()),
-            Values.bytes(retention.get("max_size"), Retention.FOREVER.maxBytes())));
+            Values.bytes(retention.get("max_size"), Retention.FOREVER.maxBytes())),
+        setting.get("url").isListed() ? postgres(setting) : null);
+  }
+
+  /** The error does not quote the URL, which may hold a password. */
+  private static PostgresUrl postgres(Setting store) {
+    var url =
+        new PostgresUrl(
+            store.get("url").text().strip(),
+            store.get("user").hasValue() ? store.get("user").text() : null,
+            store.get("password").hasValue() ? store.get("password").text() : null);
+    if (!url.isValid()) {
+      throw store
+          .get("url")
+          .error(
+              "expected jdbc:postgresql://HOST:PORT/DATABASE; user and password are keys of their own");
+    }
+    return url;
   }
 
   private ExporterConfig.Type file(String name, Setting setting) {

@@ -1,6 +1,8 @@
 package dev.turngate.dialect;
 
+import dev.turngate.otlp.Key;
 import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.Value;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,6 +54,12 @@ public final class Dialects {
           .distinct()
           .toList();
 
+  private static final List<Key> INPUTS =
+      CONTENT.stream()
+          .filter(place -> place.slot() == Place.Slot.INPUT && !place.isEvent())
+          .map(place -> Key.of(place.name()))
+          .toList();
+
   private final UserRules rules;
   private final Set<Dialect> faulty = ConcurrentHashMap.newKeySet();
 
@@ -60,6 +68,11 @@ public final class Dialects {
   }
 
   public Facts read(SpanView span) {
+    return read(span, 0);
+  }
+
+  /** {@code revision} is when it was fetched from a source whose spans change. */
+  public Facts read(SpanView span, long revision) {
     Reading reading = rules.begin(span);
     for (Dialect dialect : IN_ORDER) {
       try {
@@ -72,6 +85,16 @@ public final class Dialects {
       }
     }
     rules.finish(reading);
-    return reading.facts();
+    return reading.facts(revision, reading.is(SpanType.TOOL) ? digestOfArguments(reading) : 0);
+  }
+
+  private static int digestOfArguments(Reading tool) {
+    for (Key key : INPUTS) {
+      Value value = tool.attributes().get(key);
+      if (value != null && value.encoded().length() > 0) {
+        return value.encoded().hashCode() | 1;
+      }
+    }
+    return 0;
   }
 }

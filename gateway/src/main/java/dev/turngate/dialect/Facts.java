@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param origin differs between spans of different services or instrumentations
  * @param bytes the span's size as sent
  * @param digest differs between versions of the span
+ * @param revision when it was fetched from a source whose spans change; otherwise 0
+ * @param arguments for a tool, a digest of its arguments; 0 if they are not known
+ * @param price of its model, when the span was read
  * @param sessionRank the place of its session key in the user's list
  */
 public record Facts(
@@ -24,6 +27,9 @@ public record Facts(
     int origin,
     int bytes,
     int digest,
+    long revision,
+    int arguments,
+    @Nullable Price price,
     SpanType type,
     boolean failed,
     Usage usage,
@@ -34,7 +40,8 @@ public record Facts(
 
   /** Among versions of one span the greatest counts, so their order of arrival cannot matter. */
   public static final Comparator<Facts> BY_VERSION =
-      Comparator.<Facts>comparingLong(facts -> facts.usage.known())
+      Comparator.comparingLong(Facts::revision)
+          .thenComparingLong(facts -> facts.usage.known())
           .thenComparingLong(Facts::endNanos)
           .thenComparingInt(Facts::bytes)
           .thenComparingInt(Facts::digest);
@@ -45,6 +52,15 @@ public record Facts(
   /** The same span, as something else is known of it. */
   public Facts with(
       SpanType newType, Usage newUsage, Map<String, String> newMetadata, Words newWords) {
+    return with(newType, newUsage, newMetadata, newWords, arguments);
+  }
+
+  public Facts with(
+      SpanType newType,
+      Usage newUsage,
+      Map<String, String> newMetadata,
+      Words newWords,
+      int newArguments) {
     return new Facts(
         spanId,
         parentId,
@@ -54,6 +70,9 @@ public record Facts(
         origin,
         bytes,
         digest,
+        revision,
+        newArguments,
+        price,
         newType,
         failed,
         newUsage,

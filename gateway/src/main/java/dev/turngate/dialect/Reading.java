@@ -33,6 +33,7 @@ public final class Reading {
   private boolean failed;
   private int sessionRank = Integer.MAX_VALUE;
   private final Metadata metadata = new Metadata();
+  @Nullable Price price;
   private @Nullable Key parsedKey;
   private JsonNode parsed = MissingNode.getInstance();
 
@@ -191,7 +192,7 @@ public final class Reading {
     set(Fact.ERROR, cause);
   }
 
-  Facts facts() {
+  Facts facts(long revision, int arguments) {
     var envelope = span.item().envelope();
     set(Fact.SERVICE, envelope.service());
     // Times are unsigned on the wire, may be missing, and may run backwards.
@@ -206,6 +207,9 @@ public final class Reading {
         envelope.service().hashCode() * 31 + envelope.scopeName().hashCode(),
         span.item().bytes().length(),
         span.item().digest(),
+        revision,
+        arguments,
+        price,
         Objects.requireNonNullElse(type, SpanType.OTHER),
         failed,
         usage,

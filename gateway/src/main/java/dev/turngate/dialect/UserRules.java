@@ -83,6 +83,10 @@ final class UserRules {
     if (span.isStep() && type(span) != null) {
       span.nameAfterSpan();
     }
+    for (int i = 0; i < conventions.prices().size() && span.price == null; i++) {
+      Conventions.PriceRule rule = conventions.prices().get(i);
+      span.price = rule.model().matches(span.get(Fact.MODEL)) ? rule.price() : null;
+    }
     if (span.is(SpanType.TOOL)) {
       for (Conventions.ServerRule rule : conventions.servers()) {
         if ((rule.tool() == null || rule.tool().matches(span.get(Fact.TOOL_NAME)))

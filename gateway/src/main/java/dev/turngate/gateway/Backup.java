@@ -43,8 +43,9 @@ public final class Backup {
     if (store != null) {
       Path copy = data.root.resolve("backup.tmp");
       try {
-        store.copyTo(copy);
-        add(zip, STORE, copy);
+        if (store.copyTo(copy)) {
+          add(zip, STORE, copy);
+        }
       } finally {
         Files.deleteIfExists(copy);
       }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.journal.Disk;
 import dev.turngate.journal.FileJournal;
-import dev.turngate.store.Migrations;
+import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -26,7 +26,7 @@ final class DataFolder implements Closeable {
       }
       FileJournal.checkFormat(intake());
       FileJournal.checkFormat(turns());
-      Migrations.checkFormat(store());
+      SessionStore.checkFormat(store());
     } catch (IOException e) {
       lock.close();
       throw e;

@@ -11,7 +11,7 @@ import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Sieve;
 import dev.turngate.route.Routes;
-import dev.turngate.store.Retention;
+import dev.turngate.store.PostgresUrl;
 import dev.turngate.store.SessionStore;
 import dev.turngate.store.StoreExporter;
 import io.micrometer.core.instrument.Gauge;
@@ -56,6 +56,7 @@ final class Exporters implements Closeable {
   /** Once opened it stays open, since readers may be using it. */
   private @Nullable SessionStore opened;
 
+  private @Nullable PostgresUrl openedAt;
   private volatile @Nullable SessionStore store;
 
   Exporters(DataFolder data, Journal turns, Clock clock, MeterRegistry meters) {
@@ -114,10 +115,17 @@ final class Exporters implements Closeable {
     } else if (config.type() instanceof ExporterConfig.Debug debug) {
       return debug.exporter();
     }
+    return new StoreExporter(open((ExporterConfig.Sessions) config.type()));
+  }
+
+  private SessionStore open(ExporterConfig.Sessions sessions) throws IOException {
     if (opened == null) {
-      opened = new SessionStore(data.store(), Retention.FOREVER, source.clock());
+      opened = new SessionStore(data.store(), sessions.url(), source.clock());
+      openedAt = sessions.url();
+    } else if (!Objects.equals(openedAt, sessions.url())) {
+      throw new IOException("moving the session store takes a restart");
     }
-    return new StoreExporter(opened);
+    return opened;
   }
 
   private Parked parked(String name) throws IOException {

@@ -42,7 +42,9 @@ final class Meters implements AutoCloseable {
   private static final class LatencyBuckets implements MeterFilter {
     @Override
     public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
-      return id.getType() == Meter.Type.TIMER && id.getName().startsWith("turngate.")
+      return id.getType() == Meter.Type.TIMER
+              && id.getName().startsWith("turngate.")
+              && config.getServiceLevelObjectiveBoundaries() == null
           ? DistributionStatisticConfig.builder()
               .serviceLevelObjectives(LATENCY_BUCKETS_NANOS)
               .build()

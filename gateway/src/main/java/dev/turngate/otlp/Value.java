@@ -33,6 +33,11 @@ public final class Value {
     };
   }
 
+  /** The bytes of a string, a list or a map. Empty for a number. */
+  public Slice encoded() {
+    return bytes;
+  }
+
   /** The bytes of a string, for a reader that would rather not decode a whole prompt. */
   public Slice utf8() {
     boolean textual =

@@ -1,5 +1,7 @@
 package dev.turngate.privacy;
 
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import dev.turngate.dialect.Fact;
@@ -9,6 +11,7 @@ import dev.turngate.otlp.Slice;
 import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceRequest;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +24,10 @@ import java.util.TreeMap;
 public final class Scrubber {
   /** What may leave. */
   public record Clean(Slice request, List<Facts> facts) {}
+
+  /** Equal arguments keep equal digests, which can no longer be used to guess them. */
+  private static final HashFunction BLIND =
+      Hashing.sipHash24(new SecureRandom().nextLong(), new SecureRandom().nextLong());
 
   private final Privacy privacy;
   private final Masker masker;
@@ -71,7 +78,12 @@ public final class Scrubber {
                       redaction.text(key),
                       masker.hides(key) ? Masker.MASK : redaction.derived(value)));
     }
-    return facts.with(facts.type(), facts.usage(), metadata, words);
+    return facts.with(
+        facts.type(),
+        facts.usage(),
+        metadata,
+        words,
+        facts.arguments() == 0 ? 0 : BLIND.hashInt(facts.arguments()).asInt() | 1);
   }
 
   private static Message parse(Signal signal, Slice request) {

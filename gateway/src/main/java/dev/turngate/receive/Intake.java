@@ -6,13 +6,17 @@ import dev.turngate.http.Budget;
 import dev.turngate.http.Headers;
 import dev.turngate.http.Refusal;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -65,7 +69,7 @@ public final class Intake {
         signal,
         records ->
             signal == Signal.TRACES
-                ? Sorter.sort(decode.get(), records)
+                ? Sorter.sort(decode.get(), IntakeRecord.Kind.SPANS, records)
                 : sieve.get().sift(signal, decode.get(), records),
         lease);
   }
@@ -79,13 +83,41 @@ public final class Intake {
       throws IOException {
     long began = System.nanoTime();
     gate.pass();
-    var records = new Records(admit(request), clock.millis(), lease);
+    var records = new Records(admit(request), clock.millis(), 0, lease);
     Ack ack;
     try {
       ack = read.apply(records);
     } catch (MalformedException e) {
       throw new Refusal(Refusal.Reason.MALFORMED, String.valueOf(e.getMessage()));
     }
+    return append(signal, records, ack, began);
+  }
+
+  /**
+   * Takes a trace that was fetched, and returns once it is durable.
+   *
+   * @param again the spans of it that were taken before, in their new versions
+   */
+  public void acceptFetched(String project, long revision, List<Item> fresh, List<Item> again)
+      throws IOException {
+    long began = System.nanoTime();
+    try (Budget.Lease lease = new Budget(Long.MAX_VALUE).lease()) {
+      gate.pass();
+      var records = new Records(project, clock.millis(), revision, lease);
+      Ack first = Sorter.sort(Requests.encode(fresh), IntakeRecord.Kind.SPANS, records);
+      Ack later = Sorter.sort(Requests.encode(again), IntakeRecord.Kind.AMENDMENTS, records);
+      append(
+              Signal.TRACES,
+              records,
+              new Ack(first.accepted() + later.accepted(), first.rejected(), ""),
+              began)
+          .join();
+    } catch (CompletionException e) {
+      throw new IOException("the journal cannot be written", e);
+    }
+  }
+
+  private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
     return journal
         .append(records.encoded())
         .handle(

@@ -14,10 +14,17 @@ import java.util.List;
  *
  * @param traceId invalid for logs and metrics, which are not sorted by trace
  * @param origin where the record was first written, if this is a copy; otherwise {@link #ORIGINAL}
+ * @param revision when it was fetched from a source whose spans change; otherwise 0
  * @param payload a checked OTLP export request
  */
 public record IntakeRecord(
-    Kind kind, String project, long arrivalMillis, TraceId traceId, long origin, Slice payload) {
+    Kind kind,
+    String project,
+    long arrivalMillis,
+    TraceId traceId,
+    long origin,
+    long revision,
+    Slice payload) {
   public static final long ORIGINAL = -1;
 
   /** Stored by position: add new kinds at the end. */
@@ -26,7 +33,9 @@ public record IntakeRecord(
     /** What an SDK says of a trace as a whole, as one span without an id. */
     TRACE_METADATA,
     LOGS,
-    METRICS
+    METRICS,
+    /** Later versions of spans that were fetched before. */
+    AMENDMENTS
   }
 
   private static final int KIND = 1;
@@ -34,10 +43,11 @@ public record IntakeRecord(
   private static final int ARRIVAL = 3;
   private static final int TRACE_ID = 4;
   private static final int ORIGIN = 5;
-  private static final int PAYLOAD = 6;
+  private static final int REVISION = 6;
+  private static final int PAYLOAD = 7;
 
   public IntakeRecord copiedFrom(long firstOffset) {
-    return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, payload);
+    return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, revision, payload);
   }
 
   public ByteBuffer encode() {
@@ -57,7 +67,7 @@ public record IntakeRecord(
   private ProtoWriter head(int payloadBytes) {
     var out = new ProtoWriter(payloadBytes + project.length() + 64);
     out.varint(KIND, kind.ordinal()).text(PROJECT, project).varint(ARRIVAL, arrivalMillis);
-    out.bytes(TRACE_ID, traceId.bytes());
+    out.bytes(TRACE_ID, traceId.bytes()).varint(REVISION, revision);
     return origin == ORIGINAL ? out : out.varint(ORIGIN, origin);
   }
 
@@ -69,6 +79,7 @@ public record IntakeRecord(
         in.number(ARRIVAL),
         TraceId.of(in.bytes(TRACE_ID)),
         in.has(ORIGIN) ? in.number(ORIGIN) : ORIGINAL,
+        in.number(REVISION),
         in.bytes(PAYLOAD));
   }
 }

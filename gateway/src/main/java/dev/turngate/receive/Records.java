@@ -23,10 +23,12 @@ final class Records {
   private final List<ByteBuffer> encoded = new ArrayList<>();
   private final String project;
   private final long arrivalMillis;
+  private final long revision;
   private final Budget.Lease lease;
   private long bytes;
 
-  Records(String project, long arrivalMillis, Budget.Lease lease) {
+  Records(String project, long arrivalMillis, long revision, Budget.Lease lease) {
+    this.revision = revision;
     this.project = project;
     this.arrivalMillis = arrivalMillis;
     this.lease = lease;
@@ -52,7 +54,13 @@ final class Records {
       lease.add(size);
       encoded.add(
           new IntakeRecord(
-                  kind, project, arrivalMillis, traceId, IntakeRecord.ORIGINAL, Slice.EMPTY)
+                  kind,
+                  project,
+                  arrivalMillis,
+                  traceId,
+                  IntakeRecord.ORIGINAL,
+                  revision,
+                  Slice.EMPTY)
               .encode(run, (int) size));
     }
   }

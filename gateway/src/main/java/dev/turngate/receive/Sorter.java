@@ -23,10 +23,10 @@ final class Sorter {
 
   private Sorter() {}
 
-  static Ack sort(Slice request, Records records) {
+  static Ack sort(Slice request, IntakeRecord.Kind kind, Records records) {
     var sorter = new Sorter();
     Requests.forEach(request, sorter::add);
-    sorter.traces.forEach((id, spans) -> records.add(IntakeRecord.Kind.SPANS, id, spans));
+    sorter.traces.forEach((id, spans) -> records.add(kind, id, spans));
     return new Ack(sorter.accepted, sorter.rejected, sorter.firstFault);
   }
 

@@ -75,6 +75,7 @@ public final class Condition {
           switch (variable.kind) {
             case TEXT -> SimpleType.STRING;
             case NUMBER -> SimpleType.INT;
+            case AMOUNT -> SimpleType.DOUBLE;
             case FLAG -> SimpleType.BOOL;
             case DURATION -> SimpleType.DURATION;
             case LIST -> ListType.create(SimpleType.STRING);

@@ -50,6 +50,11 @@ public record Subject(
       case TOOLS -> all(Fact.TOOL_NAME, step -> step.type() == SpanType.TOOL);
       case MCP_SERVERS -> all(Fact.MCP_SERVER, step -> step.type() == SpanType.TOOL);
       case ERROR_COUNT -> summary.counts().errors();
+      case COST -> summary.cost().amount();
+      case COST_PARTIAL -> summary.cost().partial();
+      case LOOPS -> summary.counts().loops();
+      case MODEL_TIME -> Duration.ofNanos(turn.criticalPath().nanos(SpanType.GENERATION));
+      case TOOL_TIME -> Duration.ofNanos(turn.criticalPath().nanos(SpanType.TOOL));
     };
   }
 

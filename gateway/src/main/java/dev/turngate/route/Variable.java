@@ -20,11 +20,17 @@ enum Variable {
   MODELS(Kind.LIST),
   TOOLS(Kind.LIST),
   MCP_SERVERS(Kind.LIST),
-  ERROR_COUNT(Kind.NUMBER);
+  ERROR_COUNT(Kind.NUMBER),
+  COST(Kind.AMOUNT),
+  COST_PARTIAL(Kind.FLAG),
+  LOOPS(Kind.NUMBER),
+  MODEL_TIME(Kind.DURATION),
+  TOOL_TIME(Kind.DURATION);
 
   enum Kind {
     TEXT,
     NUMBER,
+    AMOUNT,
     FLAG,
     DURATION,
     LIST,

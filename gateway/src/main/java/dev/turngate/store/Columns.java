@@ -6,6 +6,7 @@ import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Compressed;
+import dev.turngate.turn.Cost;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Summary;
 import java.sql.ResultSet;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Rows into values, and values into parameters. */
 final class Columns {
   static final String USAGE =
-      "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens";
+      "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost, cost_partial";
 
   /** The start of a query that {@link #turn} can read. */
   static final String TURNS =
@@ -30,7 +31,7 @@ final class Columns {
         row.getLong("ref"),
         TraceId.of(Slice.of(row.getBytes("trace_id"))),
         row.getInt("part"),
-        row.getBoolean("open"),
+        row.getInt("open") > 0,
         new Summary(
             row.getString("session_id"),
             row.getString("id"),
@@ -38,6 +39,7 @@ final class Columns {
             row.getLong("start_nanos"),
             row.getLong("end_nanos"),
             usage(row),
+            cost(row),
             row.getString("agent_id"),
             row.getString("agent_name"),
             row.getString("model"),
@@ -57,7 +59,8 @@ final class Columns {
         row.getLong("agents"),
         row.getLong("generations"),
         row.getLong("tools"),
-        row.getLong("errors"));
+        row.getLong("errors"),
+        row.getLong("loops"));
   }
 
   static Usage usage(ResultSet row) throws SQLException {
@@ -69,6 +72,10 @@ final class Columns {
         count(row, "reasoning_tokens"));
   }
 
+  static Cost cost(ResultSet row) throws SQLException {
+    return new Cost(count(row, "cost"), row.getLong("cost_partial") > 0);
+  }
+
   private static long count(ResultSet row, String column) throws SQLException {
     long count = row.getLong(column);
     return row.wasNull() ? Usage.UNKNOWN : count;
@@ -78,7 +85,7 @@ final class Columns {
     return count < 0 ? null : count;
   }
 
-  private static Map<String, String> metadata(@Nullable String json) {
+  static Map<String, String> metadata(@Nullable String json) {
     Map<String, String> metadata = new TreeMap<>();
     Trees.parsed(TextNode.valueOf(json == null ? "{}" : json))
         .properties()

@@ -1,18 +1,25 @@
 package dev.turngate.store;
 
-import java.nio.file.Path;
+import dev.turngate.otlp.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
 
-/** One connection with its prepared statements, for one thread at a time. */
+/**
+ * A connection with its prepared statements, for one thread at a time. A parameter is {@code ?}, or
+ * {@code ?1} where it is used twice.
+ */
 final class Database implements AutoCloseable {
   interface Row<T> {
     T read(ResultSet row) throws SQLException;
@@ -26,42 +33,77 @@ final class Database implements AutoCloseable {
     T run() throws SQLException;
   }
 
-  private final Connection connection;
-  private final Map<String, PreparedStatement> statements = new HashMap<>();
+  private static final Pattern PARAMETER = Pattern.compile("\\?(\\d?)");
 
-  Database(Path file, boolean readOnly) throws SQLException {
-    var config = new SQLiteConfig();
-    config.setReadOnly(readOnly);
-    config.setBusyTimeout(10_000);
-    config.setGetGeneratedKeys(false);
-    connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+  /** {@code order} says which parameter goes in each place. */
+  private record Prepared(PreparedStatement statement, List<Integer> order) {}
+
+  final Engine engine;
+  private final boolean readOnly;
+  private final Map<String, Prepared> statements = new HashMap<>();
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private final Set<String> locked = new HashSet<>();
+  private boolean lockedAll;
+  private @Nullable Connection connection;
+  private int depth;
+
+  Database(Engine engine, boolean readOnly) {
+    this.engine = engine;
+    this.readOnly = readOnly;
   }
 
-  /** Runs statements that take no parameters. */
-  void script(String sql) throws SQLException {
-    try (var statement = connection.createStatement()) {
-      statement.executeUpdate(sql);
+  private <T> T connected(Work<T> work) throws SQLException {
+    if (connection == null) {
+      connection = engine.connect(readOnly);
     }
-  }
-
-  /** Does all of the work or none, and reads one state of the store throughout. */
-  <T> T transaction(Work<T> work) throws SQLException {
-    script("BEGIN");
+    depth++;
     try {
-      T result = work.run();
-      script("COMMIT");
-      return result;
-    } catch (SQLException | RuntimeException | OutOfMemoryError e) {
-      abandon(e);
-      throw e;
+      return work.run();
+    } finally {
+      if (--depth == 0 && engine.isShared()) {
+        close();
+      }
     }
+  }
+
+  /** Runs statements that take no parameters. Returns true. */
+  boolean script(String sql) throws SQLException {
+    return sql.isEmpty()
+        || connected(
+            () -> {
+              try (var statement = Objects.requireNonNull(connection).createStatement()) {
+                statement.executeUpdate(sql);
+                return true;
+              }
+            });
+  }
+
+  /** Does all of the work or none. A reader sees one state of the store throughout. */
+  <T> T transaction(Work<T> work) throws SQLException {
+    return connected(
+        () -> {
+          script(engine.begin(readOnly));
+          try {
+            T result = work.run();
+            script("COMMIT");
+            afterCommit.forEach(Runnable::run);
+            return result;
+          } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+            abandon(e);
+            throw e;
+          } finally {
+            afterCommit.clear();
+            locked.clear();
+            lockedAll = false;
+          }
+        });
   }
 
   private void abandon(Throwable cause) {
     try {
-      // The driver closes a statement that fails, so none of them can be trusted now.
-      for (PreparedStatement statement : statements.values()) {
-        statement.close();
+      // SQLite's driver closes a statement that fails, so none of them can be trusted now.
+      for (Prepared each : statements.values()) {
+        each.statement().close();
       }
       script("ROLLBACK");
     } catch (SQLException e) {
@@ -71,29 +113,43 @@ final class Database implements AutoCloseable {
     }
   }
 
+  void afterCommit(Runnable action) {
+    afterCommit.add(action);
+  }
+
+  /**
+   * Keeps other writers from these until the transaction ends. Taken in one call, they cannot
+   * deadlock.
+   */
+  void lock(Stream<?> things) throws SQLException {
+    List<String> more =
+        engine.isShared() && !lockedAll
+            ? things.map(Object::toString).filter(locked::add).toList()
+            : List.of();
+    if (!more.isEmpty()) {
+      engine.lock(this, more);
+    }
+  }
+
+  void lockAll() throws SQLException {
+    engine.lock(this, null);
+    lockedAll = true;
+  }
+
   void update(String sql, @Nullable Object... parameters) throws SQLException {
-    prepare(sql, parameters).executeUpdate();
+    connected(() -> prepare(sql, parameters).executeUpdate());
   }
 
   void forEach(String sql, Visitor visitor, @Nullable Object... parameters) throws SQLException {
-    try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
-      while (rows.next()) {
-        visitor.accept(rows);
-      }
-    }
-  }
-
-  /** Visits rows for as long as the visitor returns true. Returns whether it stopped early. */
-  boolean scan(String sql, Row<Boolean> visitor, @Nullable Object... parameters)
-      throws SQLException {
-    try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
-      while (rows.next()) {
-        if (!visitor.read(rows)) {
-          return true;
-        }
-      }
-      return false;
-    }
+    connected(
+        () -> {
+          try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
+            while (rows.next()) {
+              visitor.accept(rows);
+            }
+            return true;
+          }
+        });
   }
 
   <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
@@ -102,11 +158,11 @@ final class Database implements AutoCloseable {
     return results;
   }
 
+  /** For a query that yields at most one row. */
   <T> @Nullable T first(String sql, Row<T> row, @Nullable Object... parameters)
       throws SQLException {
-    try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
-      return rows.next() ? row.read(rows) : null;
-    }
+    List<T> rows = list(sql, row, parameters);
+    return rows.isEmpty() ? null : rows.get(0);
   }
 
   /** For a query that yields one integer, if it yields a row. */
@@ -116,19 +172,43 @@ final class Database implements AutoCloseable {
 
   private PreparedStatement prepare(String sql, @Nullable Object... parameters)
       throws SQLException {
-    PreparedStatement statement = statements.get(sql);
-    if (statement == null) {
-      statement = connection.prepareStatement(sql);
-      statements.put(sql, statement);
+    Prepared prepared = statements.get(sql);
+    if (prepared == null) {
+      var order = new ArrayList<Integer>();
+      String plain =
+          PARAMETER
+              .matcher(engine.translate(sql))
+              .replaceAll(
+                  found -> {
+                    order.add(
+                        found.group(1).isEmpty()
+                            ? order.size()
+                            : Integer.parseInt(found.group(1)) - 1);
+                    return "?";
+                  });
+      prepared = new Prepared(Objects.requireNonNull(connection).prepareStatement(plain), order);
+      statements.put(sql, prepared);
     }
-    for (int i = 0; i < parameters.length; i++) {
-      statement.setObject(i + 1, parameters[i]);
+    for (int i = 0; i < prepared.order().size(); i++) {
+      Object value = parameters[prepared.order().get(i)];
+      prepared
+          .statement()
+          .setObject(
+              i + 1,
+              value instanceof Boolean flag
+                  ? Integer.valueOf(flag ? 1 : 0)
+                  : value instanceof String text ? Text.clean(text) : value);
     }
-    return statement;
+    return prepared.statement();
   }
 
   @Override
   public void close() throws SQLException {
-    connection.close();
+    Connection open = connection;
+    connection = null;
+    statements.clear();
+    if (open != null) {
+      open.close();
+    }
   }
 }

@@ -11,8 +11,20 @@ final class Eraser {
   private final Database database;
   private final SearchIndex index;
   private final TurnRows rows;
+  private final Rollups rollups;
 
-  Eraser(Database database, SearchIndex index) {
+  /** For a transaction that does nothing else. */
+  static void eraseNow(Database database, Collection<Long> turns, boolean thorough)
+      throws SQLException {
+    var index = new SearchIndex(database);
+    var rollups = new Rollups(database);
+    new Eraser(database, index, rollups).erase(turns);
+    index.flush(thorough);
+    rollups.flush();
+  }
+
+  Eraser(Database database, SearchIndex index, Rollups rollups) {
+    this.rollups = rollups;
     this.database = database;
     this.index = index;
     rows = new TurnRows(database);
@@ -36,6 +48,14 @@ final class Eraser {
     for (long ref : turns) {
       TurnRows.Row row = rows.get(ref);
       sessions.add(row.session());
+      lock(row.session());
+      if (!row.turn().open()) {
+        var key = new TurnKey(row.project(), row.turn().traceId());
+        rollups.add(
+            key.project(),
+            new StoredSpans(database, key, StoredSpans.chunks(database, ref)).turn(),
+            -1);
+      }
       sessions.addAll(
           database.list(
               "DELETE FROM former_turns WHERE turn = ? RETURNING session",
@@ -50,11 +70,22 @@ final class Eraser {
       index.remove(ref);
     }
     for (long session : sessions) {
+      lock(session);
       rows.recount(session);
       if (database.number("DELETE FROM sessions WHERE ref = ? AND turns = 0 RETURNING ref", session)
           != null) {
         database.update("DELETE FROM former_turns WHERE session = ?", session);
       }
     }
+  }
+
+  private void lock(long session) throws SQLException {
+    database.lock(
+        database
+            .list(
+                "SELECT project, id FROM sessions WHERE ref = ?",
+                row -> new Watches.Session(row.getString(1), row.getString(2)),
+                session)
+            .stream());
   }
 }

@@ -28,13 +28,15 @@ final class EventRows {
         bySpan.computeIfAbsent(owner, key -> new ArrayList<>()).add(log);
       }
     }
+    database.lock(
+        bySpan.keySet().stream().map(owner -> new TurnKey(logs.key().project(), owner.traceId())));
     int kept = 0;
     for (var span : bySpan.entrySet()) {
       var trace = new TurnKey(logs.key().project(), span.getKey().traceId());
       if (!tombstones.cover(trace)) {
         Slice request = Requests.encode(span.getValue());
         database.update(
-            "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO events (project, trace_id, span_id, digest, stored_millis, body) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             trace.project(),
             trace.traceId().bytes().copy(),
             span.getKey().spanId(),

@@ -4,54 +4,38 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.SQLException;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Objects;
 
-/** Brings a store up to date with the numbered SQL files beside this class, each exactly once. */
-public final class Migrations {
+/** The numbered SQL files beside this class, which bring a store up to date, each exactly once. */
+final class Migrations {
   private static final int LATEST = 1;
 
   private Migrations() {}
 
-  /** Refuses a store that a newer release wrote, without changing it. */
-  public static void checkFormat(Path file) throws IOException {
-    if (!Files.exists(file)) {
-      return;
+  static void check(long version, String store) throws IOException {
+    if (version > LATEST) {
+      throw new IOException(
+          "%s was written by a newer Turngate (store version %d; this one reads up to %d)"
+              .formatted(store, version, LATEST));
     }
-    try (var database = new Database(file, true)) {
-      long version = version(database);
-      if (version > LATEST) {
-        throw new IOException(
-            "%s was written by a newer Turngate (store version %d; this one reads up to %d)"
-                .formatted(file, version, LATEST));
+  }
+
+  /** What is due, as one script. {@code note} is a statement that records a version. */
+  static String after(long version, String engine, String note) {
+    var script = new StringBuilder();
+    for (long number = version + 1; number <= LATEST; number++) {
+      try (InputStream in =
+          Migrations.class.getResourceAsStream(
+              String.format(Locale.ROOT, "%s/%03d.sql", engine, number))) {
+        script
+            .append(new String(Objects.requireNonNull(in).readAllBytes(), UTF_8))
+            .append(String.format(Locale.ROOT, note, number));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-    } catch (SQLException e) {
-      throw new IOException("cannot open " + file + ": " + e.getMessage(), e);
     }
-  }
-
-  static void apply(Database database) throws IOException, SQLException {
-    for (long number = version(database) + 1; number <= LATEST; number++) {
-      String sql = read(number) + "\nPRAGMA user_version = " + number + ";";
-      database.transaction(
-          () -> {
-            database.script(sql);
-            return sql;
-          });
-    }
-  }
-
-  private static long version(Database database) throws SQLException {
-    return Objects.requireNonNull(database.number("PRAGMA user_version"));
-  }
-
-  private static String read(long number) throws IOException {
-    String name = String.format(Locale.ROOT, "%03d.sql", number);
-    try (InputStream in = Objects.requireNonNull(Migrations.class.getResourceAsStream(name))) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
+    return script.toString();
   }
 }

@@ -16,17 +16,18 @@ public record Page<T>(List<T> rows, boolean hasMore) {
   public record Query(int limit, boolean ascending, @Nullable String after) {
     /** The end of a statement whose last parameters are {@link #bounds}. */
     String sql(String tiebreak) {
-      return " AND (position, %1$s) %2$s (?, ?) ORDER BY position %3$s, %1$s %3$s LIMIT ?"
-          .formatted(tiebreak, ascending ? ">" : "<", ascending ? "ASC" : "DESC");
+      return (after == null
+              ? ""
+              : " AND (position, %s) %s (?, ?)".formatted(tiebreak, ascending ? ">" : "<"))
+          + " ORDER BY position %2$s, %1$s %2$s LIMIT ?"
+              .formatted(tiebreak, ascending ? "ASC" : "DESC");
     }
 
     /** One more row is asked for than is wanted, to learn whether more follow. */
     List<Object> bounds(@Nullable Place last) {
-      if (last != null) {
-        return List.of(last.position(), last.tiebreak(), limit + 1);
-      }
-      // To SQLite, any text is greater than every number.
-      return ascending ? List.of(-1, "", limit + 1) : List.of("", "", limit + 1);
+      return last == null
+          ? List.of(limit + 1)
+          : List.of(last.position(), last.tiebreak(), limit + 1);
     }
 
     <T> Page<T> cut(List<T> rows) {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds sessions by their turns, the latest first. */
 public final class Search {
-  /** A page ends after this many turns, however few sessions they belong to. */
-  private static final int MAX_TURNS = 20_000;
+  /** A page ends after at least this many turns, however few sessions they belong to. */
+  private static final int MAX_TURNS = 10_000;
 
   private static final int MAX_WORDS = 32;
   private static final int MIN_PREFIX_CHARS = 3;
@@ -28,6 +28,9 @@ public final class Search {
       @Nullable String words,
       @Nullable String model,
       @Nullable String agent,
+      @Nullable String tool,
+      @Nullable String server,
+      boolean looped,
       @Nullable String outcome,
       long fromMillis,
       long untilMillis,
@@ -40,6 +43,8 @@ public final class Search {
   /** {@code next} is null on the last page. A session with many matches may be on several. */
   public record Found(List<Match> matches, @Nullable Long next) {}
 
+  private record Hit(long ref, long session, String project) {}
+
   private final Database database;
   private final String project;
   private final Sessions sessions;
@@ -51,38 +56,41 @@ public final class Search {
   }
 
   public Found find(Query query) throws SQLException {
-    // Tags are digests, so the project is checked again.
     String sql =
-        """
-        SELECT ref, session FROM search CROSS JOIN turns ON ref = search.rowid
-        WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ? AND project = ?
-        ORDER BY search.rowid DESC
-        """;
+        "SELECT hit.rowid, session, project FROM (%s) AS hit CROSS JOIN turns ON ref = hit.rowid ORDER BY 1 DESC"
+            .formatted(database.engine.matches());
+    String expression = expression(query);
     Map<Long, Long> latest = new LinkedHashMap<>();
-    long[] seen = {0, 0}; // How many turns, and the last.
-    boolean more =
-        database.scan(
-            sql,
-            row -> {
-              if (seen[0]++ == MAX_TURNS
-                  || (latest.size() == query.limit() && !latest.containsKey(row.getLong(2)))) {
-                return false;
-              }
-              seen[1] = row.getLong(1);
-              latest.putIfAbsent(row.getLong(2), seen[1]);
-              return true;
-            },
-            expression(query),
-            TurnRows.firstRefAt(query.fromMillis()),
-            Math.min(query.after(), TurnRows.firstRefAt(query.untilMillis())),
-            project);
+    long before = Math.min(query.after(), TurnRows.firstRefAt(query.untilMillis()));
+    boolean full = false;
+    boolean more = true;
+    for (int seen = 0, asked = 2 * query.limit();
+        more && !full && seen < MAX_TURNS;
+        seen += asked, asked *= 2) {
+      List<Hit> hits =
+          database.list(
+              sql,
+              row -> new Hit(row.getLong(1), row.getLong(2), row.getString(3)),
+              expression,
+              TurnRows.firstRefAt(query.fromMillis()),
+              before,
+              asked);
+      for (Hit hit : hits) {
+        full |= latest.size() == query.limit() && !latest.containsKey(hit.session());
+        before = full ? before : hit.ref();
+        if (!full && hit.project().equals(project)) { // Tags are digests, so it is checked again.
+          latest.putIfAbsent(hit.session(), hit.ref());
+        }
+      }
+      more = full || hits.size() == asked;
+    }
     var matches = new ArrayList<Match>();
     for (var found : latest.entrySet()) {
       StoredTurn turn =
           database.first(Columns.TURNS + " WHERE ref = ?", Columns::turn, found.getValue());
       matches.add(new Match(sessions.read(found.getKey()), Objects.requireNonNull(turn)));
     }
-    return new Found(matches, more ? seen[1] : null);
+    return new Found(matches, more ? before : null);
   }
 
   private String expression(Query query) throws SQLException {
@@ -90,23 +98,29 @@ public final class Search {
     Optional.ofNullable(query.model()).ifPresent(tags::model);
     Optional.ofNullable(query.agent()).ifPresent(tags::agent);
     Optional.ofNullable(query.outcome()).ifPresent(tags::outcome);
+    Optional.ofNullable(query.tool()).ifPresent(tags::tool);
+    Optional.ofNullable(query.server()).ifPresent(tags::server);
+    if (query.looped()) {
+      tags.looped();
+    }
     var terms =
-        new ArrayList<>(
-            new Terms().words(query.words()).quoted().stream().limit(MAX_WORDS).toList());
+        new ArrayList<>(new Terms().words(query.words()).list().stream().limit(MAX_WORDS).toList());
     int last = terms.size() - 1;
     // A word that no turn has is probably still being typed. Prefixes are too slow to try always.
-    if (last >= 0
-        && terms.get(last).length() >= MIN_PREFIX_CHARS + 2
-        && !isKnown(terms.get(last))) {
+    if (last >= 0 && terms.get(last).length() >= MIN_PREFIX_CHARS && !isKnown(terms.get(last))) {
       terms.set(last, terms.get(last) + "*");
     }
-    terms.addAll(tags.quoted());
-    return String.join(" ", terms);
+    terms.addAll(tags.list());
+    return database.engine.query(terms);
   }
 
   private boolean isKnown(String term) throws SQLException {
     return database.number(
-            "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1", term + " " + ofProject())
+            database.engine.matches(),
+            database.engine.query(List.of(term, ofProject())),
+            0,
+            Long.MAX_VALUE,
+            1)
         != null;
   }
 
@@ -122,16 +136,18 @@ public final class Search {
 
   private List<String> recent(String column) throws SQLException {
     String sql =
-        """
-        SELECT DISTINCT %1$s FROM turns WHERE +project = ? AND %1$s NOT NULL AND ref IN (
-          SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)
-        ORDER BY 1
-        """;
+        "SELECT DISTINCT %1$s FROM turns WHERE +project = ?5 AND %1$s IS NOT NULL AND ref IN (%2$s) ORDER BY 1";
     return database.list(
-        sql.formatted(column), row -> row.getString(1), project, ofProject(), RECENT_TURNS);
+        sql.formatted(column, database.engine.matches()),
+        row -> row.getString(1),
+        database.engine.query(List.of(ofProject())),
+        0,
+        Long.MAX_VALUE,
+        RECENT_TURNS,
+        project);
   }
 
   private String ofProject() {
-    return new Terms().project(project).quoted().get(0);
+    return new Terms().project(project).list().get(0);
   }
 }

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -21,6 +22,7 @@ import java.util.TreeSet;
 final class SearchIndex {
   private final Database database;
   private final Set<Long> outdated = new TreeSet<>();
+  private final Set<Long> opened = new HashSet<>();
   private final Map<Long, String> waiting = new TreeMap<>();
 
   SearchIndex(Database database) {
@@ -37,6 +39,8 @@ final class SearchIndex {
     Set<String> names = new HashSet<>(List.of(summary.agentId()));
     Set<String> models = new HashSet<>();
     Set<String> agents = new HashSet<>();
+    Set<String> tools = new HashSet<>();
+    Set<String> servers = new HashSet<>();
     for (Step step : turn.steps()) {
       if (step.type() == SpanType.AGENT) {
         agents.add(step.agentId());
@@ -44,33 +48,51 @@ final class SearchIndex {
       } else if (step.type() == SpanType.TOOL) {
         names.add(step.get(Fact.TOOL_NAME));
         names.add(step.get(Fact.MCP_SERVER));
+        tools.add(step.toolName());
+        Optional.ofNullable(step.get(Fact.MCP_SERVER)).ifPresent(servers::add);
       }
-      if (step.type() != SpanType.OTHER && step.get(Fact.MODEL) != null) {
-        models.add(step.get(Fact.MODEL));
+      if (step.type() == SpanType.GENERATION
+          || step.counted().isKnown()
+          || (step.type() != SpanType.OTHER && step.get(Fact.MODEL) != null)) {
+        models.add(step.countedModel());
       }
     }
-    models.forEach(terms::model);
-    agents.forEach(id -> terms.agent(id).words(id));
-    names.forEach(terms::words);
     terms.words(summary.sessionId()).words(summary.turnId()).words(key.traceId().hex());
-    summary.metadata().values().forEach(terms::words);
     // Words are costly to take out again, and those of an open turn soon will be.
     Gist searched = open ? gist.previews() : gist;
-    waiting.put(ref, terms.words(searched.question()).words(searched.answer()).text());
+    terms.words(searched.question()).words(searched.answer());
+    summary.metadata().values().forEach(terms::words);
+    if (summary.counts().loops() > 0) {
+      terms.looped();
+    }
+    models.forEach(terms::model);
+    tools.forEach(terms::tool);
+    servers.forEach(terms::server);
+    agents.forEach(id -> terms.agent(id).words(id));
+    names.forEach(terms::words);
+    if (open) {
+      opened.add(ref);
+    }
+    waiting.put(ref, terms.text());
   }
 
   void remove(long ref) {
     waiting.remove(ref);
+    opened.remove(ref);
     outdated.add(ref);
   }
 
-  void flush() throws SQLException {
-    for (long ref : outdated) {
-      database.update("DELETE FROM search WHERE rowid = ?", ref);
+  /** Unless it is {@code thorough}, what is removed may stay in the file for a while. */
+  void flush(boolean thorough) throws SQLException {
+    if (!outdated.isEmpty()) {
+      database.engine.unindex(database, outdated, thorough);
     }
-    for (var turn : waiting.entrySet()) {
-      database.update(
-          "INSERT INTO search (rowid, terms) VALUES (?, ?)", turn.getKey(), turn.getValue());
+    for (boolean open : List.of(false, true)) {
+      for (var turn : waiting.entrySet()) {
+        if (opened.contains(turn.getKey()) == open) {
+          database.engine.index(database, turn.getKey(), turn.getValue(), open);
+        }
+      }
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.turngate.store;
 
-import dev.turngate.journal.Disk;
+import com.google.common.collect.Lists;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Parcel;
@@ -9,7 +9,6 @@ import dev.turngate.turn.TurnKey;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -18,44 +17,37 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The session store: one connection that writes, for any thread in turn, and a reader for whoever
- * asks.
- */
+/** The session store, for any thread. */
 public final class SessionStore implements Closeable {
   /** Ingest goes on between the transactions of a long deletion. */
   private static final int DELETED_AT_ONCE = 100;
 
-  private final Path file;
-  private volatile Retention retention;
-  private final Clock clock;
-  private final Database database;
-  private final Tombstones tombstones;
+  /** In a shared store, a transaction holds two locks for each, and others may wait for those. */
+  private static final int SHARED_PARCELS_AT_ONCE = 100;
+
   private final Watches watches = new Watches();
-  private final ReentrantLock writing = new ReentrantLock(true);
+  private final Clock clock;
+  final Engine engine;
+  private volatile Retention retention = Retention.FOREVER;
 
-  /** Whether the write-ahead log may hold pages from before a deletion. */
-  private boolean logHoldsDeleted;
-
-  public SessionStore(Path file, Retention retention, Clock clock) throws IOException {
-    this.file = file;
-    this.retention = retention;
+  /** In PostgreSQL if there is a URL, and otherwise in the file. */
+  public SessionStore(Path file, @Nullable PostgresUrl url, Clock clock) throws IOException {
     this.clock = clock;
     try {
-      Migrations.checkFormat(file);
-      Disk.open(file).close(); // SQLite gives its other files the permissions of this one.
-      database = new Database(file, false);
-      database.script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = ON");
-      // The cursor moves once a commit returns, so a commit must outlast a power cut.
-      database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-      database.script(
-          "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
-      Migrations.apply(database);
-      tombstones = new Tombstones(database);
+      engine = url == null ? new Sqlite(file, watches).open() : new Postgres(url, watches);
+    } catch (SQLException e) {
+      throw new IOException("cannot open " + (url == null ? file : url) + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Refuses a file that a newer release wrote, without changing it. */
+  public static void checkFormat(Path file) throws IOException {
+    try {
+      new Sqlite(file, new Watches()).checkFormat();
     } catch (SQLException e) {
       throw new IOException("cannot open " + file + ": " + e.getMessage(), e);
     }
@@ -65,18 +57,23 @@ public final class SessionStore implements Closeable {
     retention = newRetention;
   }
 
-  /** Writes one state of the store to a new file, without holding up the writer. */
-  public void copyTo(Path copy) throws IOException {
-    Disk.open(copy, StandardOpenOption.TRUNCATE_EXISTING).close();
-    try (var reader = new Database(file, true)) {
-      reader.update("VACUUM INTO ?", copy.toString());
+  /**
+   * Writes one state of the store to a new file. Returns false for PostgreSQL, which has its own
+   * backups.
+   */
+  public boolean copyTo(Path copy) throws IOException {
+    try {
+      if (engine instanceof Sqlite sqlite) {
+        sqlite.copyTo(copy);
+      }
+      return engine instanceof Sqlite;
     } catch (SQLException e) {
       throw new IOException("cannot copy the store: " + e.getMessage(), e);
     }
   }
 
-  public StoreReader reader(String project) throws SQLException {
-    return new StoreReader(file, project);
+  public StoreReader reader(String project) {
+    return new StoreReader(new Database(engine, true), project);
   }
 
   public Watch watch(String project, String sessionId) {
@@ -84,32 +81,41 @@ public final class SessionStore implements Closeable {
   }
 
   public void endWatches() {
-    watches.endAll();
+    watches.endAll(Watch.End.STOPPING);
   }
 
-  /**
-   * One transaction, in which a repeat changes nothing. Returns how many new spans or logs it kept.
-   */
+  /** A repeat changes nothing. Returns how many new spans or logs it kept. */
   public long write(List<Parcel> batch) throws SQLException {
-    return alone(
-        () -> {
-          var writer = new TurnWriter(database, tombstones, clock.millis());
-          long kept = database.transaction(() -> write(batch, writer));
-          writer.tell(watches);
-          return kept;
-        });
+    long kept = 0;
+    for (List<Parcel> some :
+        Lists.partition(batch, engine.isShared() ? SHARED_PARCELS_AT_ONCE : Integer.MAX_VALUE)) {
+      kept += engine.write(database -> write(some, database));
+    }
+    return kept;
   }
 
-  private long write(List<Parcel> batch, TurnWriter writer) throws SQLException {
-    long kept = 0;
+  private long write(List<Parcel> batch, Database database) throws SQLException {
     Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
-    Set<TurnKey> logged = new LinkedHashSet<>();
     for (Parcel parcel : batch) {
       if (parcel instanceof Revision revision) {
         turns.computeIfAbsent(revision.key(), key -> new ArrayList<>(1)).add(revision);
-      } else {
-        kept += EventRows.write(parcel, database, tombstones, logged);
       }
+    }
+    database.lock(
+        turns.values().stream()
+            .flatMap(List::stream)
+            .flatMap(
+                each ->
+                    Stream.of(
+                        each.key(),
+                        new Watches.Session(each.key().project(), each.summary().sessionId()))));
+    var tombstones = new Tombstones(database);
+    var writer = new TurnWriter(database, tombstones, clock.millis());
+    long kept = 0;
+    Set<TurnKey> logged = new LinkedHashSet<>();
+    for (Parcel parcel : batch) {
+      kept +=
+          parcel instanceof Revision ? 0 : EventRows.write(parcel, database, tombstones, logged);
     }
     for (List<Revision> revisions : turns.values()) {
       kept += writer.write(revisions) ? Parcel.news(revisions) : 0;
@@ -121,19 +127,22 @@ public final class SessionStore implements Closeable {
     return kept;
   }
 
-  /** Overwrites what the store and its index have of the session. */
+  /** Takes the session out of the store and its index. */
   public void delete(String project, String sessionId) throws SQLException {
     long nowMillis = clock.millis();
-    if (!alone(() -> database.transaction(() -> deleteSome(project, sessionId, nowMillis)))) {
+    Engine.Writing<Boolean> some = database -> deleteSome(database, project, sessionId, nowMillis);
+    if (!engine.write(some)) {
       throw new NotStored("session", sessionId);
     }
     for (boolean more = true; more; ) {
-      more = alone(() -> database.transaction(() -> deleteSome(project, sessionId, nowMillis)));
+      more = engine.write(some);
     }
-    alone(this::emptyLog);
+    engine.scrub();
   }
 
-  private boolean deleteSome(String project, String sessionId, long nowMillis) throws SQLException {
+  private static boolean deleteSome(
+      Database database, String project, String sessionId, long nowMillis) throws SQLException {
+    database.lockAll();
     Map<Long, TraceId> turns = new HashMap<>();
     database.forEach(
         "SELECT ref, trace_id FROM turns WHERE session = (SELECT ref FROM sessions WHERE project = ? AND id = ?) LIMIT ?",
@@ -144,53 +153,34 @@ public final class SessionStore implements Closeable {
     if (turns.isEmpty()) {
       return false;
     }
+    var tombstones = new Tombstones(database);
     tombstones.add(project, sessionId, nowMillis);
     for (TraceId traceId : turns.values()) {
       tombstones.add(new TurnKey(project, traceId), nowMillis);
     }
-    var index = new SearchIndex(database);
-    new Eraser(database, index).erase(turns.keySet());
-    index.flush();
-    logHoldsDeleted = true;
+    Eraser.eraseNow(database, turns.keySet(), true);
     return true;
-  }
-
-  /** Waits a while for readers. If one outlasts that, {@link #maintain} tries again. */
-  private boolean emptyLog() throws SQLException {
-    logHoldsDeleted =
-        logHoldsDeleted
-            && Objects.requireNonNull(database.number("PRAGMA wal_checkpoint(TRUNCATE)")) != 0;
-    return logHoldsDeleted;
   }
 
   /** Does a bounded amount of the deleting that is due, and returns whether more may be. */
   public boolean maintain() throws IOException {
+    Retention kept = retention;
     try {
-      alone(this::emptyLog);
-      return !retention.equals(Retention.FOREVER)
-          && alone(() -> new Trimmer(database, retention).trim(clock.millis()));
+      if (!kept.equals(Retention.FOREVER)
+          && engine.write(database -> new Trimmer(database, kept).trim(clock.millis()))) {
+        return true;
+      }
+      engine.tidy(kept.maxBytes());
+      return false;
     } catch (SQLException e) {
       throw new IOException(e);
-    }
-  }
-
-  private <T> T alone(Database.Work<T> work) throws SQLException {
-    writing.lock();
-    try {
-      return work.run();
-    } finally {
-      writing.unlock();
     }
   }
 
   @Override
   public void close() throws IOException {
     try {
-      alone(
-          () -> {
-            database.close();
-            return true;
-          });
+      engine.close();
     } catch (SQLException e) {
       throw new IOException(e);
     }

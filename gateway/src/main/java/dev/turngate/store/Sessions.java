@@ -18,13 +18,14 @@ public final class Sessions {
 
   private static final String ROW =
       """
-      SELECT id, end_nanos, turns, open, spans, agents, generations, tools, errors,
+      SELECT id, end_nanos, turns, open, spans, agents, generations, tools, errors, loops, cost_partial,
+        CASE WHEN cost_known > 0 THEN cost END AS cost,
         (SELECT min(start_nanos) FROM turns WHERE session = ?1) AS start_nanos,
-        iif(input_known, input_tokens, NULL) AS input_tokens,
-        iif(output_known, output_tokens, NULL) AS output_tokens,
-        iif(cache_read_known, cache_read_tokens, NULL) AS cache_read_tokens,
-        iif(cache_write_known, cache_write_tokens, NULL) AS cache_write_tokens,
-        iif(reasoning_known, reasoning_tokens, NULL) AS reasoning_tokens
+        CASE WHEN input_known > 0 THEN input_tokens END AS input_tokens,
+        CASE WHEN output_known > 0 THEN output_tokens END AS output_tokens,
+        CASE WHEN cache_read_known > 0 THEN cache_read_tokens END AS cache_read_tokens,
+        CASE WHEN cache_write_known > 0 THEN cache_write_tokens END AS cache_write_tokens,
+        CASE WHEN reasoning_known > 0 THEN reasoning_tokens END AS reasoning_tokens
       FROM sessions WHERE ref = ?1
       """;
 
@@ -73,7 +74,7 @@ public final class Sessions {
     var byCount = new TreeMap<Long, String>();
     for (var pair : metadata.entrySet()) {
       String sql =
-          "SELECT count(*) FROM (SELECT 1 FROM metadata WHERE project = ? AND key = ? AND value = ? LIMIT ?)";
+          "SELECT count(*) FROM (SELECT 1 FROM metadata WHERE project = ? AND key = ? AND value = ? LIMIT ?) AS few";
       byCount.put(
           Objects.requireNonNull(
               database.number(sql, project, pair.getKey(), pair.getValue(), COMMON)),
@@ -125,6 +126,7 @@ public final class Sessions {
                     row.getLong("open") > 0,
                     Columns.counts(row),
                     Columns.usage(row),
+                    Columns.cost(row),
                     first,
                     latest,
                     model,
@@ -138,7 +140,7 @@ public final class Sessions {
   }
 
   private @Nullable String model(long session, String agentId) throws SQLException {
-    String sql = "SELECT model FROM turns WHERE session = ?1 AND model NOT NULL";
+    String sql = "SELECT model FROM turns WHERE session = ?1 AND model IS NOT NULL";
     return database.first(
         "SELECT coalesce((%1$s AND agent_id = ?2%2$s), (%1$s%2$s))".formatted(sql, LATEST),
         row -> row.getString(1),

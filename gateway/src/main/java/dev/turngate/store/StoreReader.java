@@ -1,7 +1,6 @@
 package dev.turngate.store;
 
 import dev.turngate.turn.TurnKey;
-import java.nio.file.Path;
 import java.sql.SQLException;
 
 /**
@@ -17,8 +16,8 @@ public final class StoreReader implements AutoCloseable {
   private final Database database;
   private final String project;
 
-  StoreReader(Path file, String project) throws SQLException {
-    this.database = new Database(file, true);
+  StoreReader(Database database, String project) {
+    this.database = database;
     this.project = project;
   }
 
@@ -32,6 +31,10 @@ public final class StoreReader implements AutoCloseable {
 
   public Sessions sessions() {
     return new Sessions(database, project);
+  }
+
+  public Overview overview() {
+    return new Overview(database, project);
   }
 
   public Search search() {

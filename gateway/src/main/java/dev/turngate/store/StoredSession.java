@@ -1,6 +1,7 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Usage;
+import dev.turngate.turn.Cost;
 import dev.turngate.turn.Summary;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public record StoredSession(
     boolean open,
     Summary.Counts counts,
     Usage usage,
+    Cost cost,
     Summary first,
     Summary latest,
     @Nullable String model,

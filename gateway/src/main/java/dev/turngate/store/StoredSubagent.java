@@ -4,6 +4,7 @@ import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.Cost;
 import dev.turngate.turn.Outcome;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ public record StoredSubagent(
     long startNanos,
     long endNanos,
     long turns,
-    Usage usage) {
+    Usage usage,
+    Cost cost) {
   /** One run. Its usage is its own. */
   public record Run(
       StoredTurn within,
@@ -29,7 +31,8 @@ public record StoredSubagent(
       @Nullable String error,
       long startNanos,
       long endNanos,
-      Usage usage) {
+      Usage usage,
+      Cost cost) {
     public static String id(TraceId traceId, long spanId) {
       return Enriched.TURN_PREFIX + traceId.hex() + "_" + SpanId.hex(spanId);
     }

@@ -15,29 +15,21 @@ public final class Subagents {
   private static final String JOINED =
       " FROM turns CROSS JOIN subagent_turns AS run ON run.turn = turns.ref WHERE session = ?";
 
-  /** Beside a lone min(), SQLite takes the other columns from the row that has it. */
   private static final String SUBAGENTS =
       """
       SELECT * FROM (
-        SELECT min(start_nanos) AS position, subagent_id AS id, name, parent_agent_id,
-          last_nanos, last_outcome,
+        SELECT min(start_nanos) AS position, subagent_id AS id, min(first_name) AS name,
+          min(first_parent) AS parent_agent_id, max(end_nanos) AS last_nanos, min(last_outcome) AS last_outcome,
           count(*) AS turns, sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
           sum(cache_read_tokens) AS cache_read_tokens, sum(cache_write_tokens) AS cache_write_tokens,
-          sum(reasoning_tokens) AS reasoning_tokens
+          sum(reasoning_tokens) AS reasoning_tokens, sum(cost) AS cost, max(cost_partial) AS cost_partial
         FROM (
-          SELECT run.*, max(run.end_nanos) OVER latest AS last_nanos,
+          SELECT run.*, first_value(name) OVER earliest AS first_name,
+            first_value(parent_agent_id) OVER earliest AS first_parent,
             first_value(run.outcome) OVER latest AS last_outcome
-          %s WINDOW latest AS (PARTITION BY subagent_id ORDER BY run.end_nanos DESC, span_id))
-        GROUP BY subagent_id)
-      WHERE
-      """
-          .formatted(JOINED);
-
-  private static final String RUNS =
-      """
-      SELECT * FROM (
-        SELECT run.start_nanos AS position, printf('turn_%%s_%%016x', lower(hex(trace_id)), span_id) AS id, run.*
-        %s AND subagent_id = ?)
+          %s WINDOW earliest AS (PARTITION BY subagent_id ORDER BY run.start_nanos, span_id),
+            latest AS (PARTITION BY subagent_id ORDER BY run.end_nanos DESC, span_id)) AS runs
+        GROUP BY subagent_id) AS subagents
       WHERE
       """
           .formatted(JOINED);
@@ -56,7 +48,7 @@ public final class Subagents {
       if (step.isSubagent()) {
         Usage usage = step.usage();
         database.update(
-            "INSERT INTO subagent_turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO subagent_turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             turn,
             step.id(),
             step.agentId(),
@@ -70,7 +62,9 @@ public final class Subagents {
             Columns.known(usage.output()),
             Columns.known(usage.cacheRead()),
             Columns.known(usage.cacheWrite()),
-            Columns.known(usage.reasoning()));
+            Columns.known(usage.reasoning()),
+            Columns.known(step.cost().nanos()),
+            step.cost().partial());
       }
     }
   }
@@ -99,7 +93,8 @@ public final class Subagents {
         row.getLong("position"),
         row.getLong("last_nanos"),
         row.getLong("turns"),
-        Columns.usage(row));
+        Columns.usage(row),
+        Columns.cost(row));
   }
 
   public Page<StoredSubagent.Run> turns(String subagentId, Page.Query query) throws SQLException {
@@ -107,7 +102,7 @@ public final class Subagents {
     var parameters = new ArrayList<Object>(List.of(session, subagentId));
     parameters.addAll(
         query.bounds(last == null ? null : new Page.Place(last.startNanos(), last.id())));
-    var runs = database.list(RUNS + "true" + query.sql("id"), this::run, parameters.toArray());
+    var runs = database.list(runs() + "true" + query.sql("id"), this::run, parameters.toArray());
     if (runs.isEmpty() && last == null) {
       throw new NotStored("subagent", subagentId);
     }
@@ -116,7 +111,12 @@ public final class Subagents {
 
   public StoredSubagent.Run turn(String subagentId, String id) throws SQLException {
     return NotStored.unlessNull(
-        database.first(RUNS + "id = ?", this::run, session, subagentId, id), "turn", id);
+        database.first(runs() + "id = ?", this::run, session, subagentId, id), "turn", id);
+  }
+
+  private String runs() {
+    return "SELECT * FROM (SELECT run.start_nanos AS position, %s AS id, run.* %s AND subagent_id = ?) AS runs WHERE "
+        .formatted(database.engine.runId(), JOINED);
   }
 
   private StoredSubagent.Run run(ResultSet row) throws SQLException {
@@ -130,6 +130,7 @@ public final class Subagents {
         row.getString("error"),
         row.getLong("start_nanos"),
         row.getLong("end_nanos"),
-        Columns.usage(row));
+        Columns.usage(row),
+        Columns.cost(row));
   }
 }

@@ -14,6 +14,9 @@ final class Terms {
   /** Longer runs, such as encoded files, are cut to this. */
   private static final int MAX_WORD_CHARS = 64;
 
+  /** Only a turn with thousands of different tools has more, and PostgreSQL takes 1 MB. */
+  private static final int MAX_CHARS = 200_000;
+
   private final Set<String> terms = new LinkedHashSet<>();
 
   Terms project(String project) {
@@ -30,6 +33,18 @@ final class Terms {
 
   Terms agent(String agentId) {
     return tag('a', agentId);
+  }
+
+  Terms tool(String name) {
+    return tag('t', name);
+  }
+
+  Terms server(String label) {
+    return tag('s', label);
+  }
+
+  Terms looped() {
+    return tag('l', "");
   }
 
   /** No word has a section sign, and the stemmer leaves alone what ends in one. */
@@ -85,11 +100,11 @@ final class Terms {
 
   /** For the index. */
   String text() {
-    return String.join(" ", terms);
+    String all = String.join(" ", terms);
+    return all.length() <= MAX_CHARS ? all : all.substring(0, all.lastIndexOf(' ', MAX_CHARS));
   }
 
-  /** Each as FTS5 quotes it. None can hold a quote. */
-  List<String> quoted() {
-    return terms.stream().map(term -> '"' + term + '"').toList();
+  List<String> list() {
+    return List.copyOf(terms);
   }
 }

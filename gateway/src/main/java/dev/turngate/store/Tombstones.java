@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers what was deleted, without saying what it was, so that a replay cannot bring it back.
+ * For one transaction.
  */
 final class Tombstones {
   private final Database database;
@@ -30,7 +31,10 @@ final class Tombstones {
 
   private void add(byte[] digest, long nowMillis) throws SQLException {
     any = true;
-    database.update("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", digest, nowMillis);
+    database.update(
+        "INSERT INTO tombstones VALUES (?, ?) ON CONFLICT (digest) DO UPDATE SET deleted_millis = excluded.deleted_millis",
+        digest,
+        nowMillis);
   }
 
   boolean cover(TurnKey trace) throws SQLException {

@@ -4,10 +4,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
-/** Applies the retention settings, to the turns that were stored longest ago first. */
+/**
+ * Applies the retention settings, to the turns that were stored longest ago first. For one
+ * transaction.
+ */
 final class Trimmer {
   private static final int TURNS_AT_ONCE = 500;
 
@@ -25,64 +27,51 @@ final class Trimmer {
     this.retention = retention;
   }
 
-  /** Does a bounded amount in one transaction, and returns whether it found anything to do. */
+  /** Does a bounded amount, and returns whether it found anything to do. */
   boolean trim(long nowMillis) throws SQLException {
+    if (due(nowMillis).isEmpty()) {
+      return false;
+    }
+    database.lockAll();
+    Set<Long> turns = new LinkedHashSet<>();
+    for (Old old : due(nowMillis)) { // Another node may have been quicker.
+      if (old.isTurn()) {
+        turns.add(old.ref());
+      } else {
+        database.update("DELETE FROM events WHERE ref = ?", old.ref());
+      }
+    }
+    Eraser.eraseNow(database, turns, false);
+    return true;
+  }
+
+  private List<Old> due(long nowMillis) throws SQLException {
     long excess =
         Math.min(
-            pages("page_count - freelist_count") - retention.maxBytes(),
+            database.engine.usedBytes(database) - retention.maxBytes(),
             retention.maxBytes() / ROUNDS_PER_LIMIT + 1);
-    long keepFromMillis = nowMillis - retention.maxAge().toMillis();
-    Set<Long> turns = new LinkedHashSet<>();
-    var events = new ArrayList<Long>();
+    var due = new ArrayList<Old>();
     for (Old old : oldest()) {
-      if (excess <= 0 && old.storedMillis() >= keepFromMillis) {
+      if (excess <= 0 && old.storedMillis() >= nowMillis - retention.maxAge().toMillis()) {
         break;
       }
       excess -= old.bytes();
-      (old.isTurn() ? turns : events).add(old.ref());
+      due.add(old);
     }
-    if (turns.isEmpty() && events.isEmpty()) {
-      if (pages("page_count") > retention.maxBytes()) {
-        database.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)");
-      }
-      return false;
-    }
-    return database.transaction(() -> erase(turns, events));
-  }
-
-  private boolean erase(Set<Long> turns, List<Long> events) throws SQLException {
-    for (long ref : events) {
-      database.update("DELETE FROM events WHERE ref = ?", ref);
-    }
-    // Taking each word out in place could not keep up with ingest. These go when the index is next
-    // merged.
-    database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 0)");
-    var index = new SearchIndex(database);
-    new Eraser(database, index).erase(turns);
-    index.flush();
-    database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 1)");
-    return true;
+    return due;
   }
 
   private List<Old> oldest() throws SQLException {
     String sql =
         """
-        SELECT * FROM (SELECT turn, stored_millis, length(facts) + length(body), true FROM chunks ORDER BY ref LIMIT ?1)
+        SELECT * FROM (SELECT turn, stored_millis, length(facts) + length(body), true FROM chunks ORDER BY ref LIMIT ?1) AS one
         UNION ALL
-        SELECT * FROM (SELECT ref, stored_millis, length(body), false FROM events ORDER BY ref LIMIT ?1)
+        SELECT * FROM (SELECT ref, stored_millis, length(body), false FROM events ORDER BY ref LIMIT ?1) AS other
         ORDER BY 2 LIMIT ?1
         """;
     return database.list(
         sql,
         row -> new Old(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4)),
         TURNS_AT_ONCE);
-  }
-
-  /** In bytes. */
-  private long pages(String which) throws SQLException {
-    return Objects.requireNonNull(
-        database.number(
-            "SELECT (%s) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-                .formatted(which)));
   }
 }

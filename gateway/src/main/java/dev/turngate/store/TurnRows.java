@@ -6,7 +6,9 @@ import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a turn's summary row, and its session's rows in step with it. */
@@ -21,7 +23,7 @@ final class TurnRows {
   private static final int REF_BITS = 12;
 
   /** A stored turn, and where it is listed. */
-  record Row(StoredTurn turn, long session, long position, String tiebreak) {}
+  record Row(StoredTurn turn, String project, long session, long position, String tiebreak) {}
 
   /** What the spans of a turn, or of one part of it, come to. */
   record Draft(TurnKey key, int part, boolean open, Summary summary, Gist gist) {}
@@ -31,18 +33,16 @@ final class TurnRows {
       INSERT INTO turns (
         ref, project, trace_id, part, position, tiebreak, session, id, open, outcome, start_nanos,
         end_nanos, %s, agent_id, agent_name, model, error, spans, agents, generations, tools, errors,
-        metadata, question, answer)
+        loops, metadata, question, answer)
       VALUES (?%s)
       """
-          .formatted(Columns.USAGE, ", ?".repeat(28));
+          .formatted(Columns.USAGE, ", ?".repeat(31));
 
   private static final String NOTE_METADATA =
       """
-      INSERT INTO metadata
-      SELECT session, key, value, start_nanos, sessions.project, sessions.position, sessions.id
-      FROM turns CROSS JOIN sessions ON sessions.ref = session, json_each(turns.metadata) WHERE %s = ?
-      ON CONFLICT DO UPDATE SET value = excluded.value, start_nanos = excluded.start_nanos
-      WHERE (excluded.start_nanos, excluded.value) > (start_nanos, value)
+      INSERT INTO metadata SELECT ref, ?, ?, ?, project, position, id FROM sessions WHERE ref = ?
+      ON CONFLICT (session, key) DO UPDATE SET value = excluded.value, start_nanos = excluded.start_nanos
+      WHERE (excluded.start_nanos, excluded.value) > (metadata.start_nanos, metadata.value)
       """;
 
   private final Database database;
@@ -72,6 +72,7 @@ final class TurnRows {
   private static Row row(ResultSet row) throws SQLException {
     return new Row(
         Columns.turn(row),
+        row.getString("project"),
         row.getLong("session"),
         row.getLong("position"),
         row.getString("tiebreak"));
@@ -80,6 +81,9 @@ final class TurnRows {
   /** Returns the turn's ref. */
   long save(@Nullable Row before, Draft now) throws SQLException {
     Summary summary = now.summary();
+    database.lock(
+        Stream.of(summary, before == null ? summary : before.turn().summary())
+            .map(each -> new Watches.Session(now.key().project(), each.sessionId())));
     Long known =
         database.number(
             "SELECT ref FROM sessions WHERE project = ? AND id = ?",
@@ -92,9 +96,7 @@ final class TurnRows {
     }
     String id = known == null ? summary.turnId() : freeId(session, now);
     insert(ref, session, id, before, now);
-    if (!summary.metadata().isEmpty()) {
-      database.update(NOTE_METADATA.formatted("turns.ref"), ref);
-    }
+    noteMetadata(session, summary.metadata(), summary.startNanos());
     if (known != null) {
       nameAgent(session);
     }
@@ -102,7 +104,7 @@ final class TurnRows {
       Summary was = before.turn().summary();
       if (before.session() != session || !was.turnId().equals(id)) {
         database.update(
-            "INSERT OR REPLACE INTO former_turns (session, id, turn) VALUES (?, ?, ?)",
+            "INSERT INTO former_turns VALUES (?, ?, ?) ON CONFLICT (session, id) DO UPDATE SET turn = excluded.turn",
             before.session(),
             was.turnId(),
             ref);
@@ -128,7 +130,17 @@ final class TurnRows {
         "UPDATE sessions SET end_nanos = (SELECT coalesce(max(end_nanos), 0) FROM turns WHERE session = ?1) WHERE ref = ?1",
         session);
     database.update("DELETE FROM metadata WHERE session = ?", session);
-    database.update(NOTE_METADATA.formatted("session"), session);
+    database.forEach(
+        "SELECT metadata, max(start_nanos) FROM turns WHERE session = ? AND metadata IS NOT NULL GROUP BY metadata",
+        row -> noteMetadata(session, Columns.metadata(row.getString(1)), row.getLong(2)),
+        session);
+  }
+
+  private void noteMetadata(long session, Map<String, String> pairs, long startNanos)
+      throws SQLException {
+    for (var pair : pairs.entrySet()) {
+      database.update(NOTE_METADATA, pair.getKey(), pair.getValue(), startNanos, session);
+    }
   }
 
   private void nameAgent(long session) throws SQLException {
@@ -163,6 +175,8 @@ final class TurnRows {
         Columns.known(usage.cacheRead()),
         Columns.known(usage.cacheWrite()),
         Columns.known(usage.reasoning()),
+        Columns.known(summary.cost().nanos()),
+        summary.cost().partial(),
         summary.agentId(),
         summary.agentName(),
         summary.model(),
@@ -172,6 +186,7 @@ final class TurnRows {
         counts.generations(),
         counts.tools(),
         counts.errors(),
+        counts.loops(),
         Columns.json(summary.metadata()),
         now.gist().question(),
         now.gist().answer());
@@ -179,14 +194,9 @@ final class TurnRows {
 
   private long newRef(long startNanos) throws SQLException {
     for (long millis = startNanos / 1_000_000; ; millis++) {
-      long end = firstRefAt(millis + 1);
-      Long last =
-          database.number(
-              "SELECT ref FROM turns WHERE ref >= ? AND ref < ? ORDER BY ref DESC LIMIT 1",
-              firstRefAt(millis),
-              end);
-      if (last == null || last + 1 < end) {
-        return last == null ? firstRefAt(millis) : last + 1;
+      Long ref = database.engine.freeRef(database, firstRefAt(millis), firstRefAt(millis + 1));
+      if (ref != null) {
+        return ref;
       }
     }
   }

@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,7 +28,8 @@ final class TurnWriter {
   private final long nowMillis;
   private final TurnRows rows;
   private final SearchIndex index;
-  private final List<Map.Entry<Watches.Session, Change>> changes = new ArrayList<>();
+  private final Rollups rollups;
+  private final List<Watches.News> changes = new ArrayList<>();
 
   TurnWriter(Database database, Tombstones tombstones, long nowMillis) {
     this.database = database;
@@ -37,6 +37,7 @@ final class TurnWriter {
     this.nowMillis = nowMillis;
     rows = new TurnRows(database);
     index = new SearchIndex(database);
+    rollups = new Rollups(database);
   }
 
   /**
@@ -51,7 +52,7 @@ final class TurnWriter {
                 .anyMatch(each -> !each.takers().isEmpty() && each.kind() != Revision.Kind.OPEN)
             || latest.kind() == Revision.Kind.OPEN;
     if (!routed && row != null && row.turn().open()) {
-      new Eraser(database, index)
+      new Eraser(database, index, rollups)
           .erase(List.of(row.turn().ref())); // Its preview matched a route, and it does not.
       return false;
     }
@@ -60,7 +61,7 @@ final class TurnWriter {
       return false;
     }
     if (tombstones.cover(latest)) {
-      new Eraser(database, index).bury(latest.key(), tombstones, nowMillis);
+      new Eraser(database, index, rollups).bury(latest.key(), tombstones, nowMillis);
       return false;
     }
     List<Revision> lasting =
@@ -148,6 +149,12 @@ final class TurnWriter {
     Gist gist = Gist.of(spans);
     long ref =
         rows.save(before, new TurnRows.Draft(key, part, open, turn.summary(), gist.previews()));
+    if (before != null && !before.turn().open()) {
+      rollups.add(key.project(), new StoredSpans(database, key, known).turn(), -1);
+    }
+    if (!open) {
+      rollups.add(key.project(), turn, 1);
+    }
     Set<Long> knownSubagents = new HashSet<>();
     if (before != null) {
       index.remove(ref);
@@ -186,7 +193,7 @@ final class TurnWriter {
             was != null && !was.open() && !was.summary().equals(turn.summary()),
             asked,
             added);
-    changes.add(Map.entry(new Watches.Session(key.project(), session), change));
+    changes.add(new Watches.News(new Watches.Session(key.project(), session), change));
     return ref;
   }
 
@@ -217,11 +224,8 @@ final class TurnWriter {
 
   /** Call it last in the transaction. */
   void finish() throws SQLException {
-    index.flush();
-  }
-
-  /** Call it after the commit. */
-  void tell(Watches watches) {
-    changes.forEach(change -> watches.tell(change.getKey(), change.getValue()));
+    index.flush(true);
+    database.engine.publish(database, changes);
+    rollups.flush();
   }
 }

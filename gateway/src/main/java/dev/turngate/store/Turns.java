@@ -23,7 +23,7 @@ public final class Turns {
   }
 
   public Page<StoredTurn> closed(Page.Query query) throws SQLException {
-    return list(" AND NOT open", query);
+    return list(" AND open = 0", query);
   }
 
   private Page<StoredTurn> list(String condition, Page.Query query) throws SQLException {

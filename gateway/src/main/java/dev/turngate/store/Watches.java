@@ -9,6 +9,8 @@ import java.util.Set;
 final class Watches {
   record Session(String project, String id) {}
 
+  record News(Session session, Change change) {}
+
   private final Map<Session, Set<Watch>> watches = new HashMap<>();
 
   synchronized Watch open(Session session) {
@@ -22,11 +24,15 @@ final class Watches {
         session, (key, all) -> all.remove(watch) && all.isEmpty() ? null : all);
   }
 
-  synchronized void tell(Session session, Change change) {
-    watches.getOrDefault(session, Set.of()).forEach(watch -> watch.add(change));
+  synchronized boolean isEmpty() {
+    return watches.isEmpty();
   }
 
-  synchronized void endAll() {
-    watches.values().forEach(all -> all.forEach(watch -> watch.end(Watch.End.STOPPING)));
+  synchronized void tell(News news) {
+    watches.getOrDefault(news.session(), Set.of()).forEach(watch -> watch.add(news.change()));
+  }
+
+  synchronized void endAll(Watch.End why) {
+    watches.values().forEach(all -> all.forEach(watch -> watch.end(why)));
   }
 }

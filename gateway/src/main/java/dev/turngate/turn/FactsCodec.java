@@ -3,11 +3,13 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +31,11 @@ public final class FactsCodec {
   private static final int FAILED = 10;
   private static final int COVERAGE = 11;
   private static final int SESSION_RANK = 12;
-  private static final int USAGE = 13;
-  private static final int METADATA = 14;
+  private static final int REVISION = 13;
+  private static final int ARGUMENTS = 14;
+  private static final int USAGE = 15;
+  private static final int METADATA = 16;
+  private static final int PRICE = 17;
 
   /** The number of the first {@link Fact}; the others follow. */
   private static final int WORDS = 32;
@@ -56,7 +61,21 @@ public final class FactsCodec {
           .varint(TYPE, facts.type().ordinal())
           .flag(FAILED, facts.failed())
           .varint(COVERAGE, facts.coverage().ordinal())
-          .varint(SESSION_RANK, facts.sessionRank());
+          .varint(SESSION_RANK, facts.sessionRank())
+          .varint(REVISION, facts.revision())
+          .varint(ARGUMENTS, Integer.toUnsignedLong(facts.arguments()));
+      Price price = facts.price();
+      if (price != null) {
+        out.bytes(
+            PRICE,
+            Slice.of(
+                ByteBuffer.allocate(4 * Double.BYTES)
+                    .putDouble(price.input())
+                    .putDouble(price.cachedInput())
+                    .putDouble(price.cacheWrite())
+                    .putDouble(price.output())
+                    .array()));
+      }
       out.bytes(METADATA, writeMetadata(facts.metadata()));
       writeUsage(out, USAGE, facts.usage());
       for (Fact fact : FACTS) {
@@ -80,12 +99,17 @@ public final class FactsCodec {
     long[] numbers = new long[USAGE];
     Usage usage = Usage.NONE;
     Map<String, String> metadata = Map.of();
+    Price price = null;
     var words = new Facts.Words();
     for (var in = new ProtoReader(encoded); in.next(); ) {
       if (in.field() < USAGE) {
         numbers[in.field()] = in.number();
       } else if (in.field() == USAGE) {
         usage = readUsage(in.bytes());
+      } else if (in.field() == PRICE) {
+        ByteBuffer rates = in.bytes().buffer();
+        price =
+            new Price(rates.getDouble(), rates.getDouble(), rates.getDouble(), rates.getDouble());
       } else if (in.field() == METADATA) {
         metadata = readMetadata(in.bytes());
       } else {
@@ -101,6 +125,9 @@ public final class FactsCodec {
         (int) numbers[ORIGIN],
         (int) numbers[BYTES],
         (int) numbers[DIGEST],
+        numbers[REVISION],
+        (int) numbers[ARGUMENTS],
+        price,
         TYPES[(int) numbers[TYPE]],
         numbers[FAILED] != 0,
         usage,

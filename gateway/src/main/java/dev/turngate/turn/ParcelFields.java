@@ -22,7 +22,7 @@ final class ParcelFields {
 
   private static final int TAKERS = 30;
 
-  static final int HIGHEST = 31;
+  static final int HIGHEST = 32;
 
   private ParcelFields() {}
 

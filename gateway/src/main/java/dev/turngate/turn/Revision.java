@@ -68,6 +68,9 @@ public record Revision(
   private static final int ERRORS = 26;
   private static final int SINCE = 27;
   private static final int RESOLVED = 28;
+  private static final int LOOPS = 29;
+  private static final int COST = 31;
+  private static final int PARTIAL_COST = 32;
 
   @Override
   public Signal signal() {
@@ -115,6 +118,9 @@ public record Revision(
         .varint(GENERATIONS, summary.counts().generations())
         .varint(TOOLS, summary.counts().tools())
         .varint(ERRORS, summary.counts().errors())
+        .varint(LOOPS, summary.counts().loops())
+        .varint(COST, summary.cost().nanos())
+        .flag(PARTIAL_COST, summary.cost().partial())
         .varint(SINCE, sinceMillis);
     FactsCodec.writeUsage(out, USAGE, summary.usage());
     return out.bytes(RESOLVED, resolved.frame()).bytes(FACTS, facts.frame()).slice().buffer();
@@ -129,6 +135,7 @@ public record Revision(
             in.number(START),
             in.number(END),
             FactsCodec.readUsage(in.bytes(USAGE)),
+            new Cost(in.number(COST), in.number(PARTIAL_COST) != 0),
             in.text(AGENT_ID),
             in.textOrNull(AGENT_NAME),
             in.textOrNull(MODEL),
@@ -138,7 +145,8 @@ public record Revision(
                 in.number(AGENTS),
                 in.number(GENERATIONS),
                 in.number(TOOLS),
-                in.number(ERRORS)),
+                in.number(ERRORS),
+                in.number(LOOPS)),
             FactsCodec.readMetadata(in.bytes(METADATA)));
     return new Revision(
         ParcelFields.key(in),

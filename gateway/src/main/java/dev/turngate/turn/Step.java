@@ -2,6 +2,7 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ public final class Step {
       Comparator.<Step>comparingLong(step -> step.facts.endNanos()).thenComparing(BY_START);
 
   private static final int MAX_TWINS = 8;
+  private static final String UNKNOWN = "unknown";
 
   public final Facts facts;
 
@@ -53,6 +55,21 @@ public final class Step {
   /** For an agent, the tokens of its own calls. */
   Usage own = Usage.NONE;
 
+  /** What {@link #counted} cost, and for an agent what its own calls did. */
+  Cost cost = Cost.NONE;
+
+  Cost ownCost = Cost.NONE;
+
+  /** Whether usage is counted on it or above it. */
+  boolean covered;
+
+  /** The step that names the model of what is counted here. */
+  Step modelFrom = this;
+
+  @Nullable Price price;
+  int arguments;
+  int repeats;
+
   /** The span's own words and, where it is silent, those of spans that describe the same call. */
   private Facts.Words words;
 
@@ -72,6 +89,8 @@ public final class Step {
     this.failed = facts.failed();
     this.reported = facts.usage();
     this.words = facts.words();
+    this.price = facts.price();
+    this.arguments = facts.arguments();
     this.mcp =
         Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE)) || facts.get(Fact.MCP_SERVER) != null;
   }
@@ -83,6 +102,8 @@ public final class Step {
     if (absorbed.size() < MAX_TWINS) {
       absorbed = Stream.concat(absorbed.stream(), Stream.of(twin)).toList();
     }
+    price = price == null ? twin.price : price;
+    arguments = arguments == 0 ? twin.arguments : arguments;
     words = words.or(twin.words);
     mcp |= twin.mcp;
   }
@@ -133,6 +154,37 @@ public final class Step {
   /** An agent's own, or a generation's. */
   public Usage usage() {
     return type == SpanType.AGENT ? own : type == SpanType.GENERATION ? reported : Usage.NONE;
+  }
+
+  /** An agent's own, or a generation's. */
+  public Cost cost() {
+    return type == SpanType.AGENT ? ownCost : cost;
+  }
+
+  /** What it adds to its turn's usage, whatever its type. */
+  public Usage counted() {
+    return counted;
+  }
+
+  public Cost countedCost() {
+    return cost;
+  }
+
+  public String countedModel() {
+    return Objects.requireNonNullElse(modelFrom.get(Fact.MODEL), UNKNOWN);
+  }
+
+  public String toolName() {
+    return Objects.requireNonNullElse(get(Fact.TOOL_NAME), UNKNOWN);
+  }
+
+  /** For a tool in a loop, how often it was called so; otherwise 0. */
+  public int repeats() {
+    return repeats;
+  }
+
+  public long durationNanos() {
+    return facts.endNanos() - facts.startNanos();
   }
 
   public String toolType() {

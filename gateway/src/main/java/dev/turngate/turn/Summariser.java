@@ -43,7 +43,7 @@ final class Summariser {
     }
   }
 
-  Summary summarise(TraceId traceId, Usage usage) {
+  Summary summarise(TraceId traceId, Usage usage, Cost cost, int loops) {
     long start = Long.MAX_VALUE;
     long end = 0;
     for (Step step : steps) {
@@ -60,6 +60,7 @@ final class Summariser {
         Math.min(start, end),
         end,
         usage,
+        cost,
         root == null ? speakers.get(0).service() : root.agentId(),
         root == null ? null : root.get(Fact.AGENT_NAME),
         model(root),
@@ -69,7 +70,8 @@ final class Summariser {
             count(SpanType.AGENT),
             count(SpanType.GENERATION),
             count(SpanType.TOOL),
-            errors()),
+            errors(),
+            loops),
         metadata());
   }
 

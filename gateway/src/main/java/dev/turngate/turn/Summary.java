@@ -18,6 +18,7 @@ public record Summary(
     long startNanos,
     long endNanos,
     Usage usage,
+    Cost cost,
     String agentId,
     @Nullable String agentName,
     @Nullable String model,
@@ -26,9 +27,11 @@ public record Summary(
     Map<String, String> metadata) {
 
   /**
-   * How many spans there are, in all and of each type, and how many of those with a type failed.
+   * How many spans there are, in all and of each type, how many of those with a type failed, and
+   * how many loops they make.
    */
-  public record Counts(long spans, long agents, long generations, long tools, long errors) {}
+  public record Counts(
+      long spans, long agents, long generations, long tools, long errors, long loops) {}
 
   /** A trace without any makes no session. */
   public boolean isAgentWork() {

@@ -2,18 +2,21 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that follows from the facts of a trace's spans. */
 public final class Turn {
 
   private final List<Step> steps;
   private final Summary summary;
+  private @Nullable CriticalPath criticalPath;
 
   public Turn(TraceId traceId, Versions spans) {
     steps = Tree.of(spans.spans());
@@ -24,7 +27,10 @@ public final class Turn {
       step.root = parent == null || parent.root == null ? step.agent : parent.root;
     }
     SideBySide.fold(steps);
-    summary = new Summariser(steps, spans.ofTrace()).summarise(traceId, Tokens.count(steps));
+    Usage usage = Tokens.count(steps);
+    summary =
+        new Summariser(steps, spans.ofTrace())
+            .summarise(traceId, usage, Costs.count(steps), Loops.mark(steps));
   }
 
   public Summary summary() {
@@ -34,6 +40,13 @@ public final class Turn {
   /** Parents before their children. */
   public List<Step> steps() {
     return steps;
+  }
+
+  public CriticalPath criticalPath() {
+    if (criticalPath == null) {
+      criticalPath = new CriticalPath(steps);
+    }
+    return criticalPath;
   }
 
   public Enrichment enrichment() {

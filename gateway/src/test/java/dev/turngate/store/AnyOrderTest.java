@@ -126,8 +126,7 @@ class AnyOrderTest {
   private static Result stored(List<Revision> revisions, Random random) throws Exception {
     try (var scratch = Scratch.create("turngate-test-")) {
       try (var store =
-          new SessionStore(
-              scratch.folder().resolve("sessions.db"), Retention.FOREVER, new FakeClock())) {
+          new SessionStore(scratch.folder().resolve("sessions.db"), null, new FakeClock())) {
         for (int from = 0, to; from < revisions.size(); from = random.nextInt(4) == 0 ? from : to) {
           to = Math.min(revisions.size(), from + 1 + random.nextInt(3));
           store.write(List.copyOf(revisions.subList(from, to)));

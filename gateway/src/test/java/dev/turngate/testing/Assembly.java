@@ -96,6 +96,7 @@ public final class Assembly implements AutoCloseable {
             clock.millis(),
             TraceId.of(Slice.of(spans.get(0).proto().getTraceId().toByteArray())),
             IntakeRecord.ORIGINAL,
+            0,
             Slice.of(TestSpan.request(spans).toByteArray()));
     intake.append(List.of(record.encode())).join();
   }

@@ -18,6 +18,7 @@ CREATE TABLE sessions (
   generations         INTEGER NOT NULL DEFAULT 0,
   tools               INTEGER NOT NULL DEFAULT 0,
   errors              INTEGER NOT NULL DEFAULT 0,
+  loops               INTEGER NOT NULL DEFAULT 0,
   input_tokens        INTEGER NOT NULL DEFAULT 0,
   input_known         INTEGER NOT NULL DEFAULT 0,
   output_tokens       INTEGER NOT NULL DEFAULT 0,
@@ -28,6 +29,9 @@ CREATE TABLE sessions (
   cache_write_known   INTEGER NOT NULL DEFAULT 0,
   reasoning_tokens    INTEGER NOT NULL DEFAULT 0,
   reasoning_known     INTEGER NOT NULL DEFAULT 0,
+  cost                INTEGER NOT NULL DEFAULT 0,
+  cost_known          INTEGER NOT NULL DEFAULT 0,
+  cost_partial        INTEGER NOT NULL DEFAULT 0,
   UNIQUE (project, id)
 ) STRICT;
 CREATE INDEX sessions_in_order ON sessions (project, position, id) WHERE agent_id IS NOT NULL;
@@ -68,6 +72,8 @@ CREATE TABLE turns (
   cache_read_tokens   INTEGER,
   cache_write_tokens  INTEGER,
   reasoning_tokens    INTEGER,
+  cost                INTEGER,
+  cost_partial        INTEGER NOT NULL,
   agent_id            TEXT NOT NULL,
   agent_name          TEXT,
   model               TEXT,
@@ -77,6 +83,7 @@ CREATE TABLE turns (
   generations         INTEGER NOT NULL,
   tools               INTEGER NOT NULL,
   errors              INTEGER NOT NULL,
+  loops               INTEGER NOT NULL,
   -- A JSON object of strings, or null for none.
   metadata            TEXT,
   -- The first words of the user's message and of the final answer.
@@ -99,6 +106,10 @@ CREATE TRIGGER turn_added AFTER INSERT ON turns BEGIN
     generations = generations + new.generations,
     tools = tools + new.tools,
     errors = errors + new.errors,
+    loops = loops + new.loops,
+    cost = cost + coalesce(new.cost, 0),
+    cost_known = cost_known + (new.cost NOT NULL),
+    cost_partial = cost_partial + new.cost_partial,
     input_tokens = input_tokens + coalesce(new.input_tokens, 0),
     input_known = input_known + (new.input_tokens NOT NULL),
     output_tokens = output_tokens + coalesce(new.output_tokens, 0),
@@ -121,6 +132,10 @@ CREATE TRIGGER turn_removed AFTER DELETE ON turns BEGIN
     generations = generations - old.generations,
     tools = tools - old.tools,
     errors = errors - old.errors,
+    loops = loops - old.loops,
+    cost = cost - coalesce(old.cost, 0),
+    cost_known = cost_known - (old.cost NOT NULL),
+    cost_partial = cost_partial - old.cost_partial,
     input_tokens = input_tokens - coalesce(old.input_tokens, 0),
     input_known = input_known - (old.input_tokens NOT NULL),
     output_tokens = output_tokens - coalesce(old.output_tokens, 0),
@@ -159,6 +174,8 @@ CREATE TABLE subagent_turns (
   cache_read_tokens   INTEGER,
   cache_write_tokens  INTEGER,
   reasoning_tokens    INTEGER,
+  cost                INTEGER,
+  cost_partial        INTEGER NOT NULL,
   PRIMARY KEY (turn, span_id)
 ) STRICT, WITHOUT ROWID;
 
@@ -195,6 +212,25 @@ CREATE VIRTUAL TABLE open_search USING fts5(
   terms, tokenize = 'porter ascii', detail = none, columnsize = 0
 );
 INSERT INTO open_search (open_search, rank) VALUES ('secure-delete', 1);
+
+-- Sums over closed turns, for the overview. Rollups.java has the meaning of the key.
+CREATE TABLE rollups (
+  project        TEXT NOT NULL,
+  dimension      TEXT NOT NULL,
+  minutes        INTEGER NOT NULL,
+  minute         INTEGER NOT NULL,
+  name           TEXT NOT NULL,
+  bin            INTEGER NOT NULL,
+  calls          INTEGER NOT NULL,
+  failed         INTEGER NOT NULL,
+  input_tokens   INTEGER NOT NULL,
+  output_tokens  INTEGER NOT NULL,
+  usage_known    INTEGER NOT NULL,
+  cost           INTEGER NOT NULL,
+  cost_known     INTEGER NOT NULL,
+  cost_partial   INTEGER NOT NULL,
+  PRIMARY KEY (project, dimension, minutes, minute, name, bin)
+) STRICT, WITHOUT ROWID;
 
 -- Deleted sessions and traces, by a digest of the project and id.
 CREATE TABLE tombstones (

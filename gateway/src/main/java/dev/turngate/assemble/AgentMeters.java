@@ -1,0 +1,206 @@
+package dev.turngate.assemble;
+
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
+import dev.turngate.turn.Outcome;
+import dev.turngate.turn.Step;
+import dev.turngate.turn.Summary;
+import dev.turngate.turn.Turn;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ObjLongConsumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What agents do, counted before any route or sample. A counter cannot go back, so an amendment
+ * adds what the turn as a whole has gained, and takes nothing away.
+ */
+final class AgentMeters {
+  private static final Duration[] BUCKETS =
+      LongStream.of(
+              50, 100, 250, 500, 1000, 2500, 5000, 10_000, 20_000, 40_000, 80_000, 160_000, 300_000,
+              600_000, 1_800_000)
+          .mapToObj(Duration::ofMillis)
+          .toArray(Duration[]::new);
+
+  /** One figure that steps add to their turn. */
+  private record Amount(ToLongFunction<Step> of, double unit, Series<Counter> series) {}
+
+  private final Map<Outcome, Series<Counter>> turns = new EnumMap<>(Outcome.class);
+  private final Series<Timer> turnTime;
+  private final Series<Timer> generationTime;
+  private final Series<Timer> toolTime;
+  private final Series<Counter> toolErrors;
+  private final Series<Counter> loops;
+  private final List<Amount> amounts;
+  private final MeterRegistry registry;
+
+  AgentMeters(MeterRegistry registry) {
+    this.registry = registry;
+    for (Outcome outcome : Outcome.values()) {
+      turns.put(
+          outcome,
+          counters(
+              "turns",
+              "Turns, as they first closed",
+              Tags.of("outcome", outcome.label()),
+              "agent"));
+    }
+    turnTime = timers("turn", "agent");
+    generationTime = timers("generation", "model");
+    toolTime = timers("tool", "tool", "mcp_server");
+    toolErrors =
+        counters("tool.errors", "Tool calls that failed", Tags.empty(), "tool", "mcp_server");
+    loops =
+        counters(
+            "loops", "Tools called again and again with the same arguments", Tags.empty(), "agent");
+    amounts =
+        List.of(
+            tokens("input", Usage::input),
+            tokens("output", Usage::output),
+            new Amount(
+                step -> step.counted().cacheRead(),
+                1,
+                counters(
+                    "cached.tokens",
+                    "Input tokens that were read from a cache",
+                    Tags.empty(),
+                    "agent",
+                    "model")),
+            new Amount(
+                step -> step.countedCost().nanos(),
+                1e-9,
+                counters("cost", "What the priced tokens cost", Tags.empty(), "agent", "model")));
+  }
+
+  private Amount tokens(String type, ToLongFunction<Usage> count) {
+    return new Amount(
+        step -> count.applyAsLong(step.counted()),
+        1,
+        counters("tokens", "Each agent's own tokens", Tags.of("type", type), "agent", "model"));
+  }
+
+  private Series<Counter> counters(String name, String description, Tags fixed, String... labels) {
+    return new Series<>(
+        tags ->
+            Counter.builder("turngate.agent." + name)
+                .description(description)
+                .tags(tags.and(fixed))
+                .register(registry),
+        labels);
+  }
+
+  private Series<Timer> timers(String what, String... labels) {
+    return new Series<>(
+        tags ->
+            Timer.builder("turngate.agent." + what + ".duration")
+                .description("How long each " + what + " took")
+                .serviceLevelObjectives(BUCKETS)
+                .tags(tags)
+                .register(registry),
+        labels);
+  }
+
+  /** {@code before} is the turn as it was last counted; {@code closes} is true once for a turn. */
+  void count(String project, @Nullable Turn before, Turn now, boolean closes) {
+    Summary summary = now.summary();
+    if (closes) {
+      Objects.requireNonNull(turns.get(summary.outcome()))
+          .of(project, summary.agentId(), "")
+          .increment();
+      turnTime
+          .of(project, summary.agentId(), "")
+          .record(summary.endNanos() - summary.startNanos(), TimeUnit.NANOSECONDS);
+    }
+    long moreLoops =
+        summary.counts().loops() - (before == null ? 0 : before.summary().counts().loops());
+    if (moreLoops > 0) {
+      loops.of(project, summary.agentId(), "").increment((double) moreLoops);
+    }
+    Map<Long, Step> earlier =
+        before == null
+            ? Map.of()
+            : before.steps().stream().collect(Collectors.toMap(Step::id, step -> step));
+    gains(
+        earlier,
+        now,
+        step -> step.type() == SpanType.GENERATION ? 1 : 0,
+        (step, one) ->
+            generationTime
+                .of(project, step.countedModel(), "")
+                .record(step.durationNanos(), TimeUnit.NANOSECONDS));
+    gains(
+        earlier,
+        now,
+        step -> step.type() == SpanType.TOOL ? 1 : 0,
+        (step, one) ->
+            toolTime
+                .of(project, step.toolName(), server(step))
+                .record(step.durationNanos(), TimeUnit.NANOSECONDS));
+    gains(
+        earlier,
+        now,
+        step -> step.type() == SpanType.TOOL && step.outcome() == Outcome.FAILED ? 1 : 0,
+        (step, one) -> toolErrors.of(project, step.toolName(), server(step)).increment());
+    for (Amount amount : amounts) {
+      gains(
+          earlier,
+          now,
+          amount.of(),
+          (step, gain) -> {
+            Step agent = step.agent();
+            amount
+                .series()
+                .of(
+                    project,
+                    agent == null ? summary.agentId() : agent.agentId(),
+                    step.countedModel())
+                .increment(gain * amount.unit());
+          });
+    }
+  }
+
+  /**
+   * Shares what the turn has gained among the steps that have. What only moved between steps is no
+   * gain.
+   */
+  private static void gains(
+      Map<Long, Step> earlier, Turn now, ToLongFunction<Step> figure, ObjLongConsumer<Step> count) {
+    long left =
+        earlier.isEmpty()
+            ? Long.MAX_VALUE
+            : sum(now.steps(), figure) - sum(earlier.values(), figure);
+    for (Step step : now.steps()) {
+      Step was = earlier.isEmpty() ? null : earlier.get(step.id());
+      long gain =
+          Math.min(
+              left,
+              figure.applyAsLong(step) - (was == null ? 0 : Math.max(0, figure.applyAsLong(was))));
+      if (gain > 0) {
+        count.accept(step, gain);
+        left -= gain;
+      }
+    }
+  }
+
+  private static long sum(Collection<Step> steps, ToLongFunction<Step> figure) {
+    return steps.stream().mapToLong(figure).filter(each -> each > 0).sum();
+  }
+
+  private static String server(Step tool) {
+    return Objects.requireNonNullElse(tool.get(Fact.MCP_SERVER), "");
+  }
+}

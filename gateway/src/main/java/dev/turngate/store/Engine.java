@@ -1,0 +1,67 @@
+package dev.turngate.store;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All in which SQLite and PostgreSQL differ. The rest of the package writes SQL that both take. */
+interface Engine extends AutoCloseable {
+  /** Work with a database that may be written. */
+  interface Writing<T> {
+    T run(Database database) throws SQLException;
+  }
+
+  Connection connect(boolean readOnly) throws SQLException;
+
+  /** Whether others use it at the same time: connections are then given back after each use. */
+  boolean isShared();
+
+  /** From the package's SQL, which may hold hints for SQLite's planner. */
+  String translate(String sql);
+
+  String begin(boolean readOnly);
+
+  /** One transaction. */
+  <T> T write(Writing<T> work) throws SQLException;
+
+  /**
+   * Until the transaction ends, keeps other writers from the things so named; or for null, from
+   * all.
+   */
+  void lock(Database database, @Nullable Collection<String> names) throws SQLException;
+
+  /**
+   * A ref that no turn has, from {@code first} up to {@code end}; or null to try the next range.
+   */
+  @Nullable Long freeRef(Database database, long first, long end) throws SQLException;
+
+  /** An expression over {@code trace_id} and {@code span_id} for {@link StoredSubagent.Run#id}. */
+  String runId();
+
+  void index(Database database, long ref, String terms, boolean open) throws SQLException;
+
+  /** Unless it is {@code thorough}, the words may stay in the file for a while. */
+  void unindex(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
+
+  /** A query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of them. */
+  String matches();
+
+  /** Its ?1. A term that ends in {@code *} is a prefix. */
+  String query(List<String> terms);
+
+  /** Tells the watches, on every node, once the transaction has committed. */
+  void publish(Database database, List<Watches.News> news) throws SQLException;
+
+  long usedBytes(Database database) throws SQLException;
+
+  /** After a deletion: clears what it can of the copies that are left. */
+  void scrub() throws SQLException;
+
+  /** Called about once a second. */
+  void tidy(long maxBytes) throws SQLException;
+
+  @Override
+  void close() throws SQLException;
+}

@@ -1,0 +1,217 @@
+package dev.turngate.store;
+
+import dev.turngate.journal.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+
+/** A file, with one connection that writes, for any thread in turn. */
+final class Sqlite implements Engine {
+  private final Path file;
+  private final Watches watches;
+  private final Database writer = new Database(this, false);
+  private final ReentrantLock writing = new ReentrantLock(true);
+
+  /** Whether the write-ahead log may hold pages from before a deletion. */
+  private boolean logHoldsDeleted;
+
+  /** Touches nothing yet. */
+  Sqlite(Path file, Watches watches) {
+    this.file = file;
+    this.watches = watches;
+  }
+
+  /** Refuses a store that a newer release wrote, without changing it. */
+  void checkFormat() throws IOException, SQLException {
+    if (Files.exists(file)) {
+      try (var reader = new Database(this, true)) {
+        Migrations.check(version(reader), file.toString());
+      }
+    }
+  }
+
+  Sqlite open() throws IOException, SQLException {
+    checkFormat();
+    Disk.open(file).close(); // SQLite gives its other files the permissions of this one.
+    writer.script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = ON");
+    // The cursor moves once a commit returns, so a commit must outlast a power cut.
+    writer.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    writer.script(
+        "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
+    String pending = Migrations.after(version(writer), "sqlite", "PRAGMA user_version = %d;");
+    write(database -> database.script(pending));
+    return this;
+  }
+
+  private static long version(Database database) throws SQLException {
+    return Objects.requireNonNull(database.number("PRAGMA user_version"));
+  }
+
+  @Override
+  public Connection connect(boolean readOnly) throws SQLException {
+    var config = new SQLiteConfig();
+    config.setReadOnly(readOnly);
+    config.setBusyTimeout(10_000);
+    config.setGetGeneratedKeys(false);
+    return config.createConnection("jdbc:sqlite:" + file.toUri());
+  }
+
+  @Override
+  public boolean isShared() {
+    return false;
+  }
+
+  @Override
+  public String translate(String sql) {
+    return sql;
+  }
+
+  @Override
+  public String begin(boolean readOnly) {
+    return "BEGIN";
+  }
+
+  @Override
+  public <T> T write(Writing<T> work) throws SQLException {
+    return alone(() -> writer.transaction(() -> work.run(writer)));
+  }
+
+  private <T> T alone(Database.Work<T> work) throws SQLException {
+    writing.lock();
+    try {
+      return work.run();
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  @Override
+  public void lock(Database database, @Nullable Collection<String> names) {}
+
+  @Override
+  public @Nullable Long freeRef(Database database, long first, long end) throws SQLException {
+    Long last =
+        database.number(
+            "SELECT ref FROM turns WHERE ref >= ? AND ref < ? ORDER BY ref DESC LIMIT 1",
+            first,
+            end);
+    long next = last == null ? first : last + 1;
+    return next < end ? next : null;
+  }
+
+  @Override
+  public String runId() {
+    return "printf('turn_%s_%016x', lower(hex(trace_id)), span_id)";
+  }
+
+  @Override
+  public void index(Database database, long ref, String terms, boolean open) throws SQLException {
+    database.update(
+        open
+            ? "INSERT INTO open_search (rowid, terms) VALUES (?, ?)"
+            : "INSERT INTO search (rowid, terms) VALUES (?, ?)",
+        ref,
+        terms);
+  }
+
+  /**
+   * Taking each word out in place could not keep up with ingest. The others go when the index is
+   * next merged.
+   */
+  @Override
+  public void unindex(Database database, Collection<Long> refs, boolean thorough)
+      throws SQLException {
+    if (!thorough) {
+      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 0)");
+    }
+    for (String table : List.of("search", "open_search")) {
+      for (long ref : refs) {
+        database.update("DELETE FROM " + table + " WHERE rowid = ?", ref);
+      }
+    }
+    if (!thorough) {
+      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 1)");
+    }
+  }
+
+  @Override
+  public String matches() {
+    return """
+        SELECT rowid FROM search WHERE search MATCH ?1 AND rowid >= ?2 AND rowid < ?3 UNION ALL
+        SELECT rowid FROM open_search WHERE open_search MATCH ?1 AND rowid >= ?2 AND rowid < ?3
+        ORDER BY 1 DESC LIMIT ?4
+        """;
+  }
+
+  /** No term can hold a quote. */
+  @Override
+  public String query(List<String> terms) {
+    return terms.stream()
+        .map(term -> ('"' + term + '"').replace("*\"", "\"*"))
+        .collect(Collectors.joining(" "));
+  }
+
+  @Override
+  public void publish(Database database, List<Watches.News> news) {
+    database.afterCommit(() -> news.forEach(watches::tell));
+  }
+
+  @Override
+  public long usedBytes(Database database) throws SQLException {
+    return bytes(database, "page_count - freelist_count");
+  }
+
+  private static long bytes(Database database, String pages) throws SQLException {
+    return Objects.requireNonNull(
+        database.number(
+            "SELECT (%s) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+                .formatted(pages)));
+  }
+
+  /** Waits a while for readers. If one outlasts that, {@link #tidy} tries again. */
+  @Override
+  public void scrub() throws SQLException {
+    alone(
+        () ->
+            logHoldsDeleted =
+                Objects.requireNonNull(writer.number("PRAGMA wal_checkpoint(TRUNCATE)")) != 0);
+  }
+
+  @Override
+  public void tidy(long maxBytes) throws SQLException {
+    if (alone(
+        () ->
+            logHoldsDeleted
+                || (bytes(writer, "page_count") > maxBytes
+                    && writer.script("PRAGMA incremental_vacuum")))) {
+      scrub();
+    }
+  }
+
+  /** Writes one state of the store to a new file, without holding up the writer. */
+  void copyTo(Path copy) throws IOException, SQLException {
+    Disk.open(copy, StandardOpenOption.TRUNCATE_EXISTING).close();
+    try (var reader = new Database(this, true)) {
+      reader.update("VACUUM INTO ?", copy.toString());
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    alone(
+        () -> {
+          writer.close();
+          return true;
+        });
+  }
+}
