@@ -15,11 +15,13 @@ class ArchitectureTest {
       List.of(
           "otlp",
           "journal",
+          "kafka",
           "http",
           "access",
           "dialect",
           "content",
           "receive",
+          "follow",
           "turn",
           "privacy",
           "route",

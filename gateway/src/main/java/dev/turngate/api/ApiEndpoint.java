@@ -45,10 +45,12 @@ public final class ApiEndpoint implements Endpoint {
 
   /** Such a request keeps its worker for a long time. */
   public static boolean streams(String path) {
-    return isAdmin(path) || (serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*"));
+    return isAdmin(path)
+        || path.startsWith(TurnStream.PATH)
+        || (serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*"));
   }
 
-  private static boolean isAdmin(String path) {
+  public static boolean isAdmin(String path) {
     return path.startsWith(AdminApi.PATH + "/");
   }
 

@@ -44,6 +44,8 @@ final class DashboardApi {
     return List.of(
         new Operation("GET", PATH + "/access", Scope.AGENTS_READ, this::access),
         new Operation("GET", PATH + "/arrivals", Scope.AGENTS_READ, this::arrivals),
+        new Operation(
+            "GET", TurnStream.PATH, Scope.AGENTS_READ, call -> TurnStream.open(call, access)),
         Operation.get(PATH + "/search", DashboardApi::search),
         Operation.get(PATH + "/overview", OverviewApi::read),
         Operation.get(PATH + "/filters", DashboardApi::filters),

@@ -18,14 +18,13 @@ import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -37,9 +36,12 @@ import java.util.function.Supplier;
  * and skips what is covered. Nothing closes during that replay, and the turns it finds get fresh
  * deadlines: while the gateway was down, a sender's silence meant nothing. After it, deadlines run
  * on arrival time, so falling behind splits no turn either.
+ *
+ * <p>A shared journal grew meanwhile, maybe by much. There the replay ends where the last owner had
+ * got to, and all of it runs on arrival time.
  */
 public final class Assembler implements AutoCloseable {
-  private static final String CURSOR = "assemble";
+  public static final String CURSOR = "assemble";
   private static final int STEP_BYTES = 4 << 20;
   private static final long CHECKPOINT_MILLIS = 1000;
 
@@ -47,15 +49,15 @@ public final class Assembler implements AutoCloseable {
   private final Clock clock;
   private final Journal.Cursor cursor;
   private final Journal.Reader reader;
-  private final long replayEnd;
+  private final Context context;
   private final OpenTurns open;
   private final TurnBuffer buffer;
   private final ClosedTurns closed;
   private final Outbox outbox;
   private final Previews previews;
-  private final Arrivals arrivals;
+
   private final Supplier<Routes> routes;
-  private final LongSupplier lateBytes;
+
   private final AssemblyMeters meters;
 
   /** Until the replay ends: for each turn, the last intake record that its revisions cover. */
@@ -64,6 +66,8 @@ public final class Assembler implements AutoCloseable {
   /** The revisions from before the start that are yet to be recalled. */
   private final Journal.Reader history;
 
+  private volatile long replayEnd;
+  private int countedTurns;
   private boolean recalled;
   private long wallMillis;
   private long setBackMillis;
@@ -72,47 +76,53 @@ public final class Assembler implements AutoCloseable {
   private volatile long position;
 
   /**
-   * Must be made before anything is appended to the intake journal.
+   * What a node's assemblers have in common.
    *
-   * @param lateBytes how much of the turn journal may be kept only for late spans
+   * @param lateBytes how much of one partition of the turn journal may be kept only for late spans
+   * @param sharers how many assemblers share the memory
    */
-  public Assembler(
-      Journal intake,
-      Journal turns,
+  public record Context(
       Dialects dialects,
       TurnSettings settings,
       Arrivals arrivals,
       Supplier<Routes> routes,
       LongSupplier lateBytes,
+      IntSupplier sharers,
       Clock clock,
-      MeterRegistry registry)
-      throws IOException {
+      AssemblyMeters meters) {}
+
+  /** Unless the intake journal is shared, it must be made before anything is appended. */
+  public Assembler(Journal intake, Journal turns, Context context) throws IOException {
     this.intake = intake;
-    this.clock = clock;
-    meters = new AssemblyMeters(registry);
+    this.context = context;
+    clock = context.clock();
+    meters = context.meters();
+    routes = context.routes();
     cursor = intake.cursor(CURSOR, intake.start());
     reader = intake.read(cursor.offset());
-    replayEnd = intake.end();
+    position = reader.position();
+    replayEnd =
+        !intake.isShared()
+            ? intake.end()
+            : cursor.note().isEmpty() ? 0 : Long.parseLong(cursor.note());
     Journal.Cursor kept = turns.cursor(CURSOR, turns.start());
     history = turns.read(kept.offset());
-    open = new OpenTurns(settings);
-    buffer = new TurnBuffer(intake, dialects, settings.memoryBytes(), meters.readBack::increment);
-    closed = new ClosedTurns(turns, kept, settings);
+    open = new OpenTurns(context.settings());
+    buffer =
+        new TurnBuffer(
+            intake,
+            context.dialects(),
+            context.settings().memoryBytes(),
+            meters.readBack::increment);
+    closed = new ClosedTurns(turns, kept, context.settings());
     outbox = new Outbox(turns, closed);
-    nowMillis = clock.millis();
+    nowMillis = intake.isShared() ? 0 : clock.millis();
     previews = new Previews(nowMillis);
-    this.routes = routes;
-    this.lateBytes = lateBytes;
-    this.arrivals = arrivals;
-    Gauge.builder("turngate.intake.lag", this::lagBytes)
-        .description("Bytes acknowledged since the start and not yet read")
-        .baseUnit("bytes")
-        .register(registry);
   }
 
   /** For any thread. */
   public long lagBytes() {
-    return intake.end() - Math.max(position, replayEnd);
+    return intake.bytesBetween(Math.max(position, replayEnd), intake.end());
   }
 
   /**
@@ -131,17 +141,18 @@ public final class Assembler implements AutoCloseable {
     if (reader.position() >= replayEnd) {
       covered = Map.of();
       nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
-      closed.expire(nowMillis, lateBytes.getAsLong());
+      closed.expire(nowMillis, context.lateBytes().getAsLong());
       releaseDue();
       if (caughtUp && routes.get().store() != null) {
         preview();
       }
       // A checkpoint looks at every open turn, so the more there are, the rarer it is.
       if (nowMillis - checkpointMillis >= Math.max(CHECKPOINT_MILLIS, open.all().size() / 5)) {
-        checkpoint();
+        checkpoint(caughtUp);
       }
     }
-    meters.openTurns.set(open.all().size());
+    meters.openTurns.addAndGet(open.all().size() - countedTurns);
+    countedTurns = open.all().size();
     position = reader.position();
     return !caughtUp;
   }
@@ -155,30 +166,34 @@ public final class Assembler implements AutoCloseable {
 
   /** Returns when there is new intake, or when the time is up. */
   public void await(Duration timeout) throws InterruptedException {
-    intake.await(position, timeout);
+    reader.await(timeout);
   }
 
   private void recall() throws IOException {
-    for (long until = history.position() + STEP_BYTES; history.position() < until; ) {
+    for (long bytes = 0; bytes < STEP_BYTES; ) {
       Journal.Entry entry = history.next();
       if (entry == null) {
         recalled = true;
+        history.close();
         return;
       }
+      bytes += entry.bytes.length;
       Parcel parcel = Parcel.decode(entry.bytes);
       closed.note(parcel, entry.offset, entry.next);
       if (parcel.intakeEnd() > cursor.offset()) {
         covered.merge(parcel.key(), parcel.coveredIntake(), Math::max);
+        replayEnd = Math.min(intake.end(), Math.max(replayEnd, parcel.coveredIntake() + 1));
       }
     }
   }
 
   private void read() throws IOException {
-    for (long until = reader.position() + STEP_BYTES; reader.position() < until; ) {
+    for (long bytes = 0; bytes < STEP_BYTES; ) {
       Journal.Entry entry = reader.next();
       if (entry == null) {
         return;
       }
+      bytes += entry.bytes.length;
       accept(entry);
     }
   }
@@ -193,7 +208,7 @@ public final class Assembler implements AutoCloseable {
       return;
     }
     long arrival = Math.min(record.arrivalMillis(), wallMillis) + setBackMillis;
-    nowMillis = replayed ? nowMillis : Math.max(nowMillis, arrival);
+    nowMillis = replayed && !intake.isShared() ? nowMillis : Math.max(nowMillis, arrival);
     switch (record.kind()) {
       case SPANS, AMENDMENTS, TRACE_METADATA -> hold(key, record, origin, entry);
       case LOGS -> pass(Signal.LOGS, key, record, origin);
@@ -254,7 +269,7 @@ public final class Assembler implements AutoCloseable {
       for (; to < spans.size() && spans.get(to).item().envelope() == envelope; to++) {
         recognised += spans.get(to).facts().type() == SpanType.OTHER ? 0 : 1;
       }
-      arrivals.came(project, envelope, to - from, recognised);
+      context.arrivals().came(project, envelope, to - from, recognised);
     }
   }
 
@@ -324,10 +339,19 @@ public final class Assembler implements AutoCloseable {
   }
 
   /** Only with an empty outbox: the cursor passes records whose revisions must be durable. */
-  private void checkpoint() throws IOException {
+  private void checkpoint(boolean caughtUp) throws IOException {
+    buffer.resize(context.settings().memoryBytes() / Math.max(1, context.sharers().getAsInt()));
     checkpointMillis = nowMillis;
     try {
-      cursor.commit(Compaction.run(open.all(), intake, reader.position()), "");
+      long offset =
+          Compaction.run(open.all(), intake, reader.position(), caughtUp || !intake.isShared());
+      long needed =
+          open.all().stream()
+              .flatMap(turn -> turn.records.stream())
+              .mapToLong(record -> record.offset() + 1)
+              .max()
+              .orElse(0);
+      cursor.commit(offset, intake.isShared() ? Long.toString(needed) : "");
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
@@ -336,6 +360,15 @@ public final class Assembler implements AutoCloseable {
   /** After the last step. */
   @Override
   public void close() {
-    open.all().forEach(buffer::forget);
+    for (OpenTurn turn : open.all()) {
+      buffer.forget(turn);
+      meters.openSpans.addAndGet(-turn.spans);
+      meters.openBytes.addAndGet(-turn.bytes);
+    }
+    meters.openTurns.addAndGet(-countedTurns);
+    reader.close();
+    if (!recalled) {
+      history.close();
+    }
   }
 }

@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The assembler's counts. docs/metrics.md says how they add up. */
-final class AssemblyMeters {
+public final class AssemblyMeters {
   final Counter recovered;
   final Counter duplicate;
   final Counter assembled;
@@ -21,7 +21,7 @@ final class AssemblyMeters {
   final AtomicLong openBytes = new AtomicLong();
   private final Map<OpenTurns.Reason, Counter> closed = new EnumMap<>(OpenTurns.Reason.class);
 
-  AssemblyMeters(MeterRegistry meters) {
+  public AssemblyMeters(MeterRegistry meters) {
     agents = new AgentMeters(meters);
     recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
     duplicate = counter("spans.duplicate", "Spans whose id had been seen").register(meters);

@@ -90,7 +90,7 @@ final class ClosedTurns {
   void expire(long nowMillis, long maxBytes) {
     while (!marks.isEmpty()
         && (marks.getFirst().timeMillis() <= nowMillis - settings.lateWindow().toMillis()
-            || turns.end() - windowStart > maxBytes)) {
+            || turns.bytesBetween(windowStart, turns.end()) > maxBytes)) {
       expired.add(marks.removeFirst());
       windowStart = expired.getLast().next();
     }

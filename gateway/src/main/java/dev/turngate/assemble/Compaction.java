@@ -25,7 +25,8 @@ final class Compaction {
   private Compaction() {}
 
   /** Returns the offset before which no open turn has anything. */
-  static long run(Collection<OpenTurn> open, Journal intake, long readPosition) throws IOException {
+  static long run(Collection<OpenTurn> open, Journal intake, long readPosition, boolean mayCopy)
+      throws IOException {
     List<Start> starts =
         open.stream()
             .map(turn -> new Start(Math.min(turn.firstOffset(), readPosition), turn))
@@ -34,14 +35,15 @@ final class Compaction {
     long before = offsetAt(starts, 0, readPosition);
     int worthCopying = 0;
     long bytes = 0;
-    for (int i = 0; i < starts.size(); i++) {
+    for (int i = 0; mayCopy && i < starts.size(); i++) {
       bytes += starts.get(i).turn().bytes;
       if (bytes > MAX_BYTES_AT_ONCE) {
         break;
       }
       // Moving every turn also frees what lies before the first, in the same file.
-      long freedFrom = i + 1 == starts.size() ? intake.start() : before;
-      if (offsetAt(starts, i + 1, readPosition) - freedFrom >= MIN_GAIN * bytes) {
+      long freedFrom = i + 1 == starts.size() && !intake.isShared() ? intake.start() : before;
+      if (intake.bytesBetween(freedFrom, offsetAt(starts, i + 1, readPosition))
+          >= MIN_GAIN * bytes) {
         worthCopying = i + 1;
       }
     }

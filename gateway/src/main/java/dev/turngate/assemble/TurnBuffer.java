@@ -87,6 +87,10 @@ final class TurnBuffer {
     return records;
   }
 
+  void resize(long maxBytes) {
+    cache.policy().eviction().orElseThrow().setMaximum(maxBytes);
+  }
+
   void forget(OpenTurn turn) {
     free(cache.asMap().remove(turn.key));
   }

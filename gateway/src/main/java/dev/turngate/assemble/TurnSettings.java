@@ -24,6 +24,12 @@ public record TurnSettings(
     return (int) Math.min(heapBytes / 2048, Integer.MAX_VALUE);
   }
 
+  /** For one of so many partitions. */
+  public TurnSettings share(int partitions) {
+    return new TurnSettings(
+        grace, idleTimeout, lateWindow, memoryBytes, Math.max(1, maxTurns / partitions));
+  }
+
   long maxAgeMillis() {
     return Math.max(
         MAX_PART_AGE.toMillis(), 2 * Math.max(idleTimeout.toMillis(), grace.toMillis()));

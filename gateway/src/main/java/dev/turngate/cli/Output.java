@@ -51,6 +51,22 @@ final class Output {
     return number.isNumber() ? String.format(Locale.ROOT, "%,d", number.asLong()) : "unknown";
   }
 
+  /** With a plus if some part of it is missing. */
+  static String cost(JsonNode figures) {
+    JsonNode cost = figures.path("cost");
+    return cost.isNumber()
+        ? String.format(
+            Locale.ROOT,
+            cost.asDouble() < 1 ? "%.4f%s" : "%,.2f%s",
+            cost.asDouble(),
+            figures.path("cost_partial").asBoolean() ? "+" : "")
+        : "unknown";
+  }
+
+  static String plural(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
   static String bytes(long bytes) {
     int unit = Math.min(4, Math.max(0, (63 - Long.numberOfLeadingZeros(bytes)) / 10));
     return unit == 0

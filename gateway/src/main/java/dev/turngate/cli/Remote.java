@@ -4,7 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.content.Trees;
+import dev.turngate.http.Outbound;
+import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -13,12 +19,18 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name a running gateway, and calls to it. */
 final class Remote {
+  static final String SESSIONS = "/v1/agents/sessions";
+  private static final Set<Integer> BUSY = Set.of(429, 502, 503, 504);
+  private static final int MAX_TRIES = 60;
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   @Option(
@@ -39,14 +51,22 @@ final class Remote {
       description = "For a key with several; or TURNGATE_PROJECT.")
   String project = "";
 
+  Map<String, String> headers = Map.of("OpenAI-Beta", "agents=v1");
   private @Nullable HttpClient http;
+
+  /** Takes the rows of a list. */
+  interface Rows {
+    void take(JsonNode row) throws IOException, InterruptedException;
+  }
 
   /** The gateway answered with an error. */
   static final class Refused extends IOException {
     final int status;
+    final Duration retryAfter;
 
-    Refused(int status, String message) {
-      super("the gateway answered " + status + ": " + message);
+    Refused(int status, String message, Duration retryAfter) {
+      super("the server answered " + status + ": " + message);
+      this.retryAfter = retryAfter;
       this.status = status;
     }
   }
@@ -57,6 +77,49 @@ final class Remote {
 
   JsonNode get(String path) throws IOException, InterruptedException {
     return call("GET", path);
+  }
+
+  static String session(String id) {
+    return SESSIONS + "/" + escape(id);
+  }
+
+  /** Follows the pages of a list, the earliest first. The path ends in ? or &amp;. */
+  void forEach(String path, Rows rows) throws IOException, InterruptedException {
+    for (String after = ""; ; ) {
+      JsonNode page = get(path + "order=asc&limit=100" + after);
+      for (JsonNode row : page.path("data")) {
+        rows.take(row);
+      }
+      if (!page.path("has_more").asBoolean()) {
+        return;
+      }
+      after = "&after=" + escape(page.path("last_id").asText());
+    }
+  }
+
+  /**
+   * Sends an export request, and waits out a server that is busy. Returns how many spans it
+   * dropped.
+   */
+  long export(Slice spans) throws IOException, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      var post =
+          request(Signal.TRACES.path())
+              .header("Content-Type", Encoding.PROTO.contentType())
+              .POST(
+                  HttpRequest.BodyPublishers.ofByteArray(
+                      spans.array(), spans.offset(), spans.length()));
+      try (InputStream reply = open(post)) {
+        return ExportTraceServiceResponse.parseFrom(reply).getPartialSuccess().getRejectedSpans();
+      } catch (InvalidProtocolBufferException e) {
+        return 0; // Providers answer success with all sorts of bodies.
+      } catch (Refused e) {
+        if (!BUSY.contains(e.status) || tries == MAX_TRIES) {
+          throw e;
+        }
+        Thread.sleep(Math.max(1000, e.retryAfter.toMillis()));
+      }
+    }
   }
 
   JsonNode call(String method, String path) throws IOException, InterruptedException {
@@ -70,8 +133,10 @@ final class Remote {
       var request =
           HttpRequest.newBuilder(
               URI.create(
-                  (url.contains("://") ? url : "http://" + url).replaceFirst("(/v1)?/*$", "")
+                  (url.contains("://") ? url : "http://" + url)
+                          .replaceFirst("(/v1(/traces)?)?/*$", "")
                       + path));
+      headers.forEach(request::header);
       if (!key.isBlank()) {
         request.header("Authorization", "Bearer " + key.strip());
       }
@@ -84,11 +149,7 @@ final class Remote {
   /** The body of a successful reply. */
   InputStream open(HttpRequest.Builder request) throws IOException, InterruptedException {
     if (http == null) {
-      http =
-          HttpClient.newBuilder()
-              .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(CONNECT_TIMEOUT)
-              .build();
+      http = Outbound.client(CONNECT_TIMEOUT, null).build();
     }
     HttpResponse<InputStream> reply;
     try {
@@ -98,10 +159,14 @@ final class Remote {
     }
     if (reply.statusCode() / 100 != 2) {
       try (InputStream in = reply.body()) {
-        String text = new String(in.readNBytes(2000), UTF_8).strip();
+        String text =
+            new String(in.readNBytes(2000), UTF_8)
+                .replaceFirst("(?s)^\\x08.\\x12\\uFFFD?.", "")
+                .strip(); // Past the head of a protobuf status.
         throw new Refused(
             reply.statusCode(),
-            Trees.parsed(TextNode.valueOf(text)).findPath("message").asText(text));
+            Trees.parsed(TextNode.valueOf(text)).findPath("message").asText(text),
+            Outbound.retryAfter(reply, Clock.systemUTC()));
       }
     }
     return reply.body();

@@ -3,7 +3,9 @@ package dev.turngate.config;
 import dev.turngate.access.AccessSettings;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
+import dev.turngate.follow.FollowSettings;
 import dev.turngate.http.Listener;
+import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.route.Route;
 import dev.turngate.route.Routes;
 import java.nio.file.Path;
@@ -11,12 +13,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked configuration. At least one of {@code http} and {@code grpc} is there.
+ * A checked configuration.
  *
  * @param api where the API and the dashboard listen, if not with {@code http}
  * @param metrics the same for {@code /metrics}
@@ -26,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public record Config(
     Path dataDir,
     Limits journal,
+    Set<Role> roles,
+    boolean receivesOtlp,
+    @Nullable FollowSettings openai,
     @Nullable Listener http,
     @Nullable Listener grpc,
     @Nullable Listener api,
@@ -37,11 +43,11 @@ public record Config(
     List<ExporterConfig> exporters,
     List<String> unrouted) {
   /**
-   * The room for both journals.
+   * Where the journals are, and the room for them.
    *
    * @param minFreeBytes negative for the default, which depends on the disk
    */
-  public record Limits(long maxBytes, long minFreeBytes) {}
+  public record Limits(long maxBytes, long minFreeBytes, @Nullable KafkaSettings kafka) {}
 
   public Routes routing() {
     return new Routes(
@@ -65,7 +71,9 @@ public record Config(
         "journal",
         journal,
         "receivers",
-        Arrays.asList(http, grpc),
+        Arrays.asList(http, grpc, receivesOtlp, openai),
+        "roles",
+        roles,
         "api",
         Optional.ofNullable(api),
         "metrics",

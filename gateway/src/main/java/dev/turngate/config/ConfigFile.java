@@ -1,6 +1,7 @@
 package dev.turngate.config;
 
 import dev.turngate.assemble.TurnSettings;
+import dev.turngate.http.Listener;
 import dev.turngate.route.Route;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a configuration. Every method throws {@link ConfigException} for a mistake in it. */
 public final class ConfigFile {
@@ -28,6 +30,7 @@ public final class ConfigFile {
     root.allow(
         "data_dir",
         "journal",
+        "roles",
         "receivers",
         "api",
         "metrics",
@@ -42,10 +45,15 @@ public final class ConfigFile {
     List<Route> routes = RoutesSection.read(root.get("routes"), names);
     Set<String> routed =
         routes.stream().flatMap(route -> route.to().stream()).collect(Collectors.toSet());
+    Set<Role> roles = ClusterSections.roles(root, exporters);
     return new Config(
         root.get("data_dir").hasValue() ? Values.path(root.get("data_dir")) : Path.of("data"),
         limits(root.get("journal")),
-        ListenerSections.receiver(root.get("receivers"), "http", 4318),
+        roles,
+        roles.contains(Role.RECEIVE)
+            && (!root.get("receivers").isListed() || root.get("receivers").get("otlp").isListed()),
+        OpenAiSection.read(root.get("receivers").get("openai")),
+        http(root),
         ListenerSections.receiver(root.get("receivers"), "grpc", 4317),
         ListenerSections.apart(root.get("api")),
         ListenerSections.apart(root.get("metrics")),
@@ -55,6 +63,15 @@ public final class ConfigFile {
         routes,
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
+  }
+
+  /** Without the OTLP receiver, its port is still where the API is, unless that has its own. */
+  private static @Nullable Listener http(Setting root) {
+    Setting receivers = root.get("receivers");
+    Listener listener = ListenerSections.receiver(receivers, "http", 4318);
+    return receivers.isListed() && !receivers.get("otlp").isListed() && root.get("api").isListed()
+        ? null
+        : listener;
   }
 
   private static TurnSettings turns(Setting turns) {
@@ -69,9 +86,10 @@ public final class ConfigFile {
   }
 
   private static Config.Limits limits(Setting journal) {
-    journal.allow("max_size", "min_free_disk");
+    journal.allow("max_size", "min_free_disk", "kafka");
     return new Config.Limits(
         Values.bytes(journal.get("max_size"), 10L << 30),
-        Values.bytes(journal.get("min_free_disk"), -1));
+        Values.bytes(journal.get("min_free_disk"), -1),
+        ClusterSections.kafka(journal.get("kafka")));
   }
 }

@@ -64,7 +64,7 @@ final class DestinationSection {
   }
 
   /** The error does not quote the URL, which may hold a key. */
-  private static URI url(Setting setting) {
+  static URI url(Setting setting) {
     String expected = "expected a URL that starts with http:// or https://";
     try {
       var url = new URI(setting.text().strip());

@@ -4,8 +4,10 @@ import dev.turngate.export.Backoff;
 import dev.turngate.export.DebugExporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
+import dev.turngate.otlp.Signal;
 import dev.turngate.store.PostgresUrl;
 import dev.turngate.store.Retention;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,17 +24,39 @@ public record ExporterConfig(
   }
 
   /** The settings that depend on its type. */
-  public sealed interface Type {}
+  public sealed interface Type {
+    Set<Signal> signals();
+  }
 
   /** The session store, in PostgreSQL if it has a URL. */
-  public record Sessions(Retention retention, @Nullable PostgresUrl url) implements Type {}
+  public record Sessions(Retention retention, @Nullable PostgresUrl url) implements Type {
+    @Override
+    public Set<Signal> signals() {
+      return Set.of(Signal.TRACES, Signal.LOGS);
+    }
+  }
 
   /** A file of JSON lines. */
-  public record File(FileExporter.Settings settings) implements Type {}
+  public record File(FileExporter.Settings settings) implements Type {
+    @Override
+    public Set<Signal> signals() {
+      return settings.signals();
+    }
+  }
 
   /** An OTLP/HTTP destination. */
-  public record OtlpHttp(OtlpHttpExporter.Settings settings) implements Type {}
+  public record OtlpHttp(OtlpHttpExporter.Settings settings) implements Type {
+    @Override
+    public Set<Signal> signals() {
+      return settings.urls().keySet();
+    }
+  }
 
   /** Standard output. */
-  public record Debug(DebugExporter exporter) implements Type {}
+  public record Debug(DebugExporter exporter) implements Type {
+    @Override
+    public Set<Signal> signals() {
+      return exporter.signals();
+    }
+  }
 }

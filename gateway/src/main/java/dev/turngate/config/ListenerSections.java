@@ -17,10 +17,13 @@ final class ListenerSections {
 
   /** One protocol under {@code receivers}. Null if others are listed without it. */
   static @Nullable Listener receiver(Setting receivers, String name, int defaultPort) {
-    Setting otlp = receivers.allow("otlp").get("otlp");
+    Setting otlp = receivers.allow("otlp", "openai").get("otlp");
     Setting protocols = otlp.allow("protocols").get("protocols").allow("http", "grpc");
-    if (receivers.isListed() && !otlp.isListed()) {
-      throw receivers.error("lists no receiver; allowed here: otlp");
+    if (receivers.isListed() && receivers.entries().isEmpty()) {
+      throw receivers.error("lists no receiver; allowed here: otlp, openai");
+    }
+    if (receivers.isListed() && !otlp.isListed() && !name.equals("http")) {
+      return null; // The API and the metrics still need the HTTP port.
     }
     Setting protocol = protocols.get(name);
     if (!protocol.isListed() && !protocols.entries().isEmpty()) {

@@ -61,9 +61,9 @@ final class Batcher {
   /** The stretch is empty if nothing came. After an error, what was gathered is still here. */
   Batch next(boolean patient) throws IOException, InterruptedException {
     Duration linger = patient ? LINGER : Duration.ZERO;
-    turns.await(from, linger);
+    reader.await(to > from ? Duration.ZERO : linger);
     long deadline = System.nanoTime() + linger.toNanos();
-    while (bytes < exporter.batchBytes() && to - from < MAX_STRETCH_BYTES) {
+    while (bytes < exporter.batchBytes() && turns.bytesBetween(from, to) < MAX_STRETCH_BYTES) {
       Journal.Entry entry = reader.next();
       if (entry != null) {
         Batch full = gather(entry);
@@ -74,7 +74,7 @@ final class Batcher {
         to = reader.position();
         break;
       } else {
-        turns.await(reader.position(), Duration.ofNanos(deadline - System.nanoTime()));
+        reader.await(Duration.ofNanos(deadline - System.nanoTime()));
       }
     }
     return cut();
@@ -114,6 +114,10 @@ final class Batcher {
                 ? routed || revision.kind() != Revision.Kind.RESENT
                 : routed && revision.kind().isNews())
         : routed;
+  }
+
+  void close() {
+    reader.close();
   }
 
   private Batch cut() {

@@ -8,7 +8,6 @@ import dev.turngate.route.Routes;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -24,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Feeds one signal to one exporter from the turn journal. Each of its threads takes the next batch
- * and stays with it until it is delivered, so a destination that is down costs a few batches of
- * memory and no more.
+ * Feeds one signal to one exporter from one partition of the turn journal. Each of its threads
+ * takes the next batch and stays with it until it is delivered, so a destination that is down costs
+ * a few batches of memory and no more.
  */
 final class Delivery {
   private static final Logger log = LoggerFactory.getLogger(Delivery.class);
@@ -47,6 +46,8 @@ final class Delivery {
 
   private final Batcher batcher;
   private final Semaphore oversize = new Semaphore(1);
+  private final int threads;
+  private volatile boolean started;
   private volatile boolean stopping;
   private volatile long stopByNanos;
 
@@ -57,25 +58,28 @@ final class Delivery {
       Signal signal,
       Backoff backoff,
       Journal turns,
-      Supplier<Routes> routes,
-      Clock clock,
-      MeterRegistry meters)
+      Outlet.Source source)
       throws IOException {
     this.name = name;
     this.exporter = exporter;
     this.signal = signal;
     this.turns = turns;
-    this.routes = routes;
-    this.clock = clock;
-    cursor = turns.cursor(signal.label() + "." + name, turns.end());
+    routes = source.routes();
+    clock = source.clock();
+    threads = Math.max(1, exporter.concurrency() / source.journals().partitions());
+    cursor = turns.cursor(consumer(name, signal), turns.end());
     progress = new Progress(cursor);
-    courier = new Courier(name, signal, backoff, clock, meters);
+    courier = new Courier(name, signal, backoff, clock, source.meters());
     batcher = new Batcher(name, turns, progress, exporter, signal);
-    finished = new CountDownLatch(exporter.concurrency());
+    finished = new CountDownLatch(threads);
+  }
+
+  static String consumer(String name, Signal signal) {
+    return signal.label() + "." + name;
   }
 
   long lagBytes() {
-    return turns.end() - progress.offset();
+    return turns.bytesBetween(progress.offset(), turns.end());
   }
 
   double lagSeconds() {
@@ -89,7 +93,7 @@ final class Delivery {
    */
   long drop(long leaveBytes) throws IOException, InterruptedException {
     long dropped = 0;
-    for (long until = turns.end() - leaveBytes; progress.offset() < until; ) {
+    for (long end = turns.end(); turns.bytesBetween(progress.offset(), end) > leaveBytes; ) {
       Batcher.Batch batch = batcher.next(false);
       long count =
           Parcel.news(batch.parcels().values())
@@ -103,7 +107,8 @@ final class Delivery {
   }
 
   void start() {
-    for (int i = 0; i < exporter.concurrency(); i++) {
+    started = true;
+    for (int i = 0; i < threads; i++) {
       var thread = new Thread(this::run, "export-" + name + "-" + i);
       thread.setDaemon(true);
       thread.start();
@@ -217,7 +222,7 @@ final class Delivery {
 
   /** Waits for the batches under way. */
   void awaitStop(long deadlineNanos) throws InterruptedException {
-    if (!finished.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+    if (started && !finished.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       log.warn("Exporter {} got no answer in time; its last batches will be sent again", name);
     }
   }
@@ -225,5 +230,6 @@ final class Delivery {
   /** After the stop. Whatever is still under way no longer moves the cursor. */
   void release() {
     cursor.release();
+    batcher.close();
   }
 }

@@ -1,7 +1,6 @@
 package dev.turngate.export;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.turngate.http.Outbound;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.MalformedException;
@@ -12,18 +11,12 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
-import java.util.Base64;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +29,6 @@ final class OtlpHttpClient {
   private static final int MAX_REPLY_BYTES = 64 << 10;
   private static final int MAX_MESSAGE_CHARS = 300;
   private static final int MIN_SECRET_CHARS = 4;
-  private static final Duration MAX_RETRY_AFTER = Duration.ofHours(1);
 
   /** An answer that sending the same request again would not change. */
   sealed interface Answer {
@@ -46,11 +38,6 @@ final class OtlpHttpClient {
     record Refused(int status) implements Answer {}
   }
 
-  static {
-    // By default the JDK withholds a proxy's password when it opens a tunnel.
-    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
-  }
-
   private final OtlpHttpExporter.Settings settings;
   private final Clock clock;
   private final HttpClient client;
@@ -58,17 +45,7 @@ final class OtlpHttpClient {
   OtlpHttpClient(OtlpHttpExporter.Settings settings, Clock clock) throws IOException {
     this.settings = settings;
     this.clock = clock;
-    var builder =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(settings.timeout());
-    URI proxy = settings.proxy();
-    if (proxy != null) {
-      builder.proxy(
-          ProxySelector.of(
-              InetSocketAddress.createUnresolved(
-                  proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort())));
-    }
+    var builder = Outbound.client(settings.timeout(), settings.proxy());
     if (settings.caFile() != null) {
       builder.sslContext(Trust.only(settings.caFile()));
     }
@@ -88,23 +65,15 @@ final class OtlpHttpClient {
       return new Answer.Refused(status);
     }
     // The body is not logged: some servers repeat the key that they refuse.
-    throw new Courier.RetryAfter(
-        "HTTP " + status, retryAfter(response.headers().firstValue("retry-after").orElse("0")));
+    throw new Courier.RetryAfter("HTTP " + status, Outbound.retryAfter(response, clock));
   }
 
   private HttpRequest request(Signal signal, Slice body) {
     var request =
-        HttpRequest.newBuilder(settings.urls().get(signal))
+        Outbound.request(Objects.requireNonNull(settings.urls().get(signal)), settings.proxy())
             .POST(
-                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()))
-            .header("User-Agent", "Turngate");
+                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()));
     settings.headers().forEach(request::setHeader);
-    URI proxy = settings.proxy();
-    if (proxy != null && proxy.getUserInfo() != null) {
-      request.setHeader(
-          "Proxy-Authorization",
-          "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
-    }
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {
       request.setHeader("Content-Encoding", settings.compression().contentEncoding());
@@ -153,20 +122,6 @@ final class OtlpHttpClient {
           Text.head(withoutSecrets(partial.text(text)), MAX_MESSAGE_CHARS));
     } catch (MalformedException e) {
       return new Answer.Accepted(0, ""); // Providers answer success with all sorts of bodies.
-    }
-  }
-
-  private Duration retryAfter(String header) {
-    try {
-      Duration delay =
-          header.matches("\\d{1,9}")
-              ? Duration.ofSeconds(Long.parseLong(header))
-              : Duration.between(
-                  clock.instant(),
-                  ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME));
-      return delay.compareTo(MAX_RETRY_AFTER) > 0 ? MAX_RETRY_AFTER : delay;
-    } catch (DateTimeParseException e) {
-      return Duration.ZERO;
     }
   }
 }

@@ -1,37 +1,49 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Routes;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One configured exporter at work: a {@link Delivery} for each of its signals, and what an operator
- * sees of them.
+ * One configured exporter at work: a {@link Delivery} for each of its signals and partitions, and
+ * what an operator sees of them.
  */
 public final class Outlet {
   /** What all outlets share. */
-  public record Source(Journal turns, Supplier<Routes> routes, Clock clock, MeterRegistry meters) {}
+  public record Source(
+      Journals journals, Supplier<Routes> routes, Clock clock, MeterRegistry meters) {}
+
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
+
+  /** One signal of one partition. */
+  private record Lane(Signal signal, Journal partition) {}
 
   public final String name;
   public final Exporter exporter;
   private final Backoff backoff;
   private final Source source;
   private final List<Meter> gauges = new ArrayList<>();
-  private volatile Map<Signal, Delivery> deliveries = Map.of();
+  private final List<Closeable> memberships = new ArrayList<>();
+  private final Map<Lane, Delivery> deliveries = new ConcurrentHashMap<>();
+  private boolean running;
 
   /** The journal keeps its backlog from now on. */
   public Outlet(String name, Exporter exporter, Backoff backoff, Source source) throws IOException {
@@ -39,46 +51,78 @@ public final class Outlet {
     this.exporter = exporter;
     this.backoff = backoff;
     this.source = source;
-    renew();
+    for (Signal signal : exporter.signals()) {
+      memberships.add(
+          source
+              .journals()
+              .join(
+                  Journals.Stage.TURNS,
+                  Delivery.consumer(name, signal),
+                  partition -> take(new Lane(signal, partition.apply(Journals.Stage.TURNS)))));
+    }
+  }
+
+  private synchronized Closeable take(Lane lane) throws IOException {
+    Delivery delivery = renew(lane);
+    if (running) {
+      delivery.start();
+    }
+    return () -> giveUp(lane);
+  }
+
+  private synchronized void giveUp(Lane lane) {
+    Delivery delivery = Objects.requireNonNull(deliveries.remove(lane));
+    try {
+      if (running) {
+        delivery.stop(Duration.ZERO);
+        delivery.awaitStop(System.nanoTime() + LAST_ANSWERS.toNanos());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    delivery.release();
+  }
+
+  private Delivery renew(Lane lane) throws IOException {
+    var fresh = new Delivery(name, exporter, lane.signal(), backoff, lane.partition(), source);
+    Optional.ofNullable(deliveries.put(lane, fresh)).ifPresent(Delivery::release);
+    return fresh;
   }
 
   /** Takes up the cursors as they were saved. It must be stopped, and stays so. */
-  public void renew() throws IOException {
-    Map<Signal, Delivery> fresh = new EnumMap<>(Signal.class);
-    for (Signal signal : exporter.signals()) {
-      fresh.put(
-          signal,
-          new Delivery(
-              name,
-              exporter,
-              signal,
-              backoff,
-              source.turns(),
-              source.routes(),
-              source.clock(),
-              source.meters()));
+  public synchronized void renew() throws IOException {
+    for (Lane lane : List.copyOf(deliveries.keySet())) {
+      renew(lane);
     }
-    deliveries.values().forEach(Delivery::release);
-    deliveries = fresh;
   }
 
-  public void start() {
+  public synchronized void start() {
     gauges.forEach(source.meters()::remove);
     gauges.clear();
-    deliveries.forEach(
-        (signal, delivery) -> {
-          gauge(
-              "lag.bytes",
-              "Bytes of the turn journal that the exporter has yet to pass",
-              signal,
-              delivery::lagBytes);
-          gauge(
-              "lag.seconds",
-              "Age of the oldest turn that the exporter is trying to deliver",
-              signal,
-              delivery::lagSeconds);
-          delivery.start();
-        });
+    for (Signal signal : exporter.signals()) {
+      gauge(
+          "lag.bytes",
+          "Bytes of the turn journal that the exporter has yet to pass",
+          signal,
+          () -> lagBytes(signal));
+      gauge(
+          "lag.seconds",
+          "Age of the oldest turn that the exporter is trying to deliver",
+          signal,
+          () -> of(signal).mapToDouble(Delivery::lagSeconds).max().orElse(0));
+    }
+    running = true;
+    deliveries.values().forEach(Delivery::start);
+  }
+
+  private Stream<Delivery> of(Signal signal) {
+    return deliveries.entrySet().stream()
+        .filter(each -> each.getKey().signal() == signal)
+        .map(Map.Entry::getValue);
+  }
+
+  private long lagBytes(Signal signal) {
+    return of(signal).mapToLong(Delivery::lagBytes).sum();
   }
 
   private void gauge(String metric, String description, Signal signal, Supplier<Number> value) {
@@ -90,7 +134,8 @@ public final class Outlet {
   }
 
   /** Goes on with the backlog for at most this long, and retries nothing. */
-  public void stop(Duration drain) {
+  public synchronized void stop(Duration drain) {
+    running = false;
     deliveries.values().forEach(delivery -> delivery.stop(drain));
   }
 
@@ -101,15 +146,17 @@ public final class Outlet {
   }
 
   /** After the stop: the journal keeps nothing more for it. */
-  public void release() {
-    deliveries.values().forEach(Delivery::release);
+  public void release() throws IOException {
+    for (Closeable membership : memberships) {
+      membership.close();
+    }
     gauges.forEach(source.meters()::remove);
   }
 
   /**
    * Drops all but the newest bytes of the backlog, and goes on. Returns how many items it dropped.
    */
-  public long dropBacklog(long leaveBytes, Duration patience)
+  public synchronized long dropBacklog(long leaveBytes, Duration patience)
       throws IOException, InterruptedException {
     stop(Duration.ZERO);
     awaitStop(System.nanoTime() + patience.toNanos());
@@ -117,7 +164,7 @@ public final class Outlet {
     try {
       long dropped = 0;
       for (Delivery delivery : deliveries.values()) {
-        dropped += delivery.drop(leaveBytes);
+        dropped += delivery.drop(leaveBytes / source.journals().partitions());
       }
       return dropped;
     } finally {
@@ -137,7 +184,7 @@ public final class Outlet {
   }
 
   public long lagBytes() {
-    return deliveries.values().stream().mapToLong(Delivery::lagBytes).max().orElse(0);
+    return exporter.signals().stream().mapToLong(this::lagBytes).max().orElse(0);
   }
 
   public double lagSeconds() {

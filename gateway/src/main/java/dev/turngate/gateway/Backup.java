@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A data folder as a zip file, taken while it is in use.
  *
- * <p>The order makes it consistent. Cursors come first, so each is at or before the data that it
- * points into. Then come the stages from the last to the first, so that whatever has moved on in
- * the meantime is in the copy of an earlier one. To the restored gateway it looks like a crash.
+ * <p>The order makes it consistent. Cursors and what has been followed come first, so each is at or
+ * before the data that it points into. Then come the stages from the last to the first, so that
+ * whatever has moved on in the meantime is in the copy of an earlier one. To the restored gateway
+ * it looks like a crash.
  */
 public final class Backup {
   private static final String STORE = "sessions.db";
@@ -33,11 +34,13 @@ public final class Backup {
 
   private Backup() {}
 
-  /** Both journals must be pinned. */
+  /** The journals must be pinned. */
   static void write(DataFolder data, @Nullable SessionStore store, OutputStream out)
       throws IOException {
     var zip = new ZipOutputStream(out);
     zip.setLevel(Deflater.BEST_SPEED);
+    addAll(zip, data, data.follow(), ".cursor");
+    addAll(zip, data, data.follow(), ".log");
     addAll(zip, data, data.turns(), ".cursor");
     addAll(zip, data, data.intake(), ".cursor");
     if (store != null) {
@@ -95,7 +98,7 @@ public final class Backup {
             folder + " is not empty; move it away, or restore to another data_dir");
       }
       for (ZipEntry entry : zip.stream().filter(each -> !each.getName().equals(END)).toList()) {
-        if (!entry.getName().matches("((intake|turns|parked)/)?\\w[\\w.%-]*")) {
+        if (!entry.getName().matches("((intake|turns|follow|parked)/)?\\w[\\w.%-]*")) {
           throw new IOException(file + " has an entry that no backup has");
         }
         extract(zip, entry, folder.resolve(entry.getName()));

@@ -2,7 +2,8 @@ package dev.turngate.gateway;
 
 import dev.turngate.api.Operator;
 import dev.turngate.export.Outlet;
-import dev.turngate.journal.FileJournal;
+import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,8 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the operator's commands. */
-record Controls(
-    DataFolder data, FileJournal intake, FileJournal turns, Exporters exporters, Room room)
+record Controls(DataFolder data, Journals journals, Exporters exporters, Room room)
     implements Operator {
   @Override
   public String version() {
@@ -27,8 +27,8 @@ record Controls(
   @Override
   public Space space() throws IOException {
     Map<String, Long> used = new LinkedHashMap<>();
-    used.put("intake", Room.size(intake));
-    used.put("turns", Room.size(turns));
+    used.put("intake", journals.bytes(Journals.Stage.INTAKE));
+    used.put("turns", journals.bytes(Journals.Stage.TURNS));
     used.put("store", size(data.root, "sessions.db"));
     used.put("parked", size(data.parked(), ""));
     return new Space(
@@ -67,6 +67,10 @@ record Controls(
 
   @Override
   public void checkBackup() throws IOException {
+    if (!(journals instanceof FileJournals)) {
+      throw new IOException(
+          "A cluster's data is in Kafka and PostgreSQL, which have their own backups.");
+    }
     if (room.disk.getUsableSpace() - room.floorBytes < size(data.root, "sessions.db")) {
       throw new IOException(
           "A backup first copies the store within the data folder, and the disk has no room for that.");
@@ -76,8 +80,10 @@ record Controls(
   @Override
   @SuppressWarnings("try")
   public void backUp(OutputStream zip) throws IOException {
-    try (Closeable first = turns.pin();
-        Closeable second = intake.pin()) {
+    var files = (FileJournals) journals;
+    try (Closeable first = files.of(Journals.Stage.TURNS).pin();
+        Closeable second = files.of(Journals.Stage.INTAKE).pin();
+        Closeable third = files.of(Journals.Stage.FOLLOW).pin()) {
       Backup.write(data, store(), zip);
     }
   }

@@ -3,7 +3,7 @@ package dev.turngate.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.journal.Disk;
-import dev.turngate.journal.FileJournal;
+import dev.turngate.journal.FileJournals;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,8 +24,7 @@ final class DataFolder implements Closeable {
       if (!tryLock()) {
         throw new IOException(root + " is in use by another Turngate; each needs its own data_dir");
       }
-      FileJournal.checkFormat(intake());
-      FileJournal.checkFormat(turns());
+      FileJournals.checkFormat(root);
       SessionStore.checkFormat(store());
     } catch (IOException e) {
       lock.close();
@@ -47,6 +46,10 @@ final class DataFolder implements Closeable {
 
   Path turns() {
     return root.resolve("turns");
+  }
+
+  Path follow() {
+    return root.resolve("follow");
   }
 
   Path store() {

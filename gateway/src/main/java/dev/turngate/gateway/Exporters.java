@@ -2,12 +2,13 @@ package dev.turngate.gateway;
 
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
+import dev.turngate.config.Role;
 import dev.turngate.export.Exporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.export.Outlet;
 import dev.turngate.export.Parked;
-import dev.turngate.journal.Journal;
+import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Sieve;
 import dev.turngate.route.Routes;
@@ -46,6 +47,7 @@ final class Exporters implements Closeable {
   private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
 
   private final DataFolder data;
+  private final Set<Role> roles;
   private final Outlet.Source source;
   private final Map<String, Parked> parked = new HashMap<>();
 
@@ -59,10 +61,12 @@ final class Exporters implements Closeable {
   private @Nullable PostgresUrl openedAt;
   private volatile @Nullable SessionStore store;
 
-  Exporters(DataFolder data, Journal turns, Clock clock, MeterRegistry meters) {
+  Exporters(
+      DataFolder data, Journals journals, Set<Role> roles, Clock clock, MeterRegistry meters) {
     this.data = data;
+    this.roles = roles;
     routes = new Routes(List.of(), null, Set.of());
-    source = new Outlet.Source(turns, this::routes, clock, meters);
+    source = new Outlet.Source(journals, this::routes, clock, meters);
   }
 
   /**
@@ -74,8 +78,16 @@ final class Exporters implements Closeable {
     stop(leaving.values());
     Map<ExporterConfig, Outlet> next = new LinkedHashMap<>();
     var fresh = new ArrayList<Outlet>();
+    SessionStore used = null;
     try {
       for (ExporterConfig each : config.exporters()) {
+        if (each.type() instanceof ExporterConfig.Sessions sessions
+            && (roles.contains(Role.EXPORT) || roles.contains(Role.API))) {
+          used = open(sessions);
+        }
+        if (!roles.contains(Role.EXPORT)) {
+          continue;
+        }
         Outlet outlet = outlets.get(each);
         if (outlet == null) {
           outlet = new Outlet(each.name(), open(each), each.backoff(), source);
@@ -84,7 +96,9 @@ final class Exporters implements Closeable {
         next.put(each, outlet);
       }
     } catch (IOException e) {
-      fresh.forEach(Outlet::release);
+      for (Outlet outlet : fresh) {
+        outlet.release();
+      }
       for (Outlet outlet : leaving.values()) {
         outlet.renew();
         outlet.start();
@@ -103,6 +117,7 @@ final class Exporters implements Closeable {
     }
     outlets = next;
     routes = config.routing();
+    store = used;
     note(config);
     fresh.forEach(Outlet::start);
   }
@@ -144,17 +159,14 @@ final class Exporters implements Closeable {
   private void note(Config config) {
     config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
     Set<Signal> forwarded = EnumSet.noneOf(Signal.class);
-    SessionStore used = null;
-    for (var outlet : outlets.entrySet()) {
-      if (outlet.getKey().type() instanceof ExporterConfig.Sessions sessions) {
-        used = Objects.requireNonNull(opened);
-        used.retain(sessions.retention());
-      } else {
-        forwarded.addAll(outlet.getValue().exporter.signals());
+    for (ExporterConfig each : config.exporters()) {
+      if (!(each.type() instanceof ExporterConfig.Sessions sessions)) {
+        forwarded.addAll(each.type().signals());
+      } else if (opened != null && roles.contains(Role.EXPORT)) {
+        opened.retain(sessions.retention());
       }
     }
-    store = used;
-    sieve = new Sieve(forwarded, used != null);
+    sieve = new Sieve(forwarded, routes.store() != null);
   }
 
   Routes routes() {
@@ -195,6 +207,9 @@ final class Exporters implements Closeable {
       stop(outlets.values());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+    for (Outlet outlet : outlets.values()) {
+      outlet.release();
     }
     outlets = Map.of();
     if (opened != null) {

@@ -4,12 +4,18 @@ import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.config.Config;
-import dev.turngate.dialect.Dialects;
-import dev.turngate.journal.FileJournal;
+import dev.turngate.config.Role;
+import dev.turngate.follow.FollowSettings;
+import dev.turngate.follow.Follower;
+import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
+import dev.turngate.kafka.KafkaJournals;
+import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.Gate;
 import dev.turngate.receive.Intake;
 import dev.turngate.store.SessionStore;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -32,9 +38,6 @@ public final class Gateway implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(Gateway.class);
 
-  /** How late a deadline may be noticed. */
-  private static final Duration TICK = Duration.ofMillis(50);
-
   private static final Duration CHORES_EVERY = Duration.ofSeconds(1);
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
@@ -48,47 +51,54 @@ public final class Gateway implements AutoCloseable {
     try {
       var data = keep(new DataFolder(config.dataDir()));
       var meters = keep(new Meters()).registry;
-      var turns = keep(new FileJournal(data.turns(), config.journal().maxBytes(), meters));
-      var intake = keep(new FileJournal(data.intake(), config.journal().maxBytes(), meters));
-      exporters = keep(new Exporters(data, turns, clock, meters));
+      KafkaSettings kafka = config.journal().kafka();
+      Journals journals =
+          keep(
+              kafka == null
+                  ? new FileJournals(data.root, config.journal().maxBytes(), meters)
+                  : new KafkaJournals(kafka, meters));
+      exporters = keep(new Exporters(data, journals, config.roles(), clock, meters));
       exporters.apply(config);
       keys = new Keys(config);
-
       var room =
           new Room(
-              config.journal(),
-              Files.getFileStore(data.root),
-              intake,
-              turns,
-              exporters,
-              clock,
-              meters);
+              config.journal(), Files.getFileStore(data.root), journals, exporters, clock, meters);
       var arrivals = new Arrivals(clock);
-      var assembler =
-          new Assembler(
-              intake,
-              turns,
-              new Dialects(config.conventions()),
-              config.turns(),
-              arrivals,
-              exporters::routes,
-              room::lateBytes,
-              clock,
-              meters);
-      startLoops(keep(assembler), intake, turns, room);
-
-      // A backlog is replayed with all its turns open, so it has to stay small beside the heap.
-      long maxLagBytes = Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
-      var gate = new Gate(room, () -> assembler.lagBytes() > maxLagBytes);
+      var assemblers = new Assemblers(config, journals, arrivals, exporters, room, clock, meters);
+      if (config.roles().contains(Role.ASSEMBLE)) {
+        keep(journals.join(Journals.Stage.INTAKE, Assembler.CURSOR, assemblers));
+      }
+      // From files, a backlog is replayed with all its turns open, so it has to stay small beside
+      // the heap.
+      long maxLagBytes =
+          kafka == null ? Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20) : Long.MAX_VALUE;
+      var gate = new Gate(room, () -> assemblers.lagBytes() > maxLagBytes);
+      var intake =
+          new Intake(journals, keys.access, arrivals, gate, exporters::sieve, clock, meters);
+      FollowSettings hosted = config.openai();
+      if (hosted != null && config.roles().contains(Role.RECEIVE)) {
+        keep(
+            journals.join(
+                Journals.Stage.FOLLOW,
+                Follower.CURSOR,
+                partition ->
+                    follow(
+                        new Follower(
+                            hosted,
+                            partition.apply(Journals.Stage.FOLLOW),
+                            intake,
+                            clock,
+                            meters))));
+      }
+      startChores(journals, room);
       var listeners = keep(new Listeners(meters));
       started.push(gate::shut);
       started.push(
           () -> Optional.ofNullable(exporters.store()).ifPresent(SessionStore::endWatches));
       listeners.start(
           config,
-          new Intake(intake, keys.access, arrivals, gate, exporters::sieve, clock, meters),
-          new ApiEndpoint(
-              keys.access, arrivals, new Controls(data, intake, turns, exporters, room)),
+          intake,
+          new ApiEndpoint(keys.access, arrivals, new Controls(data, journals, exporters, room)),
           new StatusEndpoint(keys.access, gate, meters));
       urls = listeners.urls();
     } catch (IOException | InterruptedException | RuntimeException e) {
@@ -110,18 +120,14 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Only once every cursor is known. */
-  private void startLoops(Assembler assembler, FileJournal intake, FileJournal turns, Room room) {
-    keep(
-        new Loop(
-            "assemble",
-            Duration.ZERO,
-            () -> {
-              if (!assembler.step()) {
-                assembler.await(TICK);
-              }
-            }));
-    keep(new Loop("trim-intake", CHORES_EVERY, intake::trim));
-    keep(new Loop("trim-turns", CHORES_EVERY, turns::trim));
+  private void startChores(Journals journals, Room room) {
+    if (journals instanceof FileJournals files) {
+      for (Journals.Stage stage : Journals.Stage.values()) {
+        keep(new Loop("trim-" + stage.label(), CHORES_EVERY, files.of(stage)::trim));
+      }
+    } else if (journals instanceof KafkaJournals kafka) {
+      keep(new Loop("kafka", CHORES_EVERY, kafka::watch));
+    }
     keep(
         Loop.whileBusy(
             "trim-store",
@@ -132,6 +138,14 @@ public final class Gateway implements AutoCloseable {
             }));
     keep(new Loop("room", CHORES_EVERY, room::watch));
     keep(new Loop("keys", CHORES_EVERY, keys::refresh));
+  }
+
+  private static Closeable follow(Follower follower) {
+    Loop loop = Loop.whileBusy("openai", Duration.ofMillis(100), follower::step);
+    return () -> {
+      follower.stop();
+      loop.close();
+    };
   }
 
   private <T extends AutoCloseable> T keep(T part) {

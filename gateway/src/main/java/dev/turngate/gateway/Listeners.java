@@ -4,6 +4,7 @@ import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.Pages;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.config.Config;
+import dev.turngate.config.Role;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
@@ -59,12 +60,12 @@ final class Listeners implements AutoCloseable {
   /** What has no port of its own shares the HTTP receiver's. Health is on every port. */
   void start(Config config, Intake intake, ApiEndpoint api, StatusEndpoint status)
       throws IOException {
-    var shared = new ArrayList<>(ingestMounts(intake));
+    var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(intake) : List.of());
     List<Mount> last =
         List.of(
             new Mount(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
             new Mount(path -> true, new StrayEndpoint(intake), Runnable::run, readMemory));
-    if (config.grpc() != null) {
+    if (config.grpc() != null && config.receivesOtlp()) {
       grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
       urls.put("grpc", url("grpc", config.grpc(), grpc.port()));
     }
@@ -72,7 +73,9 @@ final class Listeners implements AutoCloseable {
         List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
     List<String> origins = config.auth().corsOrigins();
     shared.addAll(serve("metrics", config.metrics(), metrics, last, origins));
-    shared.addAll(serve("api", config.api(), apiMounts(api), last, origins));
+    shared.addAll(
+        serve(
+            "api", config.api(), apiMounts(api, config.roles().contains(Role.API)), last, origins));
     serve("http", config.http(), shared, last, origins);
   }
 
@@ -88,7 +91,7 @@ final class Listeners implements AutoCloseable {
     return mounts;
   }
 
-  private List<Mount> apiMounts(ApiEndpoint api) {
+  private List<Mount> apiMounts(ApiEndpoint api, boolean reads) {
     Executor readers = workers("read", READ_WORKERS);
     var streamers =
         new ThreadPoolExecutor(
@@ -100,9 +103,13 @@ final class Listeners implements AutoCloseable {
             new DefaultThreadFactory("stream", true));
     pools.add(streamers);
     return List.of(
-        new Mount(ApiEndpoint::streams, api, streamers, readMemory),
-        new Mount(ApiEndpoint::serves, api, readers, readMemory),
-        new Mount(Pages::serves, new Pages(), readers, readMemory));
+        new Mount(
+            path -> ApiEndpoint.streams(path) && (reads || ApiEndpoint.isAdmin(path)),
+            api,
+            streamers,
+            readMemory),
+        new Mount(path -> reads && ApiEndpoint.serves(path), api, readers, readMemory),
+        new Mount(path -> reads && Pages.serves(path), new Pages(), readers, readMemory));
   }
 
   /** Returns the mounts if they have no listener. */

@@ -3,7 +3,8 @@ package dev.turngate.gateway;
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
 import dev.turngate.export.Outlet;
-import dev.turngate.journal.Journal;
+import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
 import dev.turngate.receive.Gate;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -44,8 +45,7 @@ final class Room implements Gate.Space {
   final long maxBytes;
   final long floorBytes;
   final FileStore disk;
-  private final Journal intake;
-  private final Journal turns;
+  private final Journals journals;
   private final Exporters exporters;
   private final Clock clock;
   private final MultiGauge blocking;
@@ -59,8 +59,7 @@ final class Room implements Gate.Space {
   Room(
       Config.Limits limits,
       FileStore disk,
-      Journal intake,
-      Journal turns,
+      Journals journals,
       Exporters exporters,
       Clock clock,
       MeterRegistry meters)
@@ -71,8 +70,7 @@ final class Room implements Gate.Space {
             ? limits.minFreeBytes()
             : Math.min(USUAL_FLOOR_BYTES, disk.getTotalSpace() / 10);
     this.disk = disk;
-    this.intake = intake;
-    this.turns = turns;
+    this.journals = journals;
     this.exporters = exporters;
     this.clock = clock;
     Gauge.builder("turngate.journal.time.left", () -> secondsLeft)
@@ -94,11 +92,9 @@ final class Room implements Gate.Space {
   public @Nullable String shortage() throws IOException {
     return disk.getUsableSpace() < floorBytes
         ? "the gateway's disk is full"
-        : size(intake) + size(turns) >= maxBytes ? "the gateway's journals are full" : null;
-  }
-
-  static long size(Journal journal) {
-    return journal.end() - journal.start();
+        : journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes
+            ? "the gateway's journals are full"
+            : journals.trouble();
   }
 
   /** What is kept only for late spans gives way first. */
@@ -118,13 +114,12 @@ final class Room implements Gate.Space {
     Outlet last =
         exporters.outlets().values().stream()
             .max(Comparator.comparingLong(Outlet::lagBytes))
-            .orElseThrow();
+            .orElse(null);
     String shortage = shortage();
+    long lag = last == null || !(journals instanceof FileJournals) ? 0 : last.lagBytes();
     secondsLeft =
-        shortage != null
-            ? 0
-            : forecast(new Sample(clock.millis(), maxBytes - last.lagBytes(), overFloor));
-    boolean behind = last.lagBytes() >= Math.min(LEAST_BACKLOG_BYTES, maxBytes / 4);
+        shortage != null ? 0 : forecast(new Sample(clock.millis(), maxBytes - lag, overFloor));
+    boolean behind = lag >= Math.min(LEAST_BACKLOG_BYTES, maxBytes / 4);
     blocking.register(
         exporters.outlets().values().stream()
             .map(
@@ -136,8 +131,8 @@ final class Room implements Gate.Space {
         true);
     report(
         shortage,
-        behind
-            ? "Exporter %s is behind by %,d bytes.".formatted(last.name, last.lagBytes())
+        behind && last != null
+            ? "Exporter %s is behind by %,d bytes.".formatted(last.name, lag)
             : "No exporter is behind.");
   }
 

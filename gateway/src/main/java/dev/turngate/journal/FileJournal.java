@@ -22,8 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A journal in a folder of segment files. All threads share the segments' channels, and an
- * interrupt closes a channel, so no thread that uses a journal may be interrupted.
+ * A journal in a folder of segment files, whose offsets count bytes. All threads share the
+ * segments' channels, and an interrupt closes a channel, so no thread that uses a journal may be
+ * interrupted.
  */
 public final class FileJournal implements Journal, Closeable {
   private static final Logger log = LoggerFactory.getLogger(FileJournal.class);
@@ -193,7 +194,7 @@ public final class FileJournal implements Journal, Closeable {
 
   @Override
   public Reader read(long fromOffset) {
-    return new SegmentReader(segments, Math.max(fromOffset, start()), SCAN_WINDOW_BYTES);
+    return new SegmentReader(this, segments, Math.max(fromOffset, start()), SCAN_WINDOW_BYTES);
   }
 
   @Override
@@ -228,7 +229,16 @@ public final class FileJournal implements Journal, Closeable {
   }
 
   @Override
-  public void await(long offset, Duration timeout) throws InterruptedException {
+  public long bytesBetween(long from, long to) {
+    return to - from;
+  }
+
+  @Override
+  public boolean isShared() {
+    return false;
+  }
+
+  void await(long offset, Duration timeout) throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
     synchronized (growth) {
       while (end() <= offset && System.nanoTime() < deadline) {

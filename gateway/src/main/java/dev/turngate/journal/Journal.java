@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An ordered, durable list of records. Offsets count bytes and only grow. Readers see a record only
+ * One partition: an ordered, durable list of records. Offsets only grow. Readers see a record only
  * once it is durable, and a record is kept until every cursor has passed it.
  */
 public interface Journal {
@@ -18,7 +18,7 @@ public interface Journal {
     public final long next;
     public final byte[] bytes;
 
-    Entry(long offset, long next, byte[] bytes) {
+    public Entry(long offset, long next, byte[] bytes) {
       this.offset = offset;
       this.next = next;
       this.bytes = bytes;
@@ -26,11 +26,17 @@ public interface Journal {
   }
 
   /** Reads forward. For one thread. */
-  interface Reader {
+  interface Reader extends AutoCloseable {
     /** The next record, or null at the journal's end. */
     @Nullable Entry next() throws IOException;
 
     long position();
+
+    /** Returns when there may be a next record, or when the time is up. */
+    void await(Duration timeout) throws InterruptedException;
+
+    @Override
+    void close();
   }
 
   /** One consumer's progress, which outlives the process. */
@@ -50,7 +56,10 @@ public interface Journal {
     void release();
   }
 
-  /** Completes with the records' offsets once they are durable, or fails and keeps none. */
+  /**
+   * Completes with the records' offsets once they are durable, or fails and keeps at most the first
+   * few.
+   */
   CompletableFuture<long[]> append(List<ByteBuffer> records);
 
   Reader read(long fromOffset);
@@ -67,6 +76,9 @@ public interface Journal {
   /** The offset after the last durable record. */
   long end();
 
-  /** Returns when there is a record at or after the offset, or when the time is up. */
-  void await(long offset, Duration timeout) throws InterruptedException;
+  /** Where offsets count records, an estimate. */
+  long bytesBetween(long from, long to);
+
+  /** Whether other nodes append to it, also while this one is down. */
+  boolean isShared();
 }

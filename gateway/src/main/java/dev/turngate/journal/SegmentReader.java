@@ -1,6 +1,7 @@
 package dev.turngate.journal;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.NavigableMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,14 @@ final class SegmentReader implements Journal.Reader {
   private static final Logger log = LoggerFactory.getLogger(SegmentReader.class);
 
   private final NavigableMap<Long, Segment> segments;
+  private final FileJournal journal;
   private final int windowBytes;
   private @Nullable Frames frames;
   private long position;
 
-  SegmentReader(NavigableMap<Long, Segment> segments, long position, int windowBytes) {
+  SegmentReader(
+      FileJournal journal, NavigableMap<Long, Segment> segments, long position, int windowBytes) {
+    this.journal = journal;
     this.segments = segments;
     this.position = position;
     this.windowBytes = windowBytes;
@@ -64,4 +68,12 @@ final class SegmentReader implements Journal.Reader {
   public long position() {
     return position;
   }
+
+  @Override
+  public void await(Duration timeout) throws InterruptedException {
+    journal.await(position, timeout);
+  }
+
+  @Override
+  public void close() {}
 }

@@ -27,6 +27,15 @@ public final class TraceFile {
 
   /** Throws {@link MalformedException} with the cause if it holds no OTLP spans. */
   public static void read(InputStream file, Sink sink) throws IOException, InterruptedException {
+    if (!readAny(file, sink)) {
+      throw new MalformedException(
+          "no OTLP spans in it; they would be under resourceSpans, or batches");
+    }
+  }
+
+  /** The same where there may be none. Returns whether there were any. */
+  public static boolean readAny(InputStream file, Sink sink)
+      throws IOException, InterruptedException {
     var batches = new Regrouper(sink);
     try {
       read(new BufferedInputStream(file, 64 << 10), batches, true);
@@ -37,10 +46,7 @@ public final class TraceFile {
     } catch (EOFException | ZipException | ZstdIOException e) {
       throw new MalformedException("the file is cut short or damaged");
     }
-    if (!batches.finish()) {
-      throw new MalformedException(
-          "no OTLP spans in it; they would be under resourceSpans, or batches");
-    }
+    return batches.finish();
   }
 
   private static void read(BufferedInputStream in, Regrouper out, boolean mayBeCompressed)

@@ -5,7 +5,7 @@ import dev.turngate.access.Scope;
 import dev.turngate.http.Budget;
 import dev.turngate.http.Headers;
 import dev.turngate.http.Refusal;
-import dev.turngate.journal.Journal;
+import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.Requests;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class Intake {
   private static final Logger log = LoggerFactory.getLogger(Intake.class);
 
-  private final Journal journal;
+  private final Journals journal;
   private final Access access;
   private final Arrivals arrivals;
   private final Gate gate;
@@ -37,7 +37,7 @@ public final class Intake {
   private final AtomicBoolean failing = new AtomicBoolean();
 
   public Intake(
-      Journal journal,
+      Journals journal,
       Access access,
       Arrivals arrivals,
       Gate gate,
@@ -119,7 +119,7 @@ public final class Intake {
 
   private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
     return journal
-        .append(records.encoded())
+        .accept(records.encoded())
         .handle(
             (offsets, failure) -> {
               if (failure != null) {
@@ -136,7 +136,7 @@ public final class Intake {
     if (!failing.getAndSet(true)) {
       log.error("Refusing spans, because the journal cannot be written: {}", failure.toString());
     }
-    return new Refusal(Refusal.Reason.STORAGE, "the gateway cannot write to its disk");
+    return new Refusal(Refusal.Reason.STORAGE, "the gateway cannot write to its journal");
   }
 
   void count(Headers request, String path, Refusal refusal) {

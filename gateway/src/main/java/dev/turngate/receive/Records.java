@@ -3,11 +3,13 @@ package dev.turngate.receive;
 import dev.turngate.http.Body;
 import dev.turngate.http.Budget;
 import dev.turngate.http.Refusal;
+import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Item;
+import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +22,7 @@ final class Records {
   /** Each record repeats its resource and scope, which a request could use to multiply itself. */
   private static final long MAX_BYTES = 2L * Body.MAX_BYTES;
 
-  private final List<ByteBuffer> encoded = new ArrayList<>();
+  private final List<Journals.Keyed> encoded = new ArrayList<>();
   private final String project;
   private final long arrivalMillis;
   private final long revision;
@@ -52,16 +54,25 @@ final class Records {
             "the request is over 128 MiB once its resources are repeated for each trace");
       }
       lease.add(size);
+      Slice key =
+          new ProtoWriter(64)
+              .text(1, project)
+              .bytes(
+                  2,
+                  traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes())
+              .slice();
       encoded.add(
-          new IntakeRecord(
-                  kind,
-                  project,
-                  arrivalMillis,
-                  traceId,
-                  IntakeRecord.ORIGINAL,
-                  revision,
-                  Slice.EMPTY)
-              .encode(run, (int) size));
+          new Journals.Keyed(
+              key,
+              new IntakeRecord(
+                      kind,
+                      project,
+                      arrivalMillis,
+                      traceId,
+                      IntakeRecord.ORIGINAL,
+                      revision,
+                      Slice.EMPTY)
+                  .encode(run, (int) size)));
     }
   }
 
@@ -80,7 +91,7 @@ final class Records {
     }
   }
 
-  List<ByteBuffer> encoded() {
+  List<Journals.Keyed> encoded() {
     return encoded;
   }
 }

@@ -80,6 +80,10 @@ public final class SessionStore implements Closeable {
     return watches.open(new Watches.Session(project, sessionId));
   }
 
+  public Watch watchClosing(String project) {
+    return watch(project, Watches.ALL);
+  }
+
   public void endWatches() {
     watches.endAll(Watch.End.STOPPING);
   }

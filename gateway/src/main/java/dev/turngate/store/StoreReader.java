@@ -1,7 +1,9 @@
 package dev.turngate.store;
 
+import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one project's data and can reach no other. Open one for a request; it never waits for the
@@ -43,6 +45,15 @@ public final class StoreReader implements AutoCloseable {
 
   public Turns turns(String sessionId) throws SQLException {
     return new Turns(database, sessions().ref(sessionId));
+  }
+
+  public @Nullable StoredTurn turn(TraceId traceId, int part) throws SQLException {
+    return database.first(
+        Columns.TURNS + " WHERE project = ? AND trace_id = ? AND part = ?",
+        Columns::turn,
+        project,
+        traceId.bytes().copy(),
+        part);
   }
 
   public Subagents subagents(String sessionId) throws SQLException {

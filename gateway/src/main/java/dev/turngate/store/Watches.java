@@ -7,6 +7,9 @@ import java.util.Set;
 
 /** Who watches which session. For any thread. */
 final class Watches {
+  /** No session has this id. Its watch hears of every turn that closes. */
+  static final String ALL = "";
+
   record Session(String project, String id) {}
 
   record News(Session session, Change change) {}
@@ -30,6 +33,16 @@ final class Watches {
 
   synchronized void tell(News news) {
     watches.getOrDefault(news.session(), Set.of()).forEach(watch -> watch.add(news.change()));
+    Change change = news.change();
+    if (change.closed()) {
+      watches
+          .getOrDefault(new Session(news.session().project(), ALL), Set.of())
+          .forEach(
+              watch ->
+                  watch.add(
+                      new Change(
+                          change.traceId(), change.part(), false, true, false, false, Set.of())));
+    }
   }
 
   synchronized void endAll(Watch.End why) {

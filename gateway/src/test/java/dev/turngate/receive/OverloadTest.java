@@ -13,6 +13,8 @@ import dev.turngate.http.Listener;
 import dev.turngate.http.Mount;
 import dev.turngate.http.Transport;
 import dev.turngate.journal.FileJournal;
+import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Signal;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.FakeClock;
@@ -41,19 +43,21 @@ class OverloadTest {
   final Budget budget = new Budget(100_000);
   final Transport transport = Transport.start();
   volatile boolean behind;
+  FileJournals journals;
   FileJournal journal;
   Gate gate;
   HttpServer server;
 
   @BeforeEach
   void start() throws IOException {
-    journal = new FileJournal(folder, Long.MAX_VALUE, meters);
+    journals = new FileJournals(folder, Long.MAX_VALUE, meters);
+    journal = journals.of(Journals.Stage.INTAKE);
     gate = new Gate(() -> null, () -> behind);
     var endpoint =
         new OtlpEndpoint(
             Signal.TRACES,
             new Intake(
-                journal,
+                journals,
                 new Access(AccessSettings.DEFAULTS, List.of(), false),
                 new Arrivals(new FakeClock()),
                 gate,
@@ -75,7 +79,7 @@ class OverloadTest {
   void stop() throws IOException {
     server.close();
     transport.close();
-    journal.close();
+    journals.close();
   }
 
   private HttpResponse<byte[]> post() {

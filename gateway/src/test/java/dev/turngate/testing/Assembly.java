@@ -2,6 +2,7 @@ package dev.turngate.testing;
 
 import dev.turngate.access.Grant;
 import dev.turngate.assemble.Assembler;
+import dev.turngate.assemble.AssemblyMeters;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
@@ -74,13 +75,15 @@ public final class Assembly implements AutoCloseable {
         new Assembler(
             intake,
             turns,
-            new Dialects(Conventions.DEFAULTS),
-            settings,
-            new Arrivals(clock),
-            () -> routes,
-            () -> Long.MAX_VALUE,
-            clock,
-            meters);
+            new Assembler.Context(
+                new Dialects(Conventions.DEFAULTS),
+                settings,
+                new Arrivals(clock),
+                () -> routes,
+                () -> Long.MAX_VALUE,
+                () -> 1,
+                clock,
+                new AssemblyMeters(meters)));
   }
 
   /** Appends spans of one trace, which the assembler has yet to read. */

@@ -1,0 +1,206 @@
+package dev.turngate.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.turngate.content.Trees;
+import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.ProtoToJson;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.TraceFile;
+import dev.turngate.otlp.TraceId;
+import dev.turngate.privacy.Privacy;
+import dev.turngate.privacy.Scrubber;
+import java.io.ByteArrayInputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "export",
+    description =
+        "Write the closed turns of a session, or of an agent's sessions, as one OTLP JSON document; or send them to an OTLP endpoint.")
+final class Export implements Callable<Integer> {
+  enum Content {
+    KEEP,
+    DROP
+  }
+
+  static final class Which {
+    @Option(names = "--session", paramLabel = "ID", description = "One session.")
+    @Nullable String session;
+
+    @Option(names = "--agent", paramLabel = "ID", description = "Every session of this root agent.")
+    String agent = "";
+  }
+
+  static final class Where {
+    @Option(
+        names = {"-o", "--output"},
+        paramLabel = "FILE",
+        description = "By default standard output.")
+    @Nullable Path file;
+
+    @Option(
+        names = {"--to", "--endpoint"},
+        paramLabel = "URL",
+        description = "An OTLP/HTTP endpoint. It does not get --key.")
+    @Nullable String endpoint;
+  }
+
+  @Mixin Remote gateway = new Remote();
+
+  @ArgGroup(multiplicity = "1")
+  Which which = new Which();
+
+  @ArgGroup Where where = new Where();
+
+  @Option(names = "--header", paramLabel = "NAME=VALUE", description = "For the endpoint.")
+  Map<String, String> headers = new HashMap<>();
+
+  @Option(names = "--content", description = "keep, or drop as a route does.")
+  Content content = Content.KEEP;
+
+  private long spans;
+  private long rejected;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    var sessions = new ArrayList<String>();
+    if (which.session != null) {
+      sessions.add(which.session);
+    } else {
+      gateway.forEach(
+          Remote.SESSIONS + "?agent_id=" + Remote.escape(which.agent) + "&",
+          session -> sessions.add(session.path("id").asText()));
+    }
+    if (sessions.isEmpty()) {
+      throw new IOException("no session has the agent " + which.agent);
+    }
+    if (where.endpoint != null) {
+      var endpoint = new Remote();
+      endpoint.url = where.endpoint;
+      endpoint.headers = headers;
+      read(sessions, request -> rejected += endpoint.export(request));
+    } else if (where.file != null) {
+      save(sessions, where.file);
+    } else {
+      write(sessions, new FileOutputStream(FileDescriptor.out));
+    }
+    System.err.println(
+        "Exported "
+            + Output.plural(spans, "span")
+            + " of "
+            + Output.plural(sessions.size(), "session")
+            + (rejected == 0 ? "." : "; the endpoint dropped " + rejected + "."));
+    return rejected == 0 ? 0 : 1;
+  }
+
+  /** A failure leaves the file as it was. */
+  private void save(List<String> sessions, Path file) throws IOException, InterruptedException {
+    boolean special = Files.exists(file) && !Files.isRegularFile(file);
+    Path draft =
+        special ? file : Files.createTempFile(file.toAbsolutePath().getParent(), "export", ".tmp");
+    try {
+      try (OutputStream out = Files.newOutputStream(draft)) {
+        write(sessions, out);
+      }
+      Files.move(draft, file, StandardCopyOption.REPLACE_EXISTING);
+    } finally {
+      if (!special) {
+        Files.deleteIfExists(draft);
+      }
+    }
+  }
+
+  private void write(List<String> sessions, OutputStream stream)
+      throws IOException, InterruptedException {
+    JsonGenerator out = JsonToProto.JSON.createGenerator(stream);
+    out.writeStartObject();
+    out.writeArrayFieldStart("resourceSpans");
+    read(sessions, request -> ProtoToJson.writeResources(request, Signal.TRACES.request(), out));
+    out.writeEndArray();
+    out.writeEndObject();
+    out.writeRaw('\n');
+    out.flush();
+  }
+
+  private void read(List<String> sessions, TraceFile.Sink sink)
+      throws IOException, InterruptedException {
+    Privacy none = Privacy.NONE;
+    var dropper =
+        new Scrubber(
+            new Privacy(true, none.keys(), none.patterns(), none.builtIn(), none.maxValueBytes()));
+    try (var progress = new Progress()) {
+      for (String session : sessions) {
+        read(
+            session,
+            request -> {
+              sink.accept(
+                  content == Content.DROP
+                      ? dropper.scrub(Signal.TRACES, request, List.of()).request()
+                      : request);
+              spans += Requests.items(request).size();
+              progress.show(
+                  () ->
+                      "Session "
+                          + (sessions.indexOf(session) + 1)
+                          + " of "
+                          + sessions.size()
+                          + ", "
+                          + Output.plural(spans, "span"));
+            });
+      }
+    } catch (MalformedException e) {
+      throw new IOException("the server's answer: " + e.getMessage(), e);
+    }
+  }
+
+  /** Page by page. A session with a trace too large for a page is read on from its download. */
+  private void read(String session, TraceFile.Sink sink) throws IOException, InterruptedException {
+    Set<TraceId> paged = new HashSet<>();
+    try {
+      gateway.forEach(
+          Remote.session(session) + "/traces?",
+          trace ->
+              TraceFile.readAny(
+                  new ByteArrayInputStream(Trees.JSON.writeValueAsBytes(trace.path("otlp"))),
+                  request -> {
+                    Requests.forEach(request, span -> paged.add(new SpanView(span).traceId()));
+                    sink.accept(request);
+                  }));
+    } catch (Remote.Refused e) {
+      if (e.status != 400) {
+        throw e;
+      }
+      try (InputStream all = gateway.open(gateway.request(Remote.session(session) + "/otlp"))) {
+        TraceFile.readAny(
+            all,
+            request ->
+                sink.accept(
+                    Requests.encode(
+                        Requests.items(request).stream()
+                            .filter(span -> !paged.contains(new SpanView(span).traceId()))
+                            .toList())));
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.turngate.gateway;
+
+import dev.turngate.assemble.Assembler;
+import dev.turngate.assemble.AssemblyMeters;
+import dev.turngate.config.Config;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.journal.Journal;
+import dev.turngate.journal.Journals;
+import dev.turngate.receive.Arrivals;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** An assembler and its thread for each partition of the intake that this node has. */
+final class Assemblers implements Journals.Owner {
+  /** How late a deadline may be noticed. */
+  private static final Duration TICK = Duration.ofMillis(50);
+
+  private final List<Assembler> running = new CopyOnWriteArrayList<>();
+  private final Supplier<Assembler.Context> context;
+
+  Assemblers(
+      Config config,
+      Journals journals,
+      Arrivals arrivals,
+      Exporters exporters,
+      Room room,
+      Clock clock,
+      MeterRegistry meters) {
+    var dialects = new Dialects(config.conventions());
+    var counts = new AssemblyMeters(meters);
+    context =
+        () ->
+            new Assembler.Context(
+                dialects,
+                config.turns().share(journals.partitions()),
+                arrivals,
+                exporters::routes,
+                () -> room.lateBytes() / journals.partitions(),
+                running::size,
+                clock,
+                counts);
+    Gauge.builder("turngate.intake.lag", this::lagBytes)
+        .description("Bytes acknowledged since the start and not yet read")
+        .baseUnit("bytes")
+        .register(meters);
+    Gauge.builder("turngate.intake.partitions", running::size)
+        .description("Partitions that this node assembles")
+        .register(meters);
+  }
+
+  @Override
+  public Closeable take(Function<Journals.Stage, Journal> partition) throws IOException {
+    var assembler =
+        new Assembler(
+            partition.apply(Journals.Stage.INTAKE),
+            partition.apply(Journals.Stage.TURNS),
+            context.get());
+    running.add(assembler);
+    var loop =
+        new Loop(
+            "assemble",
+            Duration.ZERO,
+            () -> {
+              if (!assembler.step()) {
+                assembler.await(TICK);
+              }
+            });
+    return () -> {
+      loop.close();
+      assembler.close();
+      running.remove(assembler);
+    };
+  }
+
+  long lagBytes() {
+    return running.stream().mapToLong(Assembler::lagBytes).sum();
+  }
+}

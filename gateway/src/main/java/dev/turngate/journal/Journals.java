@@ -1,0 +1,56 @@
+package dev.turngate.journal;
+
+import dev.turngate.otlp.Slice;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journals of one gateway or of one cluster, each in partitions. A consumer's partitions are
+ * shared out among the nodes that join under its name. In files there is one, and it never moves.
+ */
+public interface Journals extends Closeable {
+  /** What a journal holds. */
+  enum Stage {
+    INTAKE,
+    TURNS,
+    /** How far a hosted API has been followed. It always has one partition. */
+    FOLLOW;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Records with equal keys go to one partition. */
+  record Keyed(Slice key, ByteBuffer record) {}
+
+  /** Works on the partitions that this node is given. */
+  interface Owner {
+    /**
+     * Closing the result stops the work, when the partition is taken away.
+     *
+     * @param partition gives the partition of this number in any journal
+     */
+    Closeable take(Function<Stage, Journal> partition) throws IOException;
+  }
+
+  /** To the intake. Completes once all are durable. If it fails, some may be kept all the same. */
+  CompletableFuture<?> accept(List<Keyed> records);
+
+  /** Closing the result gives the partitions up. */
+  Closeable join(Stage stage, String consumer, Owner owner) throws IOException;
+
+  int partitions();
+
+  /** What it takes on this node's disk. */
+  long bytes(Stage stage);
+
+  /** Why nothing can be accepted now, if that is known. */
+  @Nullable String trouble();
+}

@@ -1,0 +1,86 @@
+package dev.turngate.kafka;
+
+import dev.turngate.journal.Journal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a partition forward. What retention has removed is reported, and what follows is read. */
+final class PartitionReader implements Journal.Reader {
+  private final Partition partition;
+  private final Fetcher fetcher;
+  private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
+  private long position;
+  private @Nullable IOException failure;
+
+  PartitionReader(Partition partition, Fetcher fetcher, long position) {
+    this.partition = partition;
+    this.fetcher = fetcher;
+    this.position = position;
+    fetcher.seek(position);
+  }
+
+  /** Null only at the end that is known: a broker that is slow is not taken for silence. */
+  @Override
+  public Journal.@Nullable Entry next() throws IOException {
+    IOException earlier = failure;
+    failure = null;
+    if (earlier != null) {
+      throw earlier;
+    }
+    while (true) {
+      boolean behind = position < partition.end();
+      if (fetched.isEmpty() && !fetch(behind ? Partition.PATIENCE : Duration.ZERO)) {
+        if (behind) {
+          throw new IOException("Kafka does not answer for " + partition.name);
+        }
+        return null;
+      }
+      if (!fetched.isEmpty()) {
+        byte[] record = partition.record(fetched.getFirst());
+        position = fetched.removeFirst().offset() + 1;
+        if (record != null) {
+          return new Journal.Entry(position - 1, position, record);
+        }
+      }
+    }
+  }
+
+  /** Returns whether it got anywhere. */
+  private boolean fetch(Duration timeout) throws IOException {
+    try {
+      fetched.addAll(fetcher.poll(timeout));
+      fetched.forEach(message -> partition.saw(message.offset(), message.serializedValueSize()));
+      return !fetched.isEmpty();
+    } catch (Fetcher.Gone gone) {
+      partition.reportLost(position, gone.start);
+      position = gone.start;
+      fetcher.seek(position);
+      return true;
+    }
+  }
+
+  @Override
+  public void await(Duration timeout) {
+    try {
+      if (fetched.isEmpty() && !timeout.isNegative()) {
+        fetch(timeout);
+      }
+    } catch (IOException e) {
+      failure = e;
+    }
+  }
+
+  @Override
+  public long position() {
+    return position;
+  }
+
+  @Override
+  public void close() {
+    fetcher.close();
+  }
+}
