@@ -292,6 +292,9 @@ paths:
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/agent"
         - $ref: "#/components/parameters/model"
+        - {name: tool, in: query, schema: {type: string}}
+        - {name: mcp_server, in: query, schema: {type: string}}
+        - {name: looped, in: query, schema: {type: boolean}}
         - $ref: "#/components/parameters/from_ms"
         - $ref: "#/components/parameters/until_ms"
         - $ref: "#/components/parameters/limit"
@@ -299,6 +302,32 @@ paths:
         - $ref: "#/components/parameters/project"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Found"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/overview:
+    get:
+      operationId: getOverview
+      summary: "Figures of closed turns over time, and by name"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - {name: by, in: query, schema: {enum: [agent, model, tool, mcp_server], default: agent}}
+        - {name: name, in: query, description: "Limits the points and the total to one", schema: {type: string}}
+        - {name: range_ms, in: query, schema: {type: integer, minimum: 60000, default: 86400000}}
+        - {name: until_ms, in: query, description: "If the range would be empty, it ends with the latest turn before", schema: {type: integer}}
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/dashboard/turns:
+    get:
+      operationId: streamTurns
+      summary: "Each turn as it closes, as an event's data"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Turn"}}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/dashboard/filters:
     get:
@@ -544,6 +573,9 @@ components:
         generations: {type: integer}
         tools: {type: integer}
         errors: {type: integer}
+        loops: {type: integer}
+        cost: {type: [number, "null"]}
+        cost_partial: {type: boolean}
         turns: {type: integer}
         trace_id: {type: string}
         model: {type: [string, "null"]}
@@ -720,6 +752,36 @@ components:
         tool_name: {type: string}
         tool_type: {type: string}
         server_label: {type: string}
+        cost: {type: number}
+        cost_partial: {type: boolean}
+        repeats: {type: integer, description: "For a tool in a loop, how often it was called so"}
+        critical:
+          description: "Its own stretches on the critical path"
+          type: array
+          items: {type: object, properties: {offset_ms: {type: number}, duration_ms: {type: number}}}
+    Sums:
+      type: object
+      required: [count, failed, input_tokens, output_tokens, p50_ms, p95_ms, p99_ms, cost, cost_partial]
+      properties:
+        name: {type: string}
+        count: {type: integer, description: "Turns for an agent, and otherwise calls"}
+        failed: {type: integer}
+        input_tokens: {type: [integer, "null"]}
+        output_tokens: {type: [integer, "null"]}
+        p50_ms: {type: [number, "null"]}
+        p95_ms: {type: [number, "null"]}
+        p99_ms: {type: [number, "null"]}
+        cost: {type: [number, "null"]}
+        cost_partial: {type: boolean}
+    Overview:
+      type: object
+      required: [from_ms, step_ms, total, points, names]
+      properties:
+        from_ms: {type: integer}
+        step_ms: {type: integer}
+        total: {$ref: "#/components/schemas/Sums"}
+        points: {type: array, items: {$ref: "#/components/schemas/Sums"}}
+        names: {type: array, description: "The 50 busiest", items: {$ref: "#/components/schemas/Sums"}}
     Outline:
       type: object
       required: [turn, start_time_unix_nano, data]

@@ -145,6 +145,13 @@
       <version>42.7.15</version>
     </dependency>
     <dependency>
+      <!-- Only so that the compiler can read the driver's annotations. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
@@ -188,6 +195,11 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -278,7 +290,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx1g -Dio.netty.leakDetection.level=paranoid</argLine>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -339,6 +351,45 @@
   </build>
 
   <profiles>
+    <!-- Tests named *CT run on a real broker and database, and the store's own tests run again on that. -->
+    <profile>
+      <id>cluster</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>cluster</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>*CT</include>
+                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest</include>
+                  </includes>
+                  <reportNameSuffix>cluster</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/cluster-summary.xml</summaryFile>
+                  <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+                  <useManifestOnlyJar>false</useManifestOnlyJar>
+                  <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Dturngate.test.store=postgres</argLine>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- For scripts/jmh. -->
     <profile>
       <id>jmh</id>

@@ -6,6 +6,7 @@ import dev.turngate.load.Bench;
 import dev.turngate.load.Chaos;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.ReadBench;
+import dev.turngate.load.RoleBench;
 import dev.turngate.load.Scale;
 import dev.turngate.otlp.Text;
 import java.io.IOException;
@@ -43,6 +44,7 @@ public final class Turngate {
           LoadTest.class,
           Bench.class,
           Scale.class,
+          RoleBench.class,
           ReadBench.class,
           Chaos.class);
 

@@ -13,10 +13,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,6 +51,8 @@ public final class Chaos implements Callable<Integer> {
   private static final long MAX_SMALL_DISK_BYTES = 2L << 30;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final int TURNS_AT_ONCE = 4;
+  private static final int NODES = 3;
+  private static final List<String> QUICK_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1");
 
   @Option(names = "--kills", description = "How often the process is killed.")
   int kills = 200;
@@ -67,11 +76,19 @@ public final class Chaos implements Callable<Integer> {
           "On a file system of its own, of at most 2 GiB. It takes the data, and is filled now and then.")
   @Nullable Path smallDisk;
 
+  @Option(
+      names = "--cluster",
+      description = "Three nodes, a broker and a database, any of which is killed.")
+  boolean cluster;
+
   private final Ledger ledger = new Ledger();
-  private volatile URI url = URI.create("http://127.0.0.1:1");
+  private final Map<Integer, URI> urls = new ConcurrentHashMap<>();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (cluster) {
+      return breakCluster();
+    }
     if (smallDisk != null && Files.getFileStore(smallDisk).getTotalSpace() > MAX_SMALL_DISK_BYTES) {
       throw new IOException(
           smallDisk + " is on a file system of over 2 GiB, which this will not fill");
@@ -90,9 +107,7 @@ public final class Chaos implements Callable<Integer> {
               new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var random = new SplittableRandom(seed);
       for (int i = 0; i < kills; i++) {
-        var gateway =
-            new GatewayProcess(
-                scratch.folder(), yaml, List.of("-Xmx256m", "-XX:TieredStopAtLevel=1"));
+        var gateway = new GatewayProcess(scratch.folder(), yaml, QUICK_JVM);
         try {
           torment(gateway, flaky, disk.folder(), random);
           gateway.checkAlive();
@@ -102,7 +117,8 @@ public final class Chaos implements Callable<Integer> {
         }
       }
       try (var gateway = new GatewayProcess(scratch.folder(), yaml, List.of("-Xmx256m"))) {
-        url = gateway.url();
+        URI url = gateway.url();
+        urls.put(0, url);
         TimeUnit.SECONDS.sleep(seconds);
         senders.stop();
         System.out.printf(
@@ -127,6 +143,53 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
+  /**
+   * The broker, the database and a node take turns, in an order of chance. Nodes come back with
+   * empty disks.
+   */
+  private int breakCluster() throws IOException, InterruptedException {
+    try (var steady = new Destination(ledger);
+        var servers = new Cluster()) {
+      String exporter =
+          "otlp_http: {endpoint: 'http://127.0.0.1:%d', compression: none}"
+              .formatted(steady.port());
+      String turns = "turns: {grace: 300ms, late_window: 20s}";
+      for (int node = 0; node < NODES; node++) {
+        urls.put(node, servers.start(node, exporter, turns, QUICK_JVM).url());
+      }
+      var senders =
+          new Senders(
+              new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+      var random = new SplittableRandom(seed);
+      var victims = new ArrayList<>(List.of(0, 1, 2, NODES, NODES + 1));
+      for (int i = 0; i < kills; i++) {
+        if (i % victims.size() == 0) {
+          Collections.shuffle(victims, new Random(random.nextLong()));
+        }
+        Thread.sleep(2000 + random.nextInt(10_000));
+        int victim = victims.get(i % victims.size());
+        if (victim < NODES) {
+          urls.put(victim, servers.start(victim, exporter, turns, QUICK_JVM).url());
+        } else {
+          Service service = victim == NODES ? servers.broker : servers.postgres;
+          service.kill();
+          Thread.sleep(random.nextInt(2000));
+          service.start();
+        }
+      }
+      senders.runFor(seconds);
+      senders.stop();
+      LoadTest.print(
+          "%d kills; all had arrived %.1f s after the last span",
+          kills,
+          await(() -> steady.account.missing() == 0 && servers.storedSpans() >= ledger.spans()));
+      var audit = new Audit(ledger);
+      audit.check("provider", steady.account, true);
+      audit.checkStore(Objects.requireNonNull(urls.get(0)));
+      return audit.isSound() ? 0 : 1;
+    }
+  }
+
   /** A request that was acknowledged is never sent again, so a loss cannot be made good. */
   private final class Recorded extends Link {
     @Override
@@ -139,7 +202,10 @@ public final class Chaos implements Callable<Integer> {
     @Override
     boolean offer(Slice request) {
       try {
-        return new HttpLink(url).offer(request);
+        List<URI> nodes = List.copyOf(urls.values());
+        return !nodes.isEmpty()
+            && new HttpLink(nodes.get(ThreadLocalRandom.current().nextInt(nodes.size())))
+                .offer(request);
       } catch (IOException e) {
         return false;
       }
@@ -159,7 +225,8 @@ public final class Chaos implements Callable<Integer> {
       Thread.sleep(random.nextInt(1500));
       return;
     }
-    url = gateway.url();
+    URI url = gateway.url();
+    urls.put(0, url);
     try (var socket = new Socket(url.getHost(), url.getPort())) {
       socket
           .getOutputStream()

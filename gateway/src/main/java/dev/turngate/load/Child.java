@@ -3,6 +3,8 @@ package dev.turngate.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,9 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A server in a process of its own, which can be measured and killed. */
-class Child implements AutoCloseable {
+public class Child implements AutoCloseable {
   private static final Duration MAX_START = Duration.ofMinutes(3);
   private static final Duration MAX_STOP = Duration.ofSeconds(20);
 
@@ -64,10 +67,12 @@ class Child implements AutoCloseable {
     }
   }
 
-  /** Of all its threads, in user and kernel mode. */
+  /** Of all its threads and living children, in user and kernel mode. */
   Duration cpu() throws IOException {
     checkAlive();
-    return process.info().totalCpuDuration().orElseThrow();
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+        .flatMap(each -> each.info().totalCpuDuration().stream())
+        .reduce(Duration.ZERO, Duration::plus);
   }
 
   /** The most that was ever resident, or 0 on a system that does not say. */
@@ -80,9 +85,11 @@ class Child implements AutoCloseable {
             .sum();
   }
 
-  /** SIGKILL. */
-  void kill() {
+  /** SIGKILL, for its children too. */
+  public void kill() {
+    List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly();
+    children.forEach(ProcessHandle::destroyForcibly);
     close();
   }
 
@@ -92,5 +99,15 @@ class Child implements AutoCloseable {
     process.onExit().completeOnTimeout(process, MAX_STOP.toSeconds(), TimeUnit.SECONDS).join();
     process.destroyForcibly().onExit().join();
     Runtime.getRuntime().removeShutdownHook(hook);
+  }
+
+  static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
   }
 }

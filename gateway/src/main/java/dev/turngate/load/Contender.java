@@ -2,7 +2,6 @@ package dev.turngate.load;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -81,7 +80,7 @@ enum Contender {
           on.grpc() ? gateway.grpc() : gateway.url(),
           this == SESSIONS ? gateway::stored : on.sink()::spans);
     }
-    int port = freePort();
+    int port = Child.freePort();
     String compression = on.compression().replace("_frames", "");
     Child peer =
         switch (this) {
@@ -117,7 +116,7 @@ enum Contender {
   }
 
   private static Child rotel(Setting on, int port, String compression) throws IOException {
-    int other = freePort();
+    int other = Child.freePort();
     String arguments =
         "start --otlp-http-endpoint 127.0.0.1:%d --otlp-grpc-endpoint 127.0.0.1:%d --otlp-exporter-protocol http"
             + " --otlp-exporter-endpoint %s --otlp-exporter-compression %s --batch-max-size 2048";
@@ -138,7 +137,7 @@ enum Contender {
             "PHOENIX_PORT",
             Integer.toString(port),
             "PHOENIX_GRPC_PORT",
-            Integer.toString(freePort()),
+            Integer.toString(Child.freePort()),
             "PHOENIX_WORKING_DIR",
             on.folder().toString(),
             "PHOENIX_TELEMETRY_ENABLED",
@@ -162,12 +161,6 @@ enum Contender {
       return count.getLong(1);
     } catch (SQLException e) {
       throw new IOException(e);
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 }

@@ -36,7 +36,7 @@ final class GatewayProcess extends Child {
 
   private static List<String> command(List<String> wrapper, Path config, List<String> javaOptions) {
     var command = new ArrayList<>(wrapper);
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(java());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     // A killed process leaves its native libraries there.
     command.add("-Djava.io.tmpdir=" + config.getParent());

@@ -84,7 +84,7 @@ final class Eraser {
         database
             .list(
                 "SELECT project, id FROM sessions WHERE ref = ?",
-                row -> new Watches.Session(row.getString(1), row.getString(2)),
+                row -> Watches.Session.of(row.getString(1), row.getString(2)),
                 session)
             .stream());
   }

@@ -153,7 +153,7 @@ final class Postgres implements Engine {
     return Objects.requireNonNull(database.number("SELECT sum(bytes) FROM sizes"));
   }
 
-  /** The server's own vacuum does it. */
+  /** The server's own vacuum clears the dead rows. */
   @Override
   public void scrub() {}
 

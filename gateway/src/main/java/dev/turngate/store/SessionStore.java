@@ -77,7 +77,7 @@ public final class SessionStore implements Closeable {
   }
 
   public Watch watch(String project, String sessionId) {
-    return watches.open(new Watches.Session(project, sessionId));
+    return watches.open(Watches.Session.of(project, sessionId));
   }
 
   public Watch watchClosing(String project) {
@@ -112,7 +112,7 @@ public final class SessionStore implements Closeable {
                 each ->
                     Stream.of(
                         each.key(),
-                        new Watches.Session(each.key().project(), each.summary().sessionId()))));
+                        Watches.Session.of(each.key().project(), each.summary().sessionId()))));
     var tombstones = new Tombstones(database);
     var writer = new TurnWriter(database, tombstones, clock.millis());
     long kept = 0;

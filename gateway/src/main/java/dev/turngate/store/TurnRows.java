@@ -83,7 +83,7 @@ final class TurnRows {
     Summary summary = now.summary();
     database.lock(
         Stream.of(summary, before == null ? summary : before.turn().summary())
-            .map(each -> new Watches.Session(now.key().project(), each.sessionId())));
+            .map(each -> Watches.Session.of(now.key().project(), each.sessionId())));
     Long known =
         database.number(
             "SELECT ref FROM sessions WHERE project = ? AND id = ?",

@@ -193,7 +193,7 @@ final class TurnWriter {
             was != null && !was.open() && !was.summary().equals(turn.summary()),
             asked,
             added);
-    changes.add(new Watches.News(new Watches.Session(key.project(), session), change));
+    changes.add(new Watches.News(Watches.Session.of(key.project(), session), change));
     return ref;
   }
 

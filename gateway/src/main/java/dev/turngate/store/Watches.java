@@ -1,5 +1,8 @@
 package dev.turngate.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -10,7 +13,12 @@ final class Watches {
   /** No session has this id. Its watch hears of every turn that closes. */
   static final String ALL = "";
 
-  record Session(String project, String id) {}
+  /** Named by a digest, since news of it may outlast its deletion. */
+  record Session(String project, long digest) {
+    static Session of(String project, String id) {
+      return new Session(project, Hashing.farmHashFingerprint64().hashString(id, UTF_8).asLong());
+    }
+  }
 
   record News(Session session, Change change) {}
 
@@ -36,7 +44,7 @@ final class Watches {
     Change change = news.change();
     if (change.closed()) {
       watches
-          .getOrDefault(new Session(news.session().project(), ALL), Set.of())
+          .getOrDefault(Session.of(news.session().project(), ALL), Set.of())
           .forEach(
               watch ->
                   watch.add(

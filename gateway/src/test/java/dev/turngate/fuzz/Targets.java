@@ -45,6 +45,7 @@ import java.util.stream.IntStream;
 /**
  * What scripts/fuzz aims at. Each may refuse its input, and must do nothing else that is unusual.
  */
+@SuppressWarnings("IgnoredPureGetter") // Parsing is the check: it throws.
 public final class Targets {
   private static final Dialects DIALECTS = new Dialects(Conventions.DEFAULTS);
   private static final Scrubber MASKS =

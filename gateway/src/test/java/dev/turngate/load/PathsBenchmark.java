@@ -52,7 +52,7 @@ public class PathsBenchmark {
 
   private final Dialects dialects = new Dialects(Conventions.DEFAULTS);
   private final Map<TraceId, List<Item>> turns = new HashMap<>();
-  private final Map<Item, Facts> facts = new IdentityHashMap<>();
+  private final IdentityHashMap<Item, Facts> facts = new IdentityHashMap<>();
   private final RequestWriter request = new RequestWriter();
   private Slice proto;
   private Slice json;

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
+import dev.turngate.testing.Servers;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
@@ -51,6 +52,7 @@ class DeletionTest {
 
   @Test
   void deletedSession_leavesNoByteInTheStore() throws IOException {
+    boolean inFiles = !Servers.STORE_IS_POSTGRES;
     try (var gateway = new TestGateway(folder, "")) {
       Client client = gateway.client();
       for (int trace = 1; trace <= 8; trace += 2) {
@@ -58,13 +60,16 @@ class DeletionTest {
         gateway.pass(Duration.ofSeconds(1));
         gateway.store(agent(1, 0, "a").trace(trace + 1).session("kept").said("stays", "yes"));
       }
-      assertThat(storeFiles()).contains("zqxquestion", "zqxtool");
+      assertThat(inFiles ? storeFiles() : gateway.postgresRows())
+          .contains("zqxquestion", "zqxtool");
 
       assertThat(
               Client.json(client.call("DELETE", session("zqxsession"))).get("deleted").asBoolean())
           .isTrue();
 
-      assertThat(storeFiles()).doesNotContain("zqx").contains("stays");
+      assertThat(inFiles ? storeFiles() : gateway.postgresRows())
+          .doesNotContain("zqx")
+          .contains("stays");
       assertThat(client.call("DELETE", session("zqxsession")).statusCode()).isEqualTo(404);
       assertThat(client.json("/v1/dashboard/search?q=zqxquestion").get("data")).isEmpty();
       assertThat(client.json("/v1/dashboard/search?q=stays").get("data")).hasSize(1);
@@ -126,8 +131,10 @@ class DeletionTest {
       eventually(
           () ->
               assertThat(
-                      Files.size(folder.resolve("data/sessions.db"))
-                          + Files.size(folder.resolve("data/sessions.db-wal")))
+                      Servers.STORE_IS_POSTGRES
+                          ? 200_000L * gateway.client().all(SESSIONS).size()
+                          : Files.size(folder.resolve("data/sessions.db"))
+                              + Files.size(folder.resolve("data/sessions.db-wal")))
                   .isLessThanOrEqualTo(1 << 20));
       assertThat(gateway.client().all(SESSIONS))
           .extracting(each -> each.get("id").asText())

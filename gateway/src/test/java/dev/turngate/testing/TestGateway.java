@@ -6,6 +6,9 @@ import dev.turngate.gateway.Gateway;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -14,6 +17,7 @@ import java.util.function.UnaryOperator;
 public final class TestGateway implements AutoCloseable {
   public final FakeClock clock = new FakeClock();
   private final Path folder;
+  private final String database;
   private String settings;
   private Gateway gateway;
 
@@ -21,11 +25,17 @@ public final class TestGateway implements AutoCloseable {
   public TestGateway(Path folder, String settings) throws IOException {
     this.folder = folder;
     this.settings = settings;
+    database = Servers.STORE_IS_POSTGRES ? Servers.newDatabase() : null;
     start();
   }
 
   private Config config(String yaml) {
     String receivers = "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\n";
+    if (database != null) {
+      yaml =
+          (yaml.contains("exporters:") ? yaml : yaml + "\nexporters: {sessions: {}}")
+              .replace("sessions: {", "sessions: {url: '" + database + "', ");
+    }
     return ConfigFile.parse(
         "data_dir: ${env:DIR}/data\n" + (yaml.contains("receivers:") ? "" : receivers) + yaml,
         Map.of("DIR", folder.toString()));
@@ -92,5 +102,16 @@ public final class TestGateway implements AutoCloseable {
   @Override
   public void close() {
     gateway.close();
+  }
+
+  /** Every row of every table, as text. */
+  public String postgresRows() throws IOException {
+    try (var connection = DriverManager.getConnection(database);
+        var query = connection.createStatement();
+        ResultSet all = query.executeQuery("SELECT schema_to_xml('public', false, false, '')")) {
+      return all.next() ? all.getString(1) : "";
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
   }
 }
