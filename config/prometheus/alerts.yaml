@@ -49,3 +49,10 @@ groups:
         annotations:
           summary: "{{ $value }} items are parked for {{ $labels.exporter }}"
           runbook: docs/operations.md#parked-spans
+
+      - alert: TurngateLostRecords
+        expr: increase(turngate_journal_lost_records_total[1h]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Kafka removed records before they were read"
+          runbook: docs/cluster.md#failures

@@ -4,7 +4,7 @@ import { sessionPath } from "./api.js";
 import { RawAttributes } from "./attributes.js";
 import { timeOf } from "./axis.js";
 import { Said, Text } from "./content.js";
-import { count, duration, instant, title } from "./format.js";
+import { cost, count, duration, instant, title } from "./format.js";
 import { html } from "./preact.js";
 import { link } from "./route.js";
 import { Copy, Facts, Status } from "./widgets.js";
@@ -14,7 +14,9 @@ export const NOT_A_BILL = "Counts may still change, and are not a bill.";
 /** @param {{ session: string, turn: Turn, number: number, step?: Step, steps: Step[] }} props */
 export function Details({ session, turn, number, step, steps }) {
   const { from, to } = timeOf(turn, step);
-  const { outcome, duration_ms, usage } = step ?? turn.turngate;
+  const figures = step ?? turn.turngate;
+  const { outcome, duration_ms } = figures;
+  const critical = step?.critical?.reduce((sum, stretch) => sum + stretch.duration_ms, 0);
   const error = step ? step.error : turn.error?.message;
   const path = step && sessionPath(session, "turns", turn.id, "spans", step.span_id);
   const address = new URL(link({ session, turn: turn.id, step: step?.span_id }), location.href).href;
@@ -25,6 +27,8 @@ export function Details({ session, turn, number, step, steps }) {
   const facts = [
     ...(step ? stepFacts(step) : turnFacts(turn)),
     ["Duration", duration(duration_ms)],
+    ["Critical path", critical && duration(critical)],
+    ["Loop", step?.repeats && `called ${count(step.repeats)} times with these arguments`],
     ["Start", instant(from)],
     ["End", outcome === "in_progress" ? null : instant(to)],
     ["Span", step && html`<span class="id">${step.span_id}</span>`],
@@ -44,7 +48,7 @@ export function Details({ session, turn, number, step, steps }) {
     </header>
     ${error && html`<${Text} heading="Error" text=${error} kind="error" />`}
     <${Facts} of=${facts} />
-    ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} usage=${usage} own=${step?.type === "agent"} />`}
+    ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} />`}
     ${
       step
         ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other"} />`
@@ -77,8 +81,8 @@ const stepFacts = (step) => [
   ["Tool type", step.tool_type],
 ];
 
-/** @param {{ usage?: Usage, own: boolean }} props */
-const Tokens = ({ usage, own }) =>
+/** @param {{ of: Step | Figures, own: boolean }} props */
+const Tokens = ({ of, of: { usage }, own }) =>
   html`<section>
     <h3>${own ? "Own tokens, without subagents" : "Tokens"}</h3>
     <${Facts}
@@ -89,6 +93,7 @@ const Tokens = ({ usage, own }) =>
         ["Cached", count(usage?.cached_tokens)],
         ["Output", count(usage?.output_tokens)],
         ["Reasoning", count(usage?.reasoning_tokens)],
+        ["Cost", cost(of)],
       ]}
     />
     <small>${NOT_A_BILL}</small>

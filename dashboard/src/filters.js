@@ -1,8 +1,11 @@
+import { moment } from "./format.js";
 import { useApi, useKeys } from "./hooks.js";
 import { html, useRef } from "./preact.js";
 import { link, replace } from "./route.js";
 
-const PLAIN = ["q", "status", "model", "agent"];
+/** Links from other pages set these. */
+const LINKED = ["tool", "mcp_server", "from_ms", "until_ms"];
+const PLAIN = ["q", "status", "model", "agent", "looped", ...LINKED];
 const STATUSES = {
   "": "Any status",
   failed: "Failed",
@@ -60,6 +63,8 @@ export function Filters({ query, children }) {
     <datalist id="models">${known?.models.map((each) => html`<option value=${each} />`)}</datalist>
     <input type="date" aria-label="From" title="From" ...${bind("from")} />
     <input type="date" aria-label="To" title="To" ...${bind("to")} />
+    <label><input type="checkbox" checked=${!!query.looped} onChange=${() => replace({ query: { ...query, after: "", looped: query.looped ? "" : "true" } })} /> Loops</label>
+    ${LINKED.filter((name) => query[name]).map((name) => html`<span class="tag">${name.replace("_ms", "").replace("_", " ")} ${name.endsWith("_ms") ? moment(Math.min(Number(query[name]) || 0, 8e15)) : query[name]}</span>`)}
     ${isFiltered(query) && html`<a href=${link({})}>Clear</a>`} ${children}
   </div>`;
 }

@@ -9,6 +9,16 @@ export const count = (value) => (value == null ? "unknown" : value.toLocaleStrin
  */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/** @param {number} value In the price table's currency, which the gateway does not know. */
+export const amount = (value) =>
+  value.toLocaleString(
+    "en-US",
+    value < 1 ? { maximumSignificantDigits: 3 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+  );
+
+/** @param {{ cost?: number | null, cost_partial?: boolean }} of */
+export const cost = (of) => (of.cost == null ? "unknown" : amount(of.cost) + (of.cost_partial ? " (partial)" : ""));
+
 /** @param {number} ms */
 export function duration(ms) {
   /** @param {number} value */

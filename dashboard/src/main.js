@@ -1,6 +1,7 @@
 import { ApiError, hasKey, keepKey } from "./api.js";
 import { ArrivalsPage } from "./arrivals.js";
 import { useApi } from "./hooks.js";
+import { OverviewPage } from "./overview.js";
 import { html, render } from "./preact.js";
 import { link, useRoute } from "./route.js";
 import { SessionList } from "./session-list.js";
@@ -31,6 +32,7 @@ function page(route, access, project, error) {
     return html`<${SessionPage} key="${project.id} ${route.session}" route=${route} exports=${project.trace_export} />`;
   }
   if (route.page === "arrivals" || !access.store) return html`<${ArrivalsPage} key=${project.id} access=${access} />`;
+  if (route.page === "overview") return html`<${OverviewPage} key=${project.id} route=${route} />`;
   return html`<${SessionList} key=${project.id} route=${route} access=${access} />`;
 }
 
@@ -46,6 +48,7 @@ function Header({ route, access, project }) {
     <a class="brand" href=${link({})}><img src="dashboard/icon.svg" alt="" />Turngate</a>
     <nav>
       <a href=${link({})} aria-current=${route.page === "" || route.page === "sessions"}>Sessions</a>
+      <a href=${link({ page: "overview" })} aria-current=${route.page === "overview"}>Overview</a>
       <a href=${link({ page: "arrivals" })} aria-current=${route.page === "arrivals"}>Arrivals</a>
       <a href=${link({ page: "status" })} aria-current=${route.page === "status"}>Status</a>
     </nav>

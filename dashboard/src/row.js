@@ -45,6 +45,14 @@ export function RowView({ row, selected, axis, view, actions }) {
       onClick=${step && alone(() => actions.select(row, step))}
     />`;
   };
+  /** @param {Step} step */
+  const critical = (step) =>
+    step.critical
+      ?.slice(0, MAX_BARS)
+      .map(
+        (stretch) =>
+          html`<span class="critical" style=${position(axis.place(timeOf(turn, { ...step, ...stretch })), view)} />`,
+      );
   const drawn = steps.length > MAX_BARS ? thinned(steps) : steps;
 
   return html`<div
@@ -66,7 +74,7 @@ export function RowView({ row, selected, axis, view, actions }) {
     </span>
     <span class="number muted">${known.length ? count(known.reduce((a, b) => a + b)) : counted && "unknown"}</span>
     <span class="number">${duration(parts.reduce((sum, part) => sum + part.duration_ms, 0))}</span>
-    <div class="lane">${kind === "turn" ? bar() : drawn.map(bar)}</div>
+    <div class="lane">${kind === "turn" ? bar() : drawn.map(bar)}${drawn.map(critical)}</div>
   </div>`;
 }
 
@@ -83,6 +91,7 @@ function Label({ row: { kind, turn, number, steps, owner }, failed }) {
     const { outcome, question, errors } = turn.turngate;
     return html`<b>Turn ${number}</b>
       ${outcome !== "completed" ? html`<span class="tag ${outcome}">${outcome.replace("_", " ")}</span>` : errors > 0 && html`<span class="tag failed">${plural(errors, "error")}</span>`}
+      ${turn.turngate.loops > 0 && html`<span class="tag incomplete">${plural(turn.turngate.loops, "loop")}</span>`}
       <span class="preview">${question}</span>`;
   }
   const [step] = steps;
@@ -93,6 +102,7 @@ function Label({ row: { kind, turn, number, steps, owner }, failed }) {
   return html`${owner && html`<span class="muted owner">${title(owner)} ›</span>`}
     <span class="name ${step.type}">${kind === "fold" ? many : title(step)}</span>
     ${tag && html`<span class="tag">${tag}</span>`}
+    ${steps.some(({ repeats }) => repeats) && html`<span class="tag incomplete">loop</span>`}
     ${failed > 0 && html`<span class="tag failed">${kind === "fold" && failed} failed</span>`}
     <span class="preview">${kind === "step" && (step.error ?? step.preview)}</span>`;
 }

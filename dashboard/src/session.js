@@ -1,6 +1,6 @@
 import { ApiError, download, sessionPath } from "./api.js";
 import { Explorer } from "./explorer.js";
-import { count, moment } from "./format.js";
+import { cost, count, moment } from "./format.js";
 import { LIVE_MS, useApi } from "./hooks.js";
 import { html, useEffect } from "./preact.js";
 import { link, replace } from "./route.js";
@@ -71,6 +71,7 @@ function Summary({ session, exports }) {
           html`<span title=${NOT_A_BILL}>${count(usage.total_tokens)}</span>
             ${(usage.input_tokens ?? usage.output_tokens) !== null && html` <small>${count(usage.input_tokens)} in · ${count(usage.output_tokens)} out</small>`}`,
         ],
+        ["Cost", session.turngate.cost === null ? null : cost(session.turngate)],
       ]}
     />
   </section>`;

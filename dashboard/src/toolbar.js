@@ -38,6 +38,7 @@ export function Toolbar({ options, setOptions, toFailure, scale, fit, toSelectio
     </span>
     ${!options.events && check("fold", "Fold repeats")} ${check("others", "Other spans")}
     ${toFailure && html`<button class="danger" onClick=${toFailure}>First failure</button>`}
+    <small class="legend" title="What the turn's elapsed time was spent in"><span class="critical" /> Critical path</small>
     <span class="group right">
       <button aria-label="Zoom out" onClick=${() => scale(0.5)}>−</button>
       <button aria-label="Zoom in" onClick=${() => scale(2)}>+</button>

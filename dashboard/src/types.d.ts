@@ -22,6 +22,9 @@ interface Figures {
   generations: number;
   tools: number;
   errors: number;
+  loops: number;
+  cost: number | null;
+  cost_partial: boolean;
 }
 
 interface Session {
@@ -61,6 +64,10 @@ interface Step {
   server_label?: string;
   error?: string;
   preview?: string | null;
+  cost?: number;
+  cost_partial?: boolean;
+  repeats?: number;
+  critical?: { offset_ms: number; duration_ms: number }[];
 }
 
 interface Part {
@@ -100,8 +107,42 @@ interface Arrivals {
 interface GatewayStatus {
   version: string;
   refusing: string | null;
-  disk: { used_bytes: Record<string, number>; max_journal_bytes: number; free_bytes: number; min_free_bytes: number; seconds_left: number | null };
-  exporters: { name: string; lag_bytes: number; lag_seconds: number; parked: number; last_error: string | null; last_error_ms: number | null }[];
+  disk: {
+    used_bytes: Record<string, number>;
+    max_journal_bytes: number;
+    free_bytes: number;
+    min_free_bytes: number;
+    seconds_left: number | null;
+  };
+  exporters: {
+    name: string;
+    lag_bytes: number;
+    lag_seconds: number;
+    parked: number;
+    last_error: string | null;
+    last_error_ms: number | null;
+  }[];
+}
+
+interface Sums {
+  name: string;
+  count: number;
+  failed: number;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  p50_ms: number | null;
+  p95_ms: number | null;
+  p99_ms: number | null;
+  cost: number | null;
+  cost_partial: boolean;
+}
+
+interface Overview {
+  from_ms: number;
+  step_ms: number;
+  total: Sums;
+  points: Sums[];
+  names: Sums[];
 }
 
 interface Route {

@@ -93,7 +93,9 @@ test("replies are as the OpenAPI file says", async () => {
   const subagent = encodeURIComponent(await first("/subagents"));
   const [turn, run] = [await first("/turns"), await first(`/subagents/${subagent}/turns`)];
 
-  const reads = Object.entries(file.paths).filter(([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("{exporter}"));
+  const reads = Object.entries(file.paths).filter(
+    ([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("{exporter}"),
+  );
   assert.ok(reads.length > 20);
   for (const [template, { get }] of reads) {
     const values = {

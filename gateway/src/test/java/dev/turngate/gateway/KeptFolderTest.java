@@ -1,0 +1,27 @@
+package dev.turngate.gateway;
+
+/**
+ * Each release left a backup with the worked example in its store and in an exporter's backlog, and
+ * with trace 1 still open. Every later one must open them.
+ */
+class KeptFolderTest {
+  static Stream<Path> releases() throws IOException {
+    return Files.list(Path.of("src/test/resources/formats"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void keptFolder_opensWhole(Path backup, @TempDir Path folder) throws IOException {
+    Backup.restore(backup, folder.resolve("data"));
+    try (var provider = new Provider();
+        var gateway = new TestGateway(folder, "exporters: {sessions: {}, otlp_http: {endpoint: '%s'}}".formatted(provider.url()))) {
+      assertThat(gateway.client().spans("sess_123")).hasSize(24);
+      assertThat(gateway.client().json(session("sess_123")).at("/usage/total_tokens").asInt()).isEqualTo(252_468);
+      gateway.client().awaitMetric("turns_open", 1);
+      gateway.store(agent(1, 0, "a").session("s"));
+
+      assertThat(gateway.client().spans("s")).hasSize(2);
+      eventually(() -> assertThat(provider.spans()).hasSize(26));
+    }
+  }
+}
