@@ -290,7 +290,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</argLine>
+          <argLine>-Xmx1g -Dio.netty.leakDetection.level=paranoid</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -382,7 +382,7 @@
                   <summaryFile>${project.build.directory}/failsafe-reports/cluster-summary.xml</summaryFile>
                   <classesDirectory>${project.build.outputDirectory}</classesDirectory>
                   <useManifestOnlyJar>false</useManifestOnlyJar>
-                  <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Dturngate.test.store=postgres</argLine>
+                  <argLine>-Xmx1g -Dturngate.test.store=postgres</argLine>
                 </configuration>
               </execution>
             </executions>

@@ -83,7 +83,7 @@ public final class ConfigFile {
         Values.positiveDuration(turns.get("idle_timeout"), Duration.ofMinutes(10)),
         Values.duration(turns.get("late_window"), Duration.ofHours(1)),
         Math.min(memory, heapBytes / 2), // The JVM allows as much outside the heap as in it.
-TurnSettings.maxTurnsFor(heapBytes));
+        TurnSettings.maxTurnsFor(heapBytes));
   }
 
   private static Config.Limits limits(Setting journal) {

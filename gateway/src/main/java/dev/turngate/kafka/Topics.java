@@ -11,8 +11,10 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
  * What the three topics allow.
@@ -49,7 +51,7 @@ record Topics(int partitions, int maxBytes) {
             new NewTopic(name, follow ? 1 : settings.partitions(), (short) copies).configs(config));
       }
     }
-    var described = admin.describeTopics(names).allTopicNames().get();
+    var described = describe(admin, names);
     List<Integer> sizes =
         names.stream()
             .map(name -> Objects.requireNonNull(described.get(name)).partitions().size())
@@ -80,6 +82,21 @@ record Topics(int partitions, int maxBytes) {
             .mapToInt(config -> Integer.parseInt(config.get("max.message.bytes").value()))
             .min()
             .orElseThrow());
+  }
+
+  /** Brokers take a moment to hear of a new topic. */
+  private static Map<String, TopicDescription> describe(Admin admin, List<String> names)
+      throws ExecutionException, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      try {
+        return admin.describeTopics(names).allTopicNames().get();
+      } catch (ExecutionException e) {
+        if (!(e.getCause() instanceof UnknownTopicOrPartitionException) || tries == 20) {
+          throw e;
+        }
+        Thread.sleep(100);
+      }
+    }
   }
 
   private static void create(Admin admin, NewTopic topic)

@@ -14,7 +14,9 @@ import dev.turngate.testing.TestGateway;
 import io.opentelemetry.exporter.otlp.trace.OtlpGrpcSpanExporter;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,7 +117,7 @@ class KeysTest {
         boolean allowed =
             scope == door.scope()
                 || (scope == Scope.AGENTS_READ && door.scope() == Scope.TRACES_READ);
-        if (!allowed || !door.path().endsWith("/events")) { // That one never ends.
+        if (!allowed || !door.path().matches(".*(/events|/dashboard/turns)")) { // These never end.
           assertThat(open(door, client.withKey(scope.toString())).statusCode())
               .as("%s with %s", door, scope)
               .isEqualTo(allowed ? 200 : 403);
@@ -132,7 +134,9 @@ class KeysTest {
     client.withKey("ingest").post("/v1/hidden", Client.JSON, new byte[0]);
     client.post("/v1/hidden", Client.JSON, new byte[0]);
     for (Door door : doors()) {
-      if (door.scope() != Scope.INGEST && door.scope() != Scope.METRICS) {
+      if (door.scope() != Scope.INGEST
+          && door.scope() != Scope.METRICS
+          && !door.path().endsWith("/dashboard/turns")) {
         var reply = open(door, client.withKey("rival"));
         int expected =
             door.scope() == Scope.TRACES_READ || door.scope() == Scope.ADMIN
@@ -147,6 +151,21 @@ class KeysTest {
       }
     }
     assertThat(client.withKey("api.agents.read").spans("s")).hasSize(2);
+  }
+
+  @Test
+  void streamOfTurns_hasOnlyTheKeysProject() throws IOException {
+    var connection = client.url().resolve("/v1/dashboard/turns").toURL().openConnection();
+    connection.setRequestProperty("Authorization", "Bearer rival");
+    try (var events =
+        new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8))) {
+      client.withKey("ingest").send(agent(1, 0, "a").trace(7).session("hidden"));
+      gateway.settle();
+      client.withKey("rival").send(agent(1, 0, "a").trace(8).session("own"));
+      gateway.settle();
+      assertThat(events.lines().filter(line -> line.startsWith("data:")).findFirst().orElseThrow())
+          .contains("\"own\"");
+    }
   }
 
   @Test
