@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -69,6 +70,7 @@ public final class Assembler implements AutoCloseable {
   private volatile long replayEnd;
   private int countedTurns;
   private boolean recalled;
+  private boolean wasCutOff;
   private long wallMillis;
   private long setBackMillis;
   private long nowMillis;
@@ -80,6 +82,7 @@ public final class Assembler implements AutoCloseable {
    *
    * @param lateBytes how much of one partition of the turn journal may be kept only for late spans
    * @param sharers how many assemblers share the memory
+   * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
    */
   public record Context(
       Dialects dialects,
@@ -88,6 +91,7 @@ public final class Assembler implements AutoCloseable {
       Supplier<Routes> routes,
       LongSupplier lateBytes,
       IntSupplier sharers,
+      BooleanSupplier cutOff,
       Clock clock,
       AssemblyMeters meters) {}
 
@@ -138,7 +142,7 @@ public final class Assembler implements AutoCloseable {
     long end = intake.end();
     read();
     boolean caughtUp = reader.position() >= end;
-    if (reader.position() >= replayEnd) {
+    if (reader.position() >= replayEnd && isInTouch()) {
       covered = Map.of();
       nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
       closed.expire(nowMillis, context.lateBytes().getAsLong());
@@ -155,6 +159,17 @@ public final class Assembler implements AutoCloseable {
     countedTurns = open.all().size();
     position = reader.position();
     return !caughtUp;
+  }
+
+  /** After an outage, the open turns get fresh deadlines. */
+  private boolean isInTouch() {
+    boolean cutOff = context.cutOff().getAsBoolean();
+    if (wasCutOff && !cutOff) {
+      nowMillis = Math.max(nowMillis, wallMillis + setBackMillis);
+      open.all().forEach(turn -> open.grew(turn, nowMillis));
+    }
+    wasCutOff = cutOff;
+    return !cutOff;
   }
 
   /** A clock that is set back must not stop the deadlines until it has caught up. */

@@ -108,8 +108,13 @@ final class Release {
 
   void count(AgentMeters meters, Revision.Kind kind) {
     if (turn.summary().isAgentWork() && !isForgotten) {
-      boolean counted = late && before != null && before.isAgentWork();
-      meters.count(open.key.project(), earlier, turn, kind == Revision.Kind.CLOSED && !counted);
+      boolean counted =
+          earlier != null && earlier.summary().isAgentWork() && (late || earlier.isWhole());
+      meters.count(
+          open.key.project(),
+          earlier,
+          turn,
+          !counted && (kind == Revision.Kind.CLOSED || turn.isWhole()));
     }
   }
 

@@ -188,7 +188,7 @@ final class Export implements Callable<Integer> {
                     sink.accept(request);
                   }));
     } catch (Remote.Refused e) {
-      if (e.status != 400) {
+      if (!e.tooLarge) {
         throw e;
       }
       try (InputStream all = gateway.open(gateway.request(Remote.session(session) + "/otlp"))) {

@@ -62,10 +62,12 @@ final class Remote {
   /** The gateway answered with an error. */
   static final class Refused extends IOException {
     final int status;
+    final boolean tooLarge;
     final Duration retryAfter;
 
-    Refused(int status, String message, Duration retryAfter) {
+    Refused(int status, String message, boolean tooLarge, Duration retryAfter) {
       super("the server answered " + status + ": " + message);
+      this.tooLarge = tooLarge;
       this.retryAfter = retryAfter;
       this.status = status;
     }
@@ -115,7 +117,7 @@ final class Remote {
         return 0; // Providers answer success with all sorts of bodies.
       } catch (Refused e) {
         if (!BUSY.contains(e.status) || tries == MAX_TRIES) {
-          throw e;
+          throw new IOException("sending spans failed: " + e.getMessage(), e);
         }
         Thread.sleep(Math.max(1000, e.retryAfter.toMillis()));
       }
@@ -166,6 +168,7 @@ final class Remote {
         throw new Refused(
             reply.statusCode(),
             Trees.parsed(TextNode.valueOf(text)).findPath("message").asText(text),
+            text.contains("trace_too_large"),
             Outbound.retryAfter(reply, Clock.systemUTC()));
       }
     }

@@ -118,29 +118,44 @@ public final class Follower {
   }
 
   private void round(long now) throws IOException, InterruptedException {
-    boolean backfilling = false;
+    roundMillis = now + intervalMillis;
+    IOException failure = null;
     for (var sweep : sweeps.entrySet()) {
-      // What the last round found has been visited by now.
-      notebook.put(SWEEP + sweep.getKey(), sweep.getValue());
-      JsonNode newest = means.api().sessions(sweep.getKey(), null);
-      boolean allNew = note(newest, now);
-      String after = sweep.getValue() == null ? HostedApi.next(newest) : sweep.getValue();
-      for (int pages = 0; after != null && pages < SWEPT_PAGES; pages++) {
-        try {
-          JsonNode page = means.api().sessions(sweep.getKey(), after);
-          backfilling |= note(page, now);
-          after = HostedApi.next(page);
-        } catch (HostedApi.Refused e) {
-          if (!e.isAboutAnId()) {
-            throw e;
-          }
-          after = null; // The session at the cursor was deleted.
-        }
+      try {
+        roundMillis = sweep(sweep, now) ? now : roundMillis;
+      } catch (IOException e) {
+        failure = e; // One agent's list must not hold up the others'.
       }
-      // More than a page of new sessions: the sweep goes back for the rest.
-      sweep.setValue(allNew && sweep.getValue() != null ? HostedApi.next(newest) : after);
     }
-    roundMillis = backfilling ? now : now + intervalMillis;
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** Returns whether it is still finding sessions that it does not know. */
+  private boolean sweep(Map.Entry<String, @Nullable String> sweep, long now)
+      throws IOException, InterruptedException {
+    // What the last round found has been visited by now.
+    notebook.put(SWEEP + sweep.getKey(), sweep.getValue());
+    JsonNode newest = means.api().sessions(sweep.getKey(), null);
+    // With more than a page of new sessions, the sweep goes back for the rest.
+    if (note(newest, now) || sweep.getValue() == null) {
+      sweep.setValue(HostedApi.next(newest));
+    }
+    boolean backfilling = false;
+    for (int pages = 0; sweep.getValue() != null && pages < SWEPT_PAGES; pages++) {
+      try {
+        JsonNode page = means.api().sessions(sweep.getKey(), sweep.getValue());
+        backfilling |= note(page, now);
+        sweep.setValue(HostedApi.next(page));
+      } catch (HostedApi.Refused e) {
+        if (!e.isAboutAnId()) {
+          throw e;
+        }
+        sweep.setValue(null); // The session at the cursor was deleted.
+      }
+    }
+    return backfilling;
   }
 
   /** Makes the sessions due that are new or have changed. Returns whether the last is new. */

@@ -45,6 +45,7 @@ final class Assemblers implements Journals.Owner {
                 exporters::routes,
                 () -> room.lateBytes() / journals.partitions(),
                 running::size,
+                () -> journals.trouble() != null,
                 clock,
                 counts);
     Gauge.builder("turngate.intake.lag", this::lagBytes)

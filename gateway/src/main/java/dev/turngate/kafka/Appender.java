@@ -10,11 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.ByteBufferSerializer;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +69,11 @@ final class Appender implements AutoCloseable {
     producer = new KafkaProducer<>(all, new ByteArraySerializer(), new ByteBufferSerializer());
   }
 
-  /** Blocks while the producer's buffer is full. */
-  CompletableFuture<long[]> append(List<Message> messages) {
+  /**
+   * Blocks while the producer's buffer is full: for a few seconds, and on for as long as it {@code
+   * persists}.
+   */
+  CompletableFuture<long[]> append(List<Message> messages, BooleanSupplier persists) {
     var pieces = new ArrayList<ProducerRecord<byte[], ByteBuffer>>();
     for (Message message : messages) {
       ByteBuffer record = message.record();
@@ -79,11 +85,13 @@ final class Appender implements AutoCloseable {
       }
     }
     return pieces.isEmpty()
-        ? send(messages, new long[0])
-        : send(pieces).thenComposeAsync(offsets -> send(messages, offsets));
+        ? send(records(messages, new long[0]), persists)
+        : send(pieces, persists)
+            .thenComposeAsync(offsets -> send(records(messages, offsets), persists));
   }
 
-  private CompletableFuture<long[]> send(List<Message> messages, long[] pieceOffsets) {
+  private List<ProducerRecord<byte[], ByteBuffer>> records(
+      List<Message> messages, long[] pieceOffsets) {
     var records = new ArrayList<ProducerRecord<byte[], ByteBuffer>>();
     int next = 0;
     for (Message message : messages) {
@@ -98,7 +106,7 @@ final class Appender implements AutoCloseable {
         records.add(wrap(message, list, PIECES));
       }
     }
-    return send(records);
+    return records;
   }
 
   private static ProducerRecord<byte[], ByteBuffer> wrap(
@@ -112,18 +120,25 @@ final class Appender implements AutoCloseable {
     return record;
   }
 
-  private CompletableFuture<long[]> send(List<ProducerRecord<byte[], ByteBuffer>> records) {
+  private CompletableFuture<long[]> send(
+      List<ProducerRecord<byte[], ByteBuffer>> records, BooleanSupplier persists) {
     var done = new CompletableFuture<long[]>();
     long[] offsets = new long[records.size()];
     var left = new AtomicInteger(offsets.length);
     try {
-      for (int i = 0; i < offsets.length && !done.isDone(); i++) {
+      Thread caller = Thread.currentThread();
+      var noRoom = new AtomicBoolean();
+      for (int i = 0; i < offsets.length && !done.isDone(); i += noRoom.getAndSet(false) ? 0 : 1) {
         int at = i;
         Future<?> unused =
             producer.send(
                 records.get(i),
                 (place, failure) -> {
-                  if (failure != null) {
+                  if (failure instanceof TimeoutException
+                      && Thread.currentThread().equals(caller)
+                      && persists.getAsBoolean()) {
+                    noRoom.set(true);
+                  } else if (failure != null) {
                     done.completeExceptionally(failure);
                   } else {
                     offsets[at] = place.offset();

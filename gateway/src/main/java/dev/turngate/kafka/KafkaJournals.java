@@ -114,7 +114,8 @@ public final class KafkaJournals implements Journals {
                                 Math.floorMod(each.key().hashCode(), ready.topics().partitions())),
                             each.key(),
                             each.record()))
-                .toList());
+                .toList(),
+            () -> false);
   }
 
   @Override

@@ -76,7 +76,8 @@ final class Partition implements Journal {
             .append(
                 records.stream()
                     .map(record -> new Appender.Message(name, Slice.EMPTY, record))
-                    .toList())
+                    .toList(),
+                () -> !leaving)
             .thenApply(
                 offsets -> {
                   for (int i = 0; i < offsets.length; i++) {

@@ -29,12 +29,13 @@ record Topics(int partitions, int maxBytes) {
   static Topics prepare(Admin admin, KafkaSettings settings)
       throws ExecutionException, InterruptedException, IOException {
     Set<String> existing = admin.listTopics().names().get();
-    int copies = Math.min(COPIES, admin.describeCluster().nodes().get().size());
+
     var names = new ArrayList<String>();
     for (Journals.Stage stage : Journals.Stage.values()) {
       String name = settings.topic(stage);
       names.add(name);
       if (!existing.contains(name)) {
+        int copies = copies(admin);
         boolean follow = stage == Journals.Stage.FOLLOW;
         Map<String, String> config =
             new HashMap<>(
@@ -97,6 +98,18 @@ record Topics(int partitions, int maxBytes) {
         Thread.sleep(100);
       }
     }
+  }
+
+  /** As many as Kafka keeps of its own offsets. The brokers that are up just now may be fewer. */
+  private static int copies(Admin admin) throws ExecutionException, InterruptedException {
+    var broker =
+        new ConfigResource(
+            ConfigResource.Type.BROKER,
+            admin.describeCluster().nodes().get().iterator().next().idString());
+    var own =
+        Objects.requireNonNull(admin.describeConfigs(List.of(broker)).all().get().get(broker))
+            .get("offsets.topic.replication.factor");
+    return own == null ? COPIES : Math.min(COPIES, Integer.parseInt(own.value()));
   }
 
   private static void create(Admin admin, NewTopic topic)

@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 final class ChangeFeed implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ChangeFeed.class);
   private static final int WAIT_MILLIS = 250;
+  private static final int WAITS_PER_CHECK = 20;
 
   private final PostgresUrl url;
   private final Watches watches;
@@ -77,7 +78,10 @@ final class ChangeFeed implements AutoCloseable {
   private void relay(Connection connection) throws SQLException, IOException {
     try (var query =
         connection.prepareStatement("SELECT changes FROM changes WHERE ref = ?::bigint")) {
-      while (!closed) {
+      // A server that has vanished says nothing, so it is asked now and then.
+      for (int waits = 1;
+          !closed && (waits % WAITS_PER_CHECK != 0 || connection.isValid(5));
+          waits++) {
         for (var notification :
             connection.unwrap(PGConnection.class).getNotifications(WAIT_MILLIS)) {
           if (!watches.isEmpty()) {

@@ -28,8 +28,7 @@ final class EventRows {
         bySpan.computeIfAbsent(owner, key -> new ArrayList<>()).add(log);
       }
     }
-    database.lock(
-        bySpan.keySet().stream().map(owner -> new TurnKey(logs.key().project(), owner.traceId())));
+
     int kept = 0;
     for (var span : bySpan.entrySet()) {
       var trace = new TurnKey(logs.key().project(), span.getKey().traceId());

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Parcel;
+import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import java.io.Closeable;
@@ -104,6 +105,9 @@ public final class SessionStore implements Closeable {
       if (parcel instanceof Revision revision) {
         turns.computeIfAbsent(revision.key(), key -> new ArrayList<>(1)).add(revision);
       }
+    }
+    if (batch.stream().anyMatch(Passage.class::isInstance)) {
+      database.lockAll(); // Logs may be of more traces than there are locks.
     }
     database.lock(
         turns.values().stream()

@@ -73,6 +73,9 @@ public final class StoreCopy {
       total += count(from, table);
     }
     total += count(from, TERMS);
+    // A row that is updated again and again in one transaction gets slower each time.
+    to.script(
+        "ALTER TABLE chunks DISABLE TRIGGER chunk_sized; ALTER TABLE events DISABLE TRIGGER event_sized");
     for (String table : TABLES) {
       copy(table, table, columns -> "(?" + ", ?".repeat(columns - 1) + ")");
     }
@@ -82,7 +85,11 @@ public final class StoreCopy {
           "SELECT setval(pg_get_serial_sequence('%1$s', 'ref'), coalesce(max(ref), 0) + 1) FROM %1$s"
               .formatted(table));
     }
-    to.script("ANALYZE");
+    to.script(
+        "ALTER TABLE chunks ENABLE TRIGGER chunk_sized; ALTER TABLE events ENABLE TRIGGER event_sized");
+    to.script(
+        "DELETE FROM sizes; INSERT INTO sizes SELECT 0, (SELECT coalesce(sum(octet_length(body) + 3000), 0) FROM chunks)"
+            + " + (SELECT coalesce(sum(octet_length(body) + 200), 0) FROM events); ANALYZE");
     return count(to, "turns");
   }
 

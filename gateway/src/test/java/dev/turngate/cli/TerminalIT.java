@@ -102,6 +102,10 @@ class TerminalIT {
               call ->
                   !call.headers().containsKey("Authorization")
                       && call.headers().getFirst("x-team").equals("a"));
+
+      provider.script = call -> Provider.Reply.of(400);
+      assertThat(Jar.run(folder, 1, "export", "--session=sess_123", "--to=" + provider.url(), url))
+          .contains("answered 400");
     }
   }
 

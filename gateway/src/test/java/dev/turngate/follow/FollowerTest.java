@@ -153,6 +153,16 @@ class FollowerTest {
   }
 
   @Test
+  void listThatAlwaysFails_holdsUpNoSessionThatWasFound() throws IOException {
+    for (String session : List.of("a", "b")) {
+      hosted.add(session, new FakeClock()).published = true;
+    }
+    hosted.fault = path -> path.contains("after=b") ? 500 : 0;
+    follow(hosted.server.url());
+    awaitSession("b", 2, 0);
+  }
+
+  @Test
   void refusal_namesThePermission_andNotTheKey() throws IOException {
     hosted.fault = path -> path.contains("/traces") ? 403 : 401;
     var api =

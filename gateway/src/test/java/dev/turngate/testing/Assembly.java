@@ -61,6 +61,8 @@ public final class Assembly implements AutoCloseable {
     start();
   }
 
+  public boolean cutOff;
+
   /** Closing saves nothing, so to the assembler this is a crash. */
   public void restart() throws IOException {
     close();
@@ -82,6 +84,7 @@ public final class Assembly implements AutoCloseable {
                 () -> routes,
                 () -> Long.MAX_VALUE,
                 () -> 1,
+                () -> cutOff,
                 clock,
                 new AssemblyMeters(meters)));
   }
