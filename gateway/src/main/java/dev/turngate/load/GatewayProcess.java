@@ -15,7 +15,7 @@ final class GatewayProcess extends Child {
   static final String RECEIVERS =
       "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}, grpc: {endpoint: '127.0.0.1:0'}}}}\n";
 
-  private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+) and (\\S+),");
+  private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+)(?: and (\\S+))?,");
 
   /** The settings go without {@code receivers}. */
   GatewayProcess(Path folder, String yaml, List<String> javaOptions) throws IOException {

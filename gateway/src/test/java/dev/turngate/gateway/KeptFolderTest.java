@@ -10,6 +10,7 @@ import dev.turngate.testing.TestGateway;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,8 +21,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  * with trace 1 still open. Every later one must open them.
  */
 class KeptFolderTest {
-  static Stream<Path> releases() throws IOException {
-    return Files.list(Path.of("src/test/resources/formats"));
+  static List<Path> releases() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("src/test/resources/formats"))) {
+      return files.toList();
+    }
   }
 
   @ParameterizedTest
