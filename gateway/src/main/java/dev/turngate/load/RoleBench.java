@@ -41,18 +41,24 @@ public final class RoleBench implements Callable<Integer> {
       try {
         senders.runFor(traffic.warmupSeconds);
         long before = cluster.storedSpans();
+        long sentBefore = senders.spans.sum();
         Map<String, Duration> used = new HashMap<>();
         for (var part : parts.entrySet()) {
           used.put(part.getKey(), part.getValue().cpu());
         }
         senders.runFor(traffic.seconds);
         long spans = cluster.storedSpans() - before;
-        LoadTest.print("%,d spans a second were stored", spans / traffic.seconds);
+        long sent = senders.spans.sum() - sentBefore;
+        LoadTest.print(
+            "%,d spans a second were sent, and %,d stored",
+            sent / traffic.seconds, spans / traffic.seconds);
         for (var part : parts.entrySet()) {
           LoadTest.print(
               "%-11s %6.1f us of CPU per span",
               part.getKey(),
-              part.getValue().cpu().minus(used.get(part.getKey())).toNanos() / 1e3 / spans);
+              part.getValue().cpu().minus(used.get(part.getKey())).toNanos()
+                  / 1e3
+                  / (part.getKey().matches("export|PostgreSQL") ? spans : sent));
         }
       } finally {
         senders.stop();

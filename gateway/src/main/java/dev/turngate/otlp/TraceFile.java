@@ -5,6 +5,7 @@ import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.BufferedInputStream;
+import java.io.CharConversionException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,6 +42,8 @@ public final class TraceFile {
       read(new BufferedInputStream(file, 64 << 10), batches, true);
     } catch (JsonProcessingException e) {
       throw JsonToProto.malformed(e);
+    } catch (CharConversionException e) {
+      throw new MalformedException("neither text in a known encoding nor OTLP protobuf");
     } catch (InvalidProtocolBufferException e) {
       throw new MalformedException("neither JSON nor whole OTLP protobuf");
     } catch (EOFException | ZipException | ZstdIOException e) {
