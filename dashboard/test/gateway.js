@@ -49,11 +49,11 @@ export async function startGateway(settings = "") {
       for (const request of JSON.parse(file("case.json")).requests)
         await post(request.path, request.content_type, file(request.file));
     },
-    /** Waits until the session has this many closed turns. */
-    async stored(session, turns = 1) {
+    /** Waits until the session has this many closed turns and, since a large one is stored in pieces, spans. */
+    async stored(session, turns = 1, spans = 1) {
       for (let tries = 0; tries < 300; tries++, await sleep(100)) {
         const found = await (await fetch(`${url}/v1/agents/sessions/${encodeURIComponent(session)}`)).json();
-        if (found.turngate?.turns === turns && found.status !== "in_progress") return;
+        if (found.turngate?.turns === turns && found.turngate.spans >= spans && found.status !== "in_progress") return;
       }
       throw new Error(`${session} was not stored`);
     },

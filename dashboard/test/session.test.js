@@ -145,7 +145,7 @@ test("a turn of 10,000 spans and a prompt of 20 MB keep the page small", async (
       said: ["word ".repeat(4e6), "short"],
     }),
   ]);
-  await gateway.stored("big");
+  await gateway.stored("big", 1, 10_001);
   const page = await open(t, "big");
   await row(page, "a1").first().waitFor();
   await page.keyboard.press("End");
