@@ -2,10 +2,7 @@ package dev.turngate.otlp;
 
 import com.google.protobuf.WireFormat;
 
-/**
- * Steps through the fields of an encoded message. What the caller does not read is skipped. Every
- * stage reads with it, and protobuf's own reader took three times as long here.
- */
+/** Steps through the fields of an encoded message. What the caller does not read is skipped. */
 public final class ProtoReader {
   private final byte[] array;
   private final int base;
