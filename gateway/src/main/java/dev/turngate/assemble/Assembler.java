@@ -360,16 +360,19 @@ public final class Assembler implements AutoCloseable {
     try {
       long offset =
           Compaction.run(open.all(), intake, reader.position(), caughtUp || !intake.isShared());
-      long needed =
-          open.all().stream()
-              .flatMap(turn -> turn.records.stream())
-              .mapToLong(record -> record.offset() + 1)
-              .max()
-              .orElse(0);
-      cursor.commit(offset, intake.isShared() ? Long.toString(needed) : "");
+      cursor.commit(offset, intake.isShared() ? Long.toString(endOfOpenRecords()) : "");
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
+  }
+
+  /** How far the next owner must replay to find every open turn's latest copies. */
+  private long endOfOpenRecords() {
+    return open.all().stream()
+        .flatMap(turn -> turn.records.stream())
+        .mapToLong(record -> record.offset() + 1)
+        .max()
+        .orElse(0);
   }
 
   /** After the last step. */

@@ -1,6 +1,7 @@
 package dev.turngate.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.http.Outbound;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ final class DropBacklog implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     JsonNode reply =
-        gateway.call("DELETE", "/v1/admin/exporters/" + Remote.escape(exporter) + "/backlog");
+        gateway.call("DELETE", "/v1/admin/exporters/" + Outbound.escape(exporter) + "/backlog");
     if (!output.asJson(reply)) {
       Output.line(exporter + ": " + Output.count(reply.path("count")) + " dropped");
     }

@@ -2,6 +2,7 @@ package dev.turngate.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.turngate.content.Trees;
+import dev.turngate.http.Outbound;
 import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.ProtoToJson;
@@ -89,7 +90,7 @@ final class Export implements Callable<Integer> {
       sessions.add(which.session);
     } else {
       gateway.forEach(
-          Remote.SESSIONS + "?agent_id=" + Remote.escape(which.agent) + "&",
+          Remote.SESSIONS + "?agent_id=" + Outbound.escape(which.agent) + "&",
           session -> sessions.add(session.path("id").asText()));
     }
     if (sessions.isEmpty()) {

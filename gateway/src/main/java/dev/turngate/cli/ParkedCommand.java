@@ -3,6 +3,7 @@ package dev.turngate.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Trees;
+import dev.turngate.http.Outbound;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ final class ParkedCommand implements Callable<Integer> {
                 .toList();
     ObjectNode replies = Trees.JSON.createObjectNode();
     for (String name : names) {
-      String path = "/v1/admin/exporters/" + Remote.escape(name) + "/parked";
+      String path = "/v1/admin/exporters/" + Outbound.escape(name) + "/parked";
       replies.set(
           name,
           action.resend

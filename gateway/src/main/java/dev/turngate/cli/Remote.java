@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -73,16 +72,12 @@ final class Remote {
     }
   }
 
-  static String escape(String id) {
-    return URLEncoder.encode(id, UTF_8).replace("+", "%20");
-  }
-
   JsonNode get(String path) throws IOException, InterruptedException {
     return call("GET", path);
   }
 
   static String session(String id) {
-    return SESSIONS + "/" + escape(id);
+    return SESSIONS + "/" + Outbound.escape(id);
   }
 
   /** Follows the pages of a list, the earliest first. The path ends in ? or &amp;. */
@@ -95,7 +90,7 @@ final class Remote {
       if (!page.path("has_more").asBoolean()) {
         return;
       }
-      after = "&after=" + escape(page.path("last_id").asText());
+      after = "&after=" + Outbound.escape(page.path("last_id").asText());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.turngate.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.content.Trees;
+import dev.turngate.http.Outbound;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -75,7 +76,7 @@ final class SessionsCommand implements Callable<Integer> {
             status == null ? "" : status.name().toLowerCase(Locale.ROOT))
         .forEach(
             (name, value) ->
-                path.append(value.isEmpty() ? "" : "&" + name + "=" + Remote.escape(value)));
+                path.append(value.isEmpty() ? "" : "&" + name + "=" + Outbound.escape(value)));
     int most = limit <= 0 ? Integer.MAX_VALUE : limit;
     Map<String, JsonNode> found = new LinkedHashMap<>();
     for (String after = ""; after != null && found.size() < most; ) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Trees;
+import dev.turngate.http.Outbound;
 import dev.turngate.otlp.Text;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -62,7 +63,7 @@ final class Show implements Callable<Integer> {
               gateway.get(
                   Remote.session(id)
                       + "/turns/"
-                      + Remote.escape(turn.path("id").asText())
+                      + Outbound.escape(turn.path("id").asText())
                       + "/spans");
           if (output.json) {
             outlines.add(outline);

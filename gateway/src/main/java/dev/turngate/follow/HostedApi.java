@@ -9,7 +9,6 @@ import dev.turngate.http.Outbound;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
 import java.time.Clock;
@@ -66,13 +65,14 @@ final class HostedApi {
   /** The latest first. {@code agentId} is empty for all. */
   JsonNode sessions(String agentId, @Nullable String after)
       throws IOException, InterruptedException {
-    return page("?order=desc" + (agentId.isEmpty() ? "" : "&agent_id=" + escape(agentId)), after);
+    return page(
+        "?order=desc" + (agentId.isEmpty() ? "" : "&agent_id=" + Outbound.escape(agentId)), after);
   }
 
   /** {@code list} is turns or traces. The earliest first. */
   JsonNode of(String sessionId, String list, @Nullable String after)
       throws IOException, InterruptedException {
-    return page("/" + escape(sessionId) + "/" + list + "?order=asc", after);
+    return page("/" + Outbound.escape(sessionId) + "/" + list + "?order=asc", after);
   }
 
   /** The cursor for the page after this one, if there is one. */
@@ -91,7 +91,7 @@ final class HostedApi {
                 + "/agents/sessions"
                 + path
                 + "&limit=100"
-                + (after == null ? "" : "&after=" + escape(after)));
+                + (after == null ? "" : "&after=" + Outbound.escape(after)));
     HttpResponse<byte[]> reply = send(url);
     int status = reply.statusCode();
     meters.counter("turngate.openai.requests", "status", Integer.toString(status)).increment();
@@ -142,10 +142,6 @@ final class HostedApi {
         + (status == 401
             ? ": the key is wrong, or lacks a permission; " + needs
             : status == 403 ? ": " + needs : "");
-  }
-
-  private static String escape(String id) {
-    return URLEncoder.encode(id, UTF_8).replace("+", "%20");
   }
 
   /** For any thread. */
