@@ -31,7 +31,10 @@ class ArchitectureTest {
           "api",
           "config",
           "gateway",
+          "rig",
           "load",
+          "bench",
+          "chaos",
           "cli");
 
   @Test

@@ -1,13 +1,13 @@
 package dev.turngate.cli;
 
+import dev.turngate.bench.Bench;
+import dev.turngate.bench.ReadBench;
+import dev.turngate.bench.RoleBench;
+import dev.turngate.bench.Scale;
+import dev.turngate.chaos.Chaos;
 import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Gateway;
-import dev.turngate.load.Bench;
-import dev.turngate.load.Chaos;
 import dev.turngate.load.LoadTest;
-import dev.turngate.load.ReadBench;
-import dev.turngate.load.RoleBench;
-import dev.turngate.load.Scale;
 import dev.turngate.otlp.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;

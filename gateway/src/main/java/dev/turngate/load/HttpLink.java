@@ -3,16 +3,17 @@ package dev.turngate.load;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.rig.Http;
 import java.io.IOException;
 import java.net.URI;
 
 /** Sends over OTLP/HTTP. */
-final class HttpLink extends Link {
+public final class HttpLink extends Link {
   private final URI url;
   private final Encoding encoding;
   private final String key;
 
-  HttpLink(URI server) {
+  public HttpLink(URI server) {
     this(server, Encoding.PROTO, "");
   }
 
@@ -28,7 +29,7 @@ final class HttpLink extends Link {
   }
 
   @Override
-  boolean offer(Slice body) throws IOException {
+  public boolean offer(Slice body) throws IOException {
     int status = Http.post(url, encoding, key, body);
     if (status != 200 && status != 503 && status != 429) {
       throw new IOException("the server answered " + status);

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Sends requests to one server, for any thread. */
-abstract class Link implements AutoCloseable {
+public abstract class Link implements AutoCloseable {
   private static final int MAX_TRIES = 1200;
 
   final LongAdder refusals = new LongAdder();
@@ -19,7 +19,7 @@ abstract class Link implements AutoCloseable {
   abstract boolean offer(Slice body) throws IOException;
 
   /** Waits out a server that says it is busy. */
-  void deliver(Slice body) throws IOException, InterruptedException {
+  public void deliver(Slice body) throws IOException, InterruptedException {
     for (int tries = 1; !offer(body); tries++) {
       if (tries == MAX_TRIES) {
         throw new IOException("the server accepts nothing");

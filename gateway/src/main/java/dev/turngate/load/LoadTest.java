@@ -3,6 +3,8 @@ package dev.turngate.load;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Scratch;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Sink;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -60,7 +62,7 @@ public final class LoadTest implements Callable<Integer> {
       long spans;
       Histogram latency;
       try {
-        senders.runFor(traffic.warmupSeconds);
+        senders.warmUp(traffic.warmupSeconds);
         senders.latencyMicros.reset();
         spans = -senders.spans.sum();
         senders.runFor(traffic.seconds);
@@ -116,7 +118,7 @@ public final class LoadTest implements Callable<Integer> {
   }
 
   @FormatMethod
-  static void print(String format, Object... values) {
+  public static void print(String format, Object... values) {
     System.out.println(String.format(Locale.ROOT, format, values));
   }
 }

@@ -5,18 +5,18 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.SplittableRandom;
 
 /** Text for generated spans. */
-final class Prose {
+public final class Prose {
   static final String TEXT = prose();
 
   private Prose() {}
 
-  static String any(int chars, SplittableRandom random) {
+  public static String any(int chars, SplittableRandom random) {
     int at = random.nextInt(TEXT.length() - chars);
     return TEXT.substring(at, at + chars);
   }
 
   /** As a GenAI message. */
-  static String message(String role, String text) {
+  public static String message(String role, String text) {
     return "{\"role\":\""
         + role
         + "\",\"parts\":[{\"type\":\"text\",\"content\":\""

@@ -15,55 +15,71 @@ import java.util.function.Supplier;
 import org.HdrHistogram.Recorder;
 
 /** Connections that each send one request after another, as an SDK's batch exporter does. */
-final class Senders {
-  final LongAdder spans = new LongAdder();
+public final class Senders {
+  public final LongAdder spans = new LongAdder();
   final LongAdder bytes = new LongAdder();
   final Recorder latencyMicros = new Recorder(3);
 
   private final List<Future<?>> running = new ArrayList<>();
+  private volatile boolean small;
   private volatile boolean stopping;
 
   /** {@code spansPerSecond} is for all of them together; 0 is as fast as they are answered. */
-  Senders(Link link, Supplier<Workload> workloads, int connections, long spansPerSecond) {
+  public Senders(Link link, Supplier<Workload> workloads, int connections, long spansPerSecond) {
     ExecutorService threads =
         Executors.newFixedThreadPool(connections, new DefaultThreadFactory("sender", true));
     for (int i = 0; i < connections; i++) {
       Workload workload = workloads.get();
-      long intervalNanos =
-          spansPerSecond == 0
-              ? 0
-              : 1_000_000_000L * workload.spansPerRequest() * connections / spansPerSecond;
-      long offsetNanos = intervalNanos * i / connections;
-      running.add(threads.submit(() -> send(link, workload, offsetNanos, intervalNanos)));
+      double nanosPerSpan = spansPerSecond == 0 ? 0 : 1e9 * connections / spansPerSecond;
+      long offsetNanos = (long) (nanosPerSpan * workload.spansPerRequest() * i / connections);
+      running.add(threads.submit(() -> send(link, workload, offsetNanos, nanosPerSpan)));
     }
     threads.shutdown();
   }
 
-  private boolean send(Link link, Workload workload, long offsetNanos, long intervalNanos)
+  private boolean send(Link link, Workload workload, long offsetNanos, double nanosPerSpan)
       throws IOException, InterruptedException {
-    long due = System.nanoTime() + offsetNanos - intervalNanos;
+    long due = System.nanoTime() + offsetNanos;
+    boolean wasSmall = false;
     while (!stopping || !workload.isBetweenTurns()) {
+      if (workload.isBetweenTurns() && small != wasSmall) {
+        wasSmall = !wasSmall;
+        workload.beSmall(wasSmall);
+        due = System.nanoTime() + offsetNanos;
+      }
       Slice request = link.encode(workload.next());
       // At a fixed rate, latency counts from when a request was due, so a stall shows in full.
-      due = intervalNanos == 0 ? System.nanoTime() : due + intervalNanos;
+      due = nanosPerSpan == 0 ? System.nanoTime() : due;
       TimeUnit.NANOSECONDS.sleep(stopping ? 0 : due - System.nanoTime());
       link.deliver(request);
       latencyMicros.recordValue(Math.max(0, System.nanoTime() - due) / 1000);
       spans.add(workload.spansPerRequest());
       bytes.add(request.length());
+      due += (long) (nanosPerSpan * workload.spansPerRequest());
     }
     return true;
   }
 
+  /**
+   * A JVM compiles only what it has run thousands of times, so for half the time requests are small
+   * and many.
+   */
+  public void warmUp(int seconds) throws InterruptedException {
+    small = seconds > 1;
+    runFor(seconds / 2);
+    small = false;
+    runFor(seconds - seconds / 2);
+  }
+
   /** Returns early if a sender has failed, which {@link #stop} then reports. */
-  void runFor(int seconds) throws InterruptedException {
+  public void runFor(int seconds) throws InterruptedException {
     for (int left = seconds; left > 0 && running.stream().noneMatch(Future::isDone); left--) {
       TimeUnit.SECONDS.sleep(1);
     }
   }
 
   /** Returns once every turn that was begun has been sent whole. */
-  void stop() throws IOException, InterruptedException {
+  public void stop() throws IOException, InterruptedException {
     stopping = true;
     for (Future<?> sender : running) {
       try {

@@ -6,8 +6,8 @@ import java.net.URI;
 import picocli.CommandLine.Option;
 
 /** The options that say what load to make, and for how long. */
-final class Traffic {
-  enum Protocol {
+public final class Traffic {
+  public enum Protocol {
     PROTO,
     JSON,
     GRPC
@@ -17,7 +17,7 @@ final class Traffic {
   Workload.Kind workload = Workload.Kind.LEAN;
 
   @Option(names = "--protocol", description = "proto or json over HTTP, or grpc.")
-  Protocol protocol = Protocol.PROTO;
+  public Protocol protocol = Protocol.PROTO;
 
   @Option(names = "--rate", description = "Spans a second; 0 for as many as are taken.")
   long rate = 10_000;
@@ -28,12 +28,12 @@ final class Traffic {
   @Option(
       names = "--warmup",
       description = "Seconds before measuring. A JVM on one core needs this many.")
-  int warmupSeconds = 45;
+  public int warmupSeconds = 45;
 
   @Option(names = "--seconds", description = "Seconds to measure.")
-  int seconds = 15;
+  public int seconds = 15;
 
-  void check() {
+  public void check() {
     if (rate < 0 || warmupSeconds < 0 || connections < 1 || seconds < 1) {
       throw new ConfigException(
           "--connections and --seconds must be positive, and --rate and --warmup not negative");
@@ -47,7 +47,7 @@ final class Traffic {
   }
 
   /** At a low rate requests are smaller, so that there are still four a second. */
-  Senders start(Link link) {
+  public Senders start(Link link) {
     int turns =
         (int)
             (rate == 0

@@ -1,12 +1,13 @@
 package dev.turngate.load;
 
+import dev.turngate.rig.Child;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
 /** What one stretch of load cost a server that this process started. */
-record Trial(
+public record Trial(
     double bytesPerSpan,
     double spansPerSecond,
     double cpuMicrosPerSpan,
@@ -19,11 +20,12 @@ record Trial(
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   /** A total so far. */
-  interface Count {
+  public interface Count {
     long get() throws IOException, InterruptedException;
   }
 
-  static Trial run(Traffic traffic, int warmupSeconds, Child server, URI url, Count delivered)
+  public static Trial run(
+      Traffic traffic, int warmupSeconds, Child server, URI url, Count delivered)
       throws IOException, InterruptedException {
     try (Link link = traffic.link(url, "")) {
       Senders senders = traffic.start(link);
@@ -32,7 +34,7 @@ record Trial(
       Duration cpu;
       Histogram latency;
       try {
-        senders.runFor(warmupSeconds);
+        senders.warmUp(warmupSeconds);
         spans = -delivered.get();
         senders.latencyMicros.reset();
         nanos = -System.nanoTime();
@@ -59,7 +61,7 @@ record Trial(
   }
 
   /** Returns the count once it has reached the goal, or has stopped growing. */
-  static long await(Count count, long goal) throws IOException, InterruptedException {
+  public static long await(Count count, long goal) throws IOException, InterruptedException {
     long now = count.get();
     for (long grewNanos = System.nanoTime();
         now < goal && System.nanoTime() - grewNanos < PATIENCE.toNanos(); ) {
@@ -71,11 +73,11 @@ record Trial(
     return now;
   }
 
-  boolean lostNothing() {
+  public boolean lostNothing() {
     return delivered == acknowledged;
   }
 
-  static double millis(Histogram micros, double percentile) {
+  public static double millis(Histogram micros, double percentile) {
     return micros.getValueAtPercentile(percentile) / 1e3;
   }
 }

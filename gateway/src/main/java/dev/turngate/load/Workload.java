@@ -19,9 +19,9 @@ import java.util.StringJoiner;
  * Makes one sender's requests. Each holds a third of each of several turns, children first, so a
  * turn is spread over three. Ids are fresh and text is varied. For one thread.
  */
-final class Workload {
+public final class Workload {
   /** How much text the model calls carry. */
-  enum Kind {
+  public enum Kind {
     LEAN,
     /** Each call repeats the conversation so far. */
     PROMPTS
@@ -33,7 +33,7 @@ final class Workload {
   private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
 
   /** Makes requests of 512 spans, as SDKs do by default. */
-  static final int USUAL_TURNS = 64;
+  public static final int USUAL_TURNS = 64;
 
   private static final int MESSAGE_CHARS = 780;
   private static final Key SERVICE = Key.of("service.name");
@@ -56,20 +56,28 @@ final class Workload {
   private final Kind kind;
   private final SplittableRandom random = new SplittableRandom();
   private final Turn[] turns;
+  private int count;
   private int third;
   private int lastBytes;
 
-  Workload(Kind kind, int turnsAtOnce) {
+  public Workload(Kind kind, int turnsAtOnce) {
     this.kind = kind;
     turns = new Turn[turnsAtOnce];
+    count = turnsAtOnce;
   }
 
+  /** Of the latest request. */
   int spansPerRequest() {
-    return turns.length * SHAPE.length() / REQUESTS_PER_TURN;
+    return count * SHAPE.length() / REQUESTS_PER_TURN;
   }
 
   boolean isBetweenTurns() {
     return third == 0;
+  }
+
+  /** Between turns: the next requests are of their full size, or a sixteenth of it. */
+  void beSmall(boolean small) {
+    count = small ? Math.max(1, turns.length / 16) : turns.length;
   }
 
   Slice next() {
@@ -84,7 +92,7 @@ final class Workload {
     out.text(InstrumentationScope.NAME_FIELD_NUMBER, "load").end(scope);
     int each = SHAPE.length() / REQUESTS_PER_TURN;
     for (int index = third * each; index < (third + 1) * each; index++) {
-      for (int i = 0; i < turns.length; i++) {
+      for (int i = 0; i < count; i++) {
         turns[i] = index == 0 ? newTurn() : turns[i];
         span(out, turns[i], index);
       }

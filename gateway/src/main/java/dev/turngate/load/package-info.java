@@ -1,2 +1,2 @@
-/** A load test that drives a gateway process from outside, over loopback. */
+/** Makes up turns and sends them, at a fixed rate or flat out. */
 package dev.turngate.load;

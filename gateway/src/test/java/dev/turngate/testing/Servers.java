@@ -1,8 +1,8 @@
 package dev.turngate.testing;
 
-import dev.turngate.load.Broker;
-import dev.turngate.load.PostgresServer;
-import dev.turngate.load.Service;
+import dev.turngate.rig.Broker;
+import dev.turngate.rig.PostgresServer;
+import dev.turngate.rig.Service;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.stream.Stream;

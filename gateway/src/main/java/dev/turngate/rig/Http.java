@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,20 +11,20 @@ import java.net.Proxy;
 import java.net.URI;
 
 /** Plain blocking calls, which cost the load generator little. */
-final class Http {
-  static final int TIMEOUT_MILLIS = 30_000;
+public final class Http {
+  public static final int TIMEOUT_MILLIS = 30_000;
 
   private Http() {}
 
   /** Throws unless the answer is 200. */
-  static String get(URI url) throws IOException {
+  public static String get(URI url) throws IOException {
     try (var in = url.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }
 
   /** The sum of a gateway's series that start so, after {@code turngate_}. */
-  static long metric(URI gateway, String series) throws IOException {
+  public static long metric(URI gateway, String series) throws IOException {
     return (long)
         get(gateway.resolve("/metrics"))
             .lines()
@@ -33,7 +33,7 @@ final class Http {
             .sum();
   }
 
-  static int post(URI url, Encoding encoding, String key, Slice request) throws IOException {
+  public static int post(URI url, Encoding encoding, String key, Slice request) throws IOException {
     var connection = (HttpURLConnection) url.toURL().openConnection(Proxy.NO_PROXY);
     connection.setReadTimeout(TIMEOUT_MILLIS);
     connection.setDoOutput(true);

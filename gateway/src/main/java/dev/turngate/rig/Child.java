@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +25,8 @@ public class Child implements AutoCloseable {
   private final Thread hook;
 
   /** It runs in the folder, and keeps its log there. */
-  Child(Path folder, List<String> command, Map<String, String> environment) throws IOException {
+  public Child(Path folder, List<String> command, Map<String, String> environment)
+      throws IOException {
     this.folder = folder;
     var builder =
         new ProcessBuilder(command)
@@ -39,7 +40,7 @@ public class Child implements AutoCloseable {
   }
 
   /** Waits until the probe, which may fail meanwhile, finds something. */
-  <T> T await(Callable<Optional<T>> probe) throws IOException, InterruptedException {
+  public <T> T await(Callable<Optional<T>> probe) throws IOException, InterruptedException {
     Exception last = null;
     for (long deadline = System.nanoTime() + MAX_START.toNanos();
         System.nanoTime() < deadline;
@@ -61,14 +62,14 @@ public class Child implements AutoCloseable {
     return new String(Files.readAllBytes(folder.resolve("log")), UTF_8);
   }
 
-  void checkAlive() throws IOException {
+  public void checkAlive() throws IOException {
     if (!process.isAlive()) {
       throw new IOException("the server stopped by itself: " + log());
     }
   }
 
   /** Of all its threads and living children, in user and kernel mode. */
-  Duration cpu() throws IOException {
+  public Duration cpu() throws IOException {
     checkAlive();
     return Stream.concat(Stream.of(process.toHandle()), process.descendants())
         .flatMap(each -> each.info().totalCpuDuration().stream())
@@ -76,7 +77,7 @@ public class Child implements AutoCloseable {
   }
 
   /** The most that was ever resident, or 0 on a system that does not say. */
-  long peakBytes() throws IOException {
+  public long peakBytes() throws IOException {
     Path status = Path.of("/proc", Long.toString(process.pid()), "status");
     return (Files.exists(status) ? Files.readAllLines(status) : List.<String>of())
         .stream()
@@ -101,7 +102,7 @@ public class Child implements AutoCloseable {
     Runtime.getRuntime().removeShutdownHook(hook);
   }
 
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     try (var socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }

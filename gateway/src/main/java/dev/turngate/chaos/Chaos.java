@@ -1,10 +1,19 @@
-package dev.turngate.load;
+package dev.turngate.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.gateway.Scratch;
 import dev.turngate.journal.Disk;
+import dev.turngate.load.HttpLink;
+import dev.turngate.load.Link;
+import dev.turngate.load.LoadTest;
+import dev.turngate.load.Senders;
+import dev.turngate.load.Workload;
 import dev.turngate.otlp.Slice;
+import dev.turngate.rig.Cluster;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Http;
+import dev.turngate.rig.Service;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

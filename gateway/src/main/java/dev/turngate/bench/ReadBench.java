@@ -1,6 +1,12 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
 import dev.turngate.gateway.Scratch;
+import dev.turngate.load.HttpLink;
+import dev.turngate.load.Prose;
+import dev.turngate.load.Senders;
+import dev.turngate.load.Workload;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Http;
 import java.io.IOException;
 import java.net.URI;
 import java.util.LinkedHashMap;

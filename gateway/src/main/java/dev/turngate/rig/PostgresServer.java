@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,5 +1,9 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
+import dev.turngate.load.Trial;
+import dev.turngate.rig.Child;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Sink;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.chaos;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.otlp.Attributes;

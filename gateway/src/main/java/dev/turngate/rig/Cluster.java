@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import dev.turngate.gateway.Scratch;
 import java.io.IOException;
@@ -11,14 +11,14 @@ import java.util.List;
 import java.util.Map;
 
 /** A broker, a database and some nodes, all on loopback. */
-final class Cluster implements AutoCloseable {
-  final Broker broker;
-  final PostgresServer postgres;
+public final class Cluster implements AutoCloseable {
+  public final Broker broker;
+  public final PostgresServer postgres;
   private final Scratch scratch = Scratch.create("turngate-cluster-");
   private final String store;
   private final Map<Integer, GatewayProcess> nodes = new HashMap<>();
 
-  Cluster() throws IOException, InterruptedException {
+  public Cluster() throws IOException, InterruptedException {
     String classpath = System.getenv("KAFKA_CLASSPATH");
     if (classpath == null) {
       throw new IOException("KAFKA_CLASSPATH must have Kafka's server; scripts/with-kafka sets it");
@@ -29,7 +29,7 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Kills the node of this number, if there is one, and starts it on an empty folder. */
-  GatewayProcess start(int number, String exporters, String more, List<String> javaOptions)
+  public GatewayProcess start(int number, String exporters, String more, List<String> javaOptions)
       throws IOException {
     kill(number);
     String yaml =
@@ -53,7 +53,7 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Of closed turns. */
-  long storedSpans() throws IOException {
+  public long storedSpans() throws IOException {
     try (var connection = DriverManager.getConnection(store);
         var query = connection.createStatement();
         ResultSet sum = query.executeQuery("SELECT sum(spans) FROM turns WHERE open = 0")) {

@@ -1,5 +1,13 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
+import dev.turngate.load.HttpLink;
+import dev.turngate.load.LoadTest;
+import dev.turngate.load.Senders;
+import dev.turngate.load.Traffic;
+import dev.turngate.rig.Child;
+import dev.turngate.rig.Cluster;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Sink;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -39,7 +47,7 @@ public final class RoleBench implements Callable<Integer> {
       parts.put("PostgreSQL", cluster.postgres.process());
       Senders senders = traffic.start(new HttpLink(urls.get(0)));
       try {
-        senders.runFor(traffic.warmupSeconds);
+        senders.warmUp(traffic.warmupSeconds);
         long before = cluster.storedSpans();
         long sentBefore = senders.spans.sum();
         Map<String, Duration> used = new HashMap<>();

@@ -1,5 +1,7 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
+import dev.turngate.load.HttpLink;
+import dev.turngate.load.Prose;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
@@ -9,6 +11,7 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.rig.GatewayProcess;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.io.IOException;
 import java.util.ArrayList;

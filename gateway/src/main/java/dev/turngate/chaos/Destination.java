@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.chaos;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.chaos;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.content.Trees;
@@ -6,6 +6,7 @@ import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceFile;
+import dev.turngate.rig.Http;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

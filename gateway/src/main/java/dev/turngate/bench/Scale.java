@@ -1,9 +1,17 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
 import dev.turngate.gateway.Scratch;
 import dev.turngate.journal.Disk;
+import dev.turngate.load.HttpLink;
+import dev.turngate.load.LoadTest;
+import dev.turngate.load.Prose;
+import dev.turngate.load.Trial;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
+import dev.turngate.rig.Child;
+import dev.turngate.rig.GatewayProcess;
+import dev.turngate.rig.Http;
+import dev.turngate.rig.Sink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import dev.turngate.http.Budget;
 import dev.turngate.http.Endpoint;
@@ -21,12 +21,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 
 /** An OTLP/HTTP destination that only counts spans. */
-final class Sink implements Endpoint, AutoCloseable {
+public final class Sink implements Endpoint, AutoCloseable {
   private final LongAdder spans = new LongAdder();
   private final Transport transport = Transport.start();
   private final HttpServer server;
 
-  Sink() throws IOException {
+  public Sink() throws IOException {
     server =
         new HttpServer(
             transport,
@@ -38,16 +38,16 @@ final class Sink implements Endpoint, AutoCloseable {
             List.of());
   }
 
-  URI url() {
+  public URI url() {
     return URI.create("http://127.0.0.1:" + server.address().getPort());
   }
 
   /** A gateway's exporter that leads here, in YAML. */
-  String exporter(String compression) {
+  public String exporter(String compression) {
     return "otlp_http: {endpoint: '%s', compression: %s}".formatted(url(), compression);
   }
 
-  long spans() {
+  public long spans() {
     return spans.sum();
   }
 

@@ -1,7 +1,12 @@
-package dev.turngate.load;
+package dev.turngate.bench;
 
 import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Scratch;
+import dev.turngate.load.LoadTest;
+import dev.turngate.load.Traffic;
+import dev.turngate.load.Trial;
+import dev.turngate.rig.Child;
+import dev.turngate.rig.Sink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -11,19 +11,19 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** A gateway from this jar, with this JVM's options: under the launcher, the launcher's. */
-final class GatewayProcess extends Child {
+public final class GatewayProcess extends Child {
   static final String RECEIVERS =
       "receivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}, grpc: {endpoint: '127.0.0.1:0'}}}}\n";
 
   private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+)(?: and (\\S+))?,");
 
   /** The settings go without {@code receivers}. */
-  GatewayProcess(Path folder, String yaml, List<String> javaOptions) throws IOException {
+  public GatewayProcess(Path folder, String yaml, List<String> javaOptions) throws IOException {
     this(folder, List.of(), yaml, javaOptions);
   }
 
   /** {@code wrapper} is a command that runs the rest of its arguments. */
-  GatewayProcess(Path folder, List<String> wrapper, String yaml, List<String> javaOptions)
+  public GatewayProcess(Path folder, List<String> wrapper, String yaml, List<String> javaOptions)
       throws IOException {
     super(
         folder,
@@ -49,11 +49,11 @@ final class GatewayProcess extends Child {
   }
 
   /** Waits until it listens. */
-  URI url() throws IOException, InterruptedException {
+  public URI url() throws IOException, InterruptedException {
     return listener(1);
   }
 
-  URI grpc() throws IOException, InterruptedException {
+  public URI grpc() throws IOException, InterruptedException {
     return listener(2);
   }
 
@@ -67,15 +67,15 @@ final class GatewayProcess extends Child {
                 .map(line -> URI.create(line.group(number))));
   }
 
-  long metric(String series) throws IOException, InterruptedException {
+  public long metric(String series) throws IOException, InterruptedException {
     return Http.metric(url(), series);
   }
 
-  long stored() throws IOException, InterruptedException {
+  public long stored() throws IOException, InterruptedException {
     return metric("spans_exported_total{exporter=\"sessions\"}");
   }
 
-  long storeBytes() throws IOException {
+  public long storeBytes() throws IOException {
     return Files.size(folder.resolve("data/sessions.db"));
   }
 }

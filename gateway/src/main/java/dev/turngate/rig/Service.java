@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -49,7 +49,7 @@ public abstract class Service implements AutoCloseable {
     running = null;
   }
 
-  final Child process() {
+  public final Child process() {
     return Objects.requireNonNull(running);
   }
 

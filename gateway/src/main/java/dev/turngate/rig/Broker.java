@@ -1,4 +1,4 @@
-package dev.turngate.load;
+package dev.turngate.rig;
 
 import java.io.IOException;
 import java.nio.file.Files;
