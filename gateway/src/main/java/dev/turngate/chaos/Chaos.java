@@ -202,14 +202,14 @@ public final class Chaos implements Callable<Integer> {
   /** A request that was acknowledged is never sent again, so a loss cannot be made good. */
   private final class Recorded extends Link {
     @Override
-    void deliver(Slice request) throws IOException, InterruptedException {
+    public void deliver(Slice request) throws IOException, InterruptedException {
       ledger.sending(request);
       super.deliver(request);
       ledger.acknowledged(request);
     }
 
     @Override
-    boolean offer(Slice request) {
+    public boolean offer(Slice request) {
       try {
         List<URI> nodes = List.copyOf(urls.values());
         return !nodes.isEmpty()

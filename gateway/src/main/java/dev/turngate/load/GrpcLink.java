@@ -37,7 +37,7 @@ final class GrpcLink extends Link {
   }
 
   @Override
-  boolean offer(Slice body) throws IOException {
+  public boolean offer(Slice body) throws IOException {
     try {
       ClientCalls.blockingUnaryCall(
           withKey,

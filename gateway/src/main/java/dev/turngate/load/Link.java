@@ -16,7 +16,7 @@ public abstract class Link implements AutoCloseable {
   }
 
   /** Returns false if the server is busy. */
-  abstract boolean offer(Slice body) throws IOException;
+  protected abstract boolean offer(Slice body) throws IOException;
 
   /** Waits out a server that says it is busy. */
   public void deliver(Slice body) throws IOException, InterruptedException {
