@@ -62,7 +62,7 @@ final class ItemShapes {
             Objects.requireNonNullElse(tool.get(Fact.TOOL_CALL_ID), SpanId.hex(tool.id()));
         item.put("type", "function_call")
             .put("call_id", callId)
-            .put("name", name(tool))
+            .put("name", tool.toolName())
             .set("arguments", json(content.arguments()));
         second
             .put("type", "function_call_output")
@@ -83,7 +83,7 @@ final class ItemShapes {
             ? arguments
             : Trees.JSON.missingNode();
     ObjectNode call = Trees.JSON.createObjectNode().put("server_label", tool.get(Fact.MCP_SERVER));
-    call.put("name", whole.path("name").isTextual() ? whole.get("name").asText() : name(tool));
+    call.put("name", whole.path("name").isTextual() ? whole.get("name").asText() : tool.toolName());
     call.set("arguments", whole.has("arguments") ? whole.get("arguments") : arguments);
     call.set("output", whole.hasNonNull("output") ? whole.get("output") : json(content.result()));
     return call.set(
@@ -103,9 +103,7 @@ final class ItemShapes {
         .put(
             "output",
             result.hasNonNull("output") ? Trees.text(result.get("output")) : content.result())
-        .put(
-            "duration_ms",
-            TimeUnit.NANOSECONDS.toMillis(tool.facts.endNanos() - tool.facts.startNanos()));
+        .put("duration_ms", TimeUnit.NANOSECONDS.toMillis(tool.durationNanos()));
     JsonNode exit =
         (result.has("exit_code") ? result : json(tool.get(Fact.ERROR))).path("exit_code");
     return item.set("exit_code", exit.isInt() ? exit : null);
@@ -128,10 +126,6 @@ final class ItemShapes {
 
   private static String statusWithoutFailed(Step step) {
     return (step.outcome() == Outcome.FAILED ? Outcome.INCOMPLETE : Outcome.COMPLETED).label();
-  }
-
-  private static String name(Step tool) {
-    return Objects.requireNonNullElse(tool.get(Fact.TOOL_NAME), "unknown");
   }
 
   private static JsonNode json(@Nullable String text) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Trees;
+import dev.turngate.dialect.Usage;
 import dev.turngate.http.Refusal;
 import dev.turngate.store.Overview;
 import dev.turngate.store.StoreReader;
@@ -55,8 +56,8 @@ final class OverviewApi {
   private static void figures(ObjectNode node, Overview.Figures sums) {
     node.put("count", sums.calls)
         .put("failed", sums.failed)
-        .put("input_tokens", Shapes.known(sums.usage.input()))
-        .put("output_tokens", Shapes.known(sums.usage.output()));
+        .put("input_tokens", Usage.orNull(sums.usage.input()))
+        .put("output_tokens", Usage.orNull(sums.usage.output()));
     for (int percent : List.of(50, 95, 99)) {
       node.put("p" + percent + "_ms", sums.percentileMillis(percent));
     }

@@ -220,12 +220,12 @@ final class Shapes {
   static ObjectNode exact(Usage usage) {
     return JsonNodeFactory.instance
         .objectNode()
-        .put("input_tokens", known(usage.input()))
-        .put("output_tokens", known(usage.output()))
-        .put("total_tokens", known(usage.total()))
-        .put("cached_tokens", known(usage.cacheRead()))
-        .put("cache_write_tokens", known(usage.cacheWrite()))
-        .put("reasoning_tokens", known(usage.reasoning()));
+        .put("input_tokens", Usage.orNull(usage.input()))
+        .put("output_tokens", Usage.orNull(usage.output()))
+        .put("total_tokens", Usage.orNull(usage.total()))
+        .put("cached_tokens", Usage.orNull(usage.cacheRead()))
+        .put("cache_write_tokens", Usage.orNull(usage.cacheWrite()))
+        .put("reasoning_tokens", Usage.orNull(usage.reasoning()));
   }
 
   private static ObjectNode counts(ObjectNode exact, Summary.Counts counts) {
@@ -248,10 +248,6 @@ final class Shapes {
 
   static @Nullable String orNull(String text) {
     return text.isEmpty() ? null : text;
-  }
-
-  static @Nullable Long known(long count) {
-    return count < 0 ? null : count;
   }
 
   private static long seconds(long nanos) {

@@ -1,13 +1,10 @@
 package dev.turngate.api;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.turngate.http.Response;
-import dev.turngate.otlp.JsonToProto;
-import dev.turngate.otlp.ProtoToJson;
+import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.Requests;
-import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SliceStream;
 import dev.turngate.store.Page;
@@ -16,7 +13,6 @@ import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.store.Turns;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -63,9 +59,9 @@ final class Traces {
   private static @Nullable Slice otlp(StoredSpans spans, int room) throws SQLException {
     var bytes = new SliceStream(4096, room);
     try {
-      JsonGenerator out = begin(bytes);
+      var out = new JsonRequest(bytes);
       write(spans, out);
-      end(out);
+      out.finish();
       return bytes.slice();
     } catch (SliceStream.Full e) {
       return null;
@@ -90,7 +86,7 @@ final class Traces {
         Call.JSON,
         stream -> {
           try (StoreReader store = call.open()) {
-            JsonGenerator out = begin(stream);
+            var out = new JsonRequest(stream);
             Turns turns = store.turns(call.session());
             String after = null;
             for (boolean more = true; more; ) {
@@ -101,29 +97,14 @@ final class Traces {
               }
               more = page.hasMore();
             }
-            end(out);
+            out.finish();
           }
         });
   }
 
-  /** It is never closed: after an error, closing would complete the JSON and hide it. */
-  private static JsonGenerator begin(OutputStream stream) throws IOException {
-    JsonGenerator out = JsonToProto.JSON.createGenerator(stream);
-    out.writeStartObject();
-    out.writeArrayFieldStart("resourceSpans");
-    return out;
-  }
-
-  private static void write(StoredSpans spans, JsonGenerator out) throws IOException, SQLException {
+  private static void write(StoredSpans spans, JsonRequest out) throws IOException, SQLException {
     for (int chunk = 0; chunk < spans.chunks(); chunk++) {
-      ProtoToJson.writeResources(
-          Requests.encode(spans.enriched(chunk)), Signal.TRACES.request(), out);
+      out.add(Requests.encode(spans.enriched(chunk)));
     }
-  }
-
-  private static void end(JsonGenerator out) throws IOException {
-    out.writeEndArray();
-    out.writeEndObject();
-    out.flush();
   }
 }

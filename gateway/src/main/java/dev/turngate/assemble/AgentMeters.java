@@ -12,15 +12,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -130,74 +128,51 @@ final class AgentMeters {
     if (moreLoops > 0) {
       loops.of(project, summary.agentId(), "").increment((double) moreLoops);
     }
-    Map<Long, Step> earlier =
-        before == null
-            ? Map.of()
-            : before.steps().stream().collect(Collectors.toMap(Step::id, step -> step));
-    gains(
-        earlier,
-        now,
-        step -> step.type() == SpanType.GENERATION ? 1 : 0,
-        (step, one) ->
-            generationTime
-                .of(project, step.countedModel(), "")
-                .record(step.durationNanos(), TimeUnit.NANOSECONDS));
-    gains(
-        earlier,
-        now,
-        step -> step.type() == SpanType.TOOL ? 1 : 0,
-        (step, one) ->
-            toolTime
-                .of(project, step.toolName(), server(step))
-                .record(step.durationNanos(), TimeUnit.NANOSECONDS));
-    gains(
-        earlier,
-        now,
-        step -> step.type() == SpanType.TOOL && step.outcome() == Outcome.FAILED ? 1 : 0,
-        (step, one) -> toolErrors.of(project, step.toolName(), server(step)).increment());
+    var generations = new Gains(before, now, AgentMeters::generations);
+    var tools = new Gains(before, now, AgentMeters::tools);
+    var errors = new Gains(before, now, AgentMeters::toolErrors);
+    var gains = new ArrayList<Gains>(amounts.size());
     for (Amount amount : amounts) {
-      gains(
-          earlier,
-          now,
-          amount.of(),
-          (step, gain) -> {
-            Step agent = step.agent();
-            amount
-                .series()
-                .of(
-                    project,
-                    agent == null ? summary.agentId() : agent.agentId(),
-                    step.countedModel())
-                .increment(gain * amount.unit());
-          });
+      gains.add(new Gains(before, now, amount.of()));
     }
-  }
-
-  /**
-   * Shares what the turn has gained among the steps that have. What only moved between steps is no
-   * gain.
-   */
-  private static void gains(
-      Map<Long, Step> earlier, Turn now, ToLongFunction<Step> figure, ObjLongConsumer<Step> count) {
-    long left =
-        earlier.isEmpty()
-            ? Long.MAX_VALUE
-            : sum(now.steps(), figure) - sum(earlier.values(), figure);
     for (Step step : now.steps()) {
-      Step was = earlier.isEmpty() ? null : earlier.get(step.id());
-      long gain =
-          Math.min(
-              left,
-              figure.applyAsLong(step) - (was == null ? 0 : Math.max(0, figure.applyAsLong(was))));
-      if (gain > 0) {
-        count.accept(step, gain);
-        left -= gain;
+      if (step.type() == SpanType.GENERATION && generations.of(step) > 0) {
+        generationTime
+            .of(project, step.countedModel(), "")
+            .record(step.durationNanos(), TimeUnit.NANOSECONDS);
+      }
+      if (step.type() == SpanType.TOOL && tools.of(step) > 0) {
+        toolTime
+            .of(project, step.toolName(), server(step))
+            .record(step.durationNanos(), TimeUnit.NANOSECONDS);
+      }
+      if (step.outcome() == Outcome.FAILED && errors.of(step) > 0) {
+        toolErrors.of(project, step.toolName(), server(step)).increment();
+      }
+      for (int i = 0; step.counted().isKnown() && i < amounts.size(); i++) {
+        long gain = gains.get(i).of(step);
+        if (gain > 0) {
+          Step agent = step.agent();
+          amounts
+              .get(i)
+              .series()
+              .of(project, agent == null ? summary.agentId() : agent.agentId(), step.countedModel())
+              .increment(gain * amounts.get(i).unit());
+        }
       }
     }
   }
 
-  private static long sum(Collection<Step> steps, ToLongFunction<Step> figure) {
-    return steps.stream().mapToLong(figure).filter(each -> each > 0).sum();
+  private static long generations(Step step) {
+    return step.type() == SpanType.GENERATION ? 1 : 0;
+  }
+
+  private static long tools(Step step) {
+    return step.type() == SpanType.TOOL ? 1 : 0;
+  }
+
+  private static long toolErrors(Step step) {
+    return step.outcome() == Outcome.FAILED ? tools(step) : 0;
   }
 
   private static String server(Step tool) {

@@ -3,6 +3,7 @@ package dev.turngate.assemble;
 import dev.turngate.assemble.OpenTurns.Due;
 import dev.turngate.assemble.OpenTurns.Reason;
 import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Envelope;
@@ -14,16 +15,13 @@ import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.route.Routes;
 import dev.turngate.turn.Compressed;
-import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
@@ -32,14 +30,11 @@ import java.util.function.Supplier;
 /**
  * Reads the intake journal, keeps the open turns, and releases each when it is due.
  *
- * <p>Nothing in memory is needed after a crash. The intake cursor stays before the oldest record of
- * any open turn, and each revision names the intake it covers, so a start replays from the cursor
- * and skips what is covered. Nothing closes during that replay, and the turns it finds get fresh
- * deadlines: while the gateway was down, a sender's silence meant nothing. After it, deadlines run
- * on arrival time, so falling behind splits no turn either.
- *
- * <p>A shared journal grew meanwhile, maybe by much. There the replay ends where the last owner had
- * got to, and all of it runs on arrival time.
+ * <p>Nothing in memory is needed after a crash: a {@link Replay} finds it again. Nothing closes
+ * meanwhile, and the turns that it finds get fresh deadlines: while the gateway was down, a
+ * sender's silence meant nothing. After it, deadlines run on arrival time, so falling behind splits
+ * no turn either. A shared journal was open to senders all along, so there all of it runs on
+ * arrival time.
  */
 public final class Assembler implements AutoCloseable {
   public static final String CURSOR = "assemble";
@@ -61,15 +56,10 @@ public final class Assembler implements AutoCloseable {
 
   private final AssemblyMeters meters;
 
-  /** Until the replay ends: for each turn, the last intake record that its revisions cover. */
-  private Map<TurnKey, Long> covered = new HashMap<>();
+  private final Replay replay;
 
-  /** The revisions from before the start that are yet to be recalled. */
-  private final Journal.Reader history;
-
-  private volatile long replayEnd;
   private int countedTurns;
-  private boolean recalled;
+
   private boolean wasCutOff;
   private long wallMillis;
   private long setBackMillis;
@@ -105,12 +95,9 @@ public final class Assembler implements AutoCloseable {
     cursor = intake.cursor(CURSOR, intake.start());
     reader = intake.read(cursor.offset());
     position = reader.position();
-    replayEnd =
-        !intake.isShared()
-            ? intake.end()
-            : cursor.note().isEmpty() ? 0 : Long.parseLong(cursor.note());
+
     Journal.Cursor kept = turns.cursor(CURSOR, turns.start());
-    history = turns.read(kept.offset());
+    replay = new Replay(intake, cursor, turns.read(kept.offset()));
     open = new OpenTurns(context.settings());
     buffer =
         new TurnBuffer(
@@ -126,15 +113,14 @@ public final class Assembler implements AutoCloseable {
 
   /** For any thread. */
   public long lagBytes() {
-    return intake.bytesBetween(Math.max(position, replayEnd), intake.end());
+    return intake.bytesBetween(Math.max(position, replay.end()), intake.end());
   }
 
   /**
    * Does a bounded amount of work, and returns whether more is waiting. Safe to repeat on error.
    */
   public boolean step() throws IOException {
-    if (!recalled) {
-      recall();
+    if (replay.recall(closed, STEP_BYTES)) {
       return true;
     }
     outbox.flush();
@@ -142,8 +128,8 @@ public final class Assembler implements AutoCloseable {
     long end = intake.end();
     read();
     boolean caughtUp = reader.position() >= end;
-    if (reader.position() >= replayEnd && isInTouch()) {
-      covered = Map.of();
+    if (reader.position() >= replay.end() && isInTouch()) {
+      replay.finish();
       nowMillis = caughtUp ? Math.max(nowMillis, wallMillis + setBackMillis) : nowMillis;
       closed.expire(nowMillis, context.lateBytes().getAsLong());
       releaseDue();
@@ -184,42 +170,24 @@ public final class Assembler implements AutoCloseable {
     reader.await(timeout);
   }
 
-  private void recall() throws IOException {
-    for (long bytes = 0; bytes < STEP_BYTES; ) {
-      Journal.Entry entry = history.next();
-      if (entry == null) {
-        recalled = true;
-        history.close();
-        return;
-      }
-      bytes += entry.bytes.length;
-      Parcel parcel = Parcel.decode(entry.bytes);
-      closed.note(parcel, entry.offset, entry.next);
-      if (parcel.intakeEnd() > cursor.offset()) {
-        covered.merge(parcel.key(), parcel.coveredIntake(), Math::max);
-        replayEnd = Math.min(intake.end(), Math.max(replayEnd, parcel.coveredIntake() + 1));
-      }
-    }
-  }
-
   private void read() throws IOException {
     for (long bytes = 0; bytes < STEP_BYTES; ) {
       Journal.Entry entry = reader.next();
       if (entry == null) {
         return;
       }
-      bytes += entry.bytes.length;
+      bytes += entry.bytes().length();
       accept(entry);
     }
   }
 
   private void accept(Journal.Entry entry) {
-    IntakeRecord record = IntakeRecord.decode(entry.bytes);
+    IntakeRecord record = IntakeRecord.decode(entry.bytes());
     var key = new TurnKey(record.project().intern(), record.traceId());
-    boolean replayed = entry.offset < replayEnd;
+    boolean replayed = entry.offset() < replay.end();
     boolean copy = record.origin() != IntakeRecord.ORIGINAL;
-    long origin = copy ? record.origin() : entry.offset;
-    if (replayed ? origin <= covered.getOrDefault(key, -1L) : copy) {
+    long origin = copy ? record.origin() : entry.offset();
+    if (replayed ? replay.covers(key, origin) : copy) {
       return;
     }
     long arrival = Math.min(record.arrivalMillis(), wallMillis) + setBackMillis;
@@ -253,14 +221,15 @@ public final class Assembler implements AutoCloseable {
             ? List.of()
             : Requests.items(record.payload());
     OpenTurn turn = open.open(key, nowMillis);
-    if (turn.hold(new OpenTurn.Held(origin, entry.offset, entry.bytes.length, spans.size()))) {
+    if (turn.hold(
+        new OpenTurn.Held(origin, entry.offset(), entry.bytes().length(), spans.size()))) {
       for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
         turn.sawEntry = SpanView.isEntry(spans.get(i));
       }
-      meters.recovered.increment(entry.offset < replayEnd ? spans.size() : 0);
+      meters.recovered.increment(entry.offset() < replay.end() ? spans.size() : 0);
       meters.openSpans.addAndGet(spans.size());
-      meters.openBytes.addAndGet(entry.bytes.length);
-      buffer.add(turn, entry.bytes);
+      meters.openBytes.addAndGet(entry.bytes().length());
+      buffer.add(turn, entry.bytes());
       open.grew(turn, nowMillis);
       previews.grew(turn);
     }
@@ -269,23 +238,24 @@ public final class Assembler implements AutoCloseable {
   /** Reads them, and reports those that are read for the first time. */
   private List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
     List<Span> spans = buffer.spans(turn, part);
-    report(
-        turn.key.project(),
-        spans.stream().filter(span -> span.facts().isSpan()).skip(turn.reported).toList());
-    turn.reported = Math.max(turn.reported, part.stream().mapToLong(OpenTurn.Held::spans).sum());
-    return spans;
-  }
-
-  /** Spans under one envelope lie side by side. */
-  private void report(String project, List<Span> spans) {
+    long seen = 0;
     for (int from = 0, to = 0; from < spans.size(); from = to) {
       Envelope envelope = spans.get(from).item().envelope();
+      int news = 0;
       int recognised = 0;
       for (; to < spans.size() && spans.get(to).item().envelope() == envelope; to++) {
-        recognised += spans.get(to).facts().type() == SpanType.OTHER ? 0 : 1;
+        Facts facts = spans.get(to).facts();
+        if (facts.isSpan() && seen++ >= turn.reported) {
+          news++;
+          recognised += facts.type() == SpanType.OTHER ? 0 : 1;
+        }
       }
-      context.arrivals().came(project, envelope, to - from, recognised);
+      if (news > 0) {
+        context.arrivals().came(turn.key.project(), envelope, news, recognised);
+      }
     }
+    turn.reported = Math.max(turn.reported, seen);
+    return spans;
   }
 
   /** A turn that has been released is in the store for good, and does not open there again. */
@@ -360,19 +330,10 @@ public final class Assembler implements AutoCloseable {
     try {
       long offset =
           Compaction.run(open.all(), intake, reader.position(), caughtUp || !intake.isShared());
-      cursor.commit(offset, intake.isShared() ? Long.toString(endOfOpenRecords()) : "");
+      cursor.commit(offset, replay.note(open.all()));
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
-  }
-
-  /** How far the next owner must replay to find every open turn's latest copies. */
-  private long endOfOpenRecords() {
-    return open.all().stream()
-        .flatMap(turn -> turn.records.stream())
-        .mapToLong(record -> record.offset() + 1)
-        .max()
-        .orElse(0);
   }
 
   /** After the last step. */
@@ -385,8 +346,6 @@ public final class Assembler implements AutoCloseable {
     }
     meters.openTurns.addAndGet(-countedTurns);
     reader.close();
-    if (!recalled) {
-      history.close();
-    }
+    replay.close();
   }
 }

@@ -76,6 +76,10 @@ final class Chunks {
       List<Facts> facts,
       RequestWriter request,
       LongFunction<Facts> resolved) {
+    int spans = 0;
+    for (Facts each : facts) {
+      spans += each.isSpan() ? 1 : 0;
+    }
     Compressed standard =
         kind.isNews() && routes.normalizesAny(takers.keySet())
             ? FactsCodec.encode(
@@ -88,7 +92,7 @@ final class Chunks {
         new Chunk(
             kind,
             takers,
-            (int) facts.stream().filter(Facts::isSpan).count(),
+            spans,
             FactsCodec.encode(facts),
             standard,
             Compressed.of(request.finish())));

@@ -1,6 +1,7 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
@@ -73,7 +74,7 @@ final class ClosedTurns {
     for (int slot = index.latest(index.hash(key));
         slot != RevisionIndex.NONE && spans < Versions.MAX_SPANS;
         slot = index.before(slot)) {
-      byte[] bytes = turns.get(index.offset(slot));
+      Slice bytes = turns.get(index.offset(slot));
       if (bytes != null
           && Parcel.decode(bytes) instanceof Revision revision
           && revision.key().equals(key)) {

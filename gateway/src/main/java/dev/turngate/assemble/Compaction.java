@@ -1,6 +1,7 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.receive.IntakeRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,7 +61,7 @@ final class Compaction {
     var copies = new ArrayList<ByteBuffer>();
     for (Start start : starts) {
       for (OpenTurn.Held record : start.turn().records) {
-        byte[] bytes = intake.get(record.offset());
+        Slice bytes = intake.get(record.offset());
         if (bytes == null) {
           return false;
         }

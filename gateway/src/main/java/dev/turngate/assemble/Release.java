@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +30,7 @@ final class Release {
   private final Versions versions = new Versions();
   private final Turn turn;
   private final int arrived;
+  private final int freshSpans;
   private final List<Span> fresh = new ArrayList<>();
   private final List<Span> changed = new ArrayList<>();
 
@@ -46,7 +46,6 @@ final class Release {
   private final boolean isForgotten;
 
   private Map<String, Integer> takers = Map.of();
-  private final Map<Long, Step> steps = new HashMap<>();
 
   /** There must be at least one span. */
   Release(OpenTurn open, List<Span> spans, ClosedTurns closed, Routes routes) throws IOException {
@@ -64,28 +63,41 @@ final class Release {
         });
     earlier =
         versions.size() > (versions.has(0) ? 1 : 0) ? new Turn(open.key.traceId(), versions) : null;
-    Set<Long> passedOn =
-        spans.stream()
-            .filter(Span::passedOn)
-            .map(span -> span.facts().spanId())
-            .collect(Collectors.toSet());
-    passedOn.removeIf(versions::has);
-    if (!passedOn.isEmpty()) { // Their first versions may be here too, and have yet to go out.
+    Set<Long> forgotten = forgotten(spans);
+    isForgotten = !forgotten.isEmpty();
+    boolean isNew = versions.size() == 0 && !isForgotten;
+    for (Span span : spans) {
+      long id = span.facts().spanId();
+      (!isNew && (versions.has(id) || forgotten.contains(id)) ? changed : fresh).add(span);
+    }
+    for (Span span : spans) {
+      versions.offer(span.facts());
+    }
+    if (!isNew || versions.size() < spans.size()) {
+      fresh.removeIf(span -> !versions.won(span.facts()));
+      changed.removeIf(span -> !versions.won(span.facts()));
+    }
+    freshSpans = count(fresh);
+    turn = new Turn(open.key.traceId(), versions);
+  }
+
+  /**
+   * The spans whose source has handed over an earlier version, which is neither remembered nor
+   * here.
+   */
+  private Set<Long> forgotten(List<Span> spans) {
+    Set<Long> ids = new HashSet<>();
+    for (Span span : spans) {
+      if (span.passedOn() && !versions.has(span.facts().spanId())) {
+        ids.add(span.facts().spanId());
+      }
+    }
+    if (!ids.isEmpty()) {
       spans.stream()
           .filter(span -> !span.passedOn())
-          .forEach(span -> passedOn.remove(span.facts().spanId()));
+          .forEach(span -> ids.remove(span.facts().spanId()));
     }
-    isForgotten = !passedOn.isEmpty();
-    for (Span span : spans) {
-      (versions.has(span.facts().spanId()) || passedOn.contains(span.facts().spanId())
-              ? changed
-              : fresh)
-          .add(span);
-    }
-    spans.forEach(span -> versions.offer(span.facts()));
-    fresh.removeIf(span -> !versions.won(span.facts()));
-    changed.removeIf(span -> !versions.won(span.facts()));
-    turn = new Turn(open.key.traceId(), versions);
+    return ids;
   }
 
   /** Repeats alone leave nothing to wait for. */
@@ -95,7 +107,7 @@ final class Release {
 
   /** How many spans have an id that was not seen before. */
   int freshSpans() {
-    return count(fresh);
+    return freshSpans;
   }
 
   int repeatedSpans() {
@@ -103,7 +115,11 @@ final class Release {
   }
 
   private static int count(List<Span> spans) {
-    return (int) spans.stream().filter(span -> span.facts().isSpan()).count();
+    int count = 0;
+    for (Span span : spans) {
+      count += span.facts().isSpan() ? 1 : 0;
+    }
+    return count;
   }
 
   void count(AgentMeters meters, Revision.Kind kind) {
@@ -233,10 +249,7 @@ final class Release {
   }
 
   private Facts resolved(long spanId) {
-    if (steps.isEmpty()) {
-      turn.steps().forEach(step -> steps.put(step.id(), step));
-    }
-    return Objects.requireNonNull(steps.get(spanId)).resolved();
+    return Objects.requireNonNull(turn.step(spanId)).resolved();
   }
 
   private Facts uncounted(long spanId) {

@@ -4,7 +4,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Envelopes;
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.TurnKey;
@@ -28,12 +31,18 @@ import org.jspecify.annotations.Nullable;
 final class TurnBuffer {
   private static final int RECORD_OVERHEAD_BYTES = 100;
 
+  private static final int MAX_DESK_BYTES = 1 << 20;
+
   private record Entry(List<ByteBuf> records, int weight) {}
 
   private final Journal intake;
   private final Dialects dialects;
   private final Cache<TurnKey, Entry> cache;
   private final Runnable countReadBack;
+  private final Envelopes envelopes = new Envelopes();
+
+  /** Where the records of a turn of usual size are read. */
+  private byte[] desk = new byte[0];
 
   TurnBuffer(Journal intake, Dialects dialects, long maxBytes, Runnable countReadBack) {
     this.intake = intake;
@@ -49,42 +58,59 @@ final class TurnBuffer {
   }
 
   /** Adds the record that the turn has just been given. */
-  void add(OpenTurn turn, byte[] record) {
+  void add(OpenTurn turn, Slice record) {
     Entry known = cache.getIfPresent(turn.key);
     if (known != null || turn.records.size() == 1) {
       List<ByteBuf> records = known == null ? new ArrayList<>(2) : known.records();
-      records.add(PooledByteBufAllocator.DEFAULT.directBuffer(record.length).writeBytes(record));
+      records.add(
+          PooledByteBufAllocator.DEFAULT
+              .directBuffer(record.length())
+              .writeBytes(record.array(), record.offset(), record.length()));
       long weight = turn.bytes + (long) records.size() * RECORD_OVERHEAD_BYTES;
       cache.put(turn.key, new Entry(records, (int) Math.min(weight, Integer.MAX_VALUE)));
     }
   }
 
+  /** Their bytes hold until the next call. */
   List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
-    var spans = new ArrayList<Span>();
-    for (byte[] bytes : records(turn, part)) {
+    var spans = new ArrayList<Span>((int) Math.min(turn.spans, TurnSettings.MAX_PART_SPANS));
+    for (Slice bytes : records(turn, part)) {
       IntakeRecord record = IntakeRecord.decode(bytes);
       boolean passedOn = record.kind() == IntakeRecord.Kind.AMENDMENTS;
-      Requests.forEach(
-          record.payload(),
-          item ->
-              spans.add(
-                  new Span(item, dialects.read(new SpanView(item), record.revision()), passedOn)));
+      for (Item item : Requests.items(record.payload(), envelopes)) {
+        spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), passedOn));
+      }
     }
     return spans;
   }
 
-  private List<byte[]> records(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
+  private List<Slice> records(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
     Entry known = cache.getIfPresent(turn.key);
     if (known != null && part.size() == turn.records.size()) {
-      return known.records().stream().map(ByteBufUtil::getBytes).toList();
+      return onHeap(known.records(), turn.bytes);
     }
     forget(turn);
     countReadBack.run();
-    var records = new ArrayList<byte[]>();
+    var records = new ArrayList<Slice>();
     for (OpenTurn.Held record : part) {
       Optional.ofNullable(intake.get(record.offset())).ifPresent(records::add);
     }
     return records;
+  }
+
+  private List<Slice> onHeap(List<ByteBuf> records, long bytes) {
+    if (bytes > MAX_DESK_BYTES) {
+      return records.stream().map(record -> Slice.of(ByteBufUtil.getBytes(record))).toList();
+    }
+    desk = bytes > desk.length ? new byte[(int) Math.min(2 * bytes, MAX_DESK_BYTES)] : desk;
+    var copies = new ArrayList<Slice>(records.size());
+    int at = 0;
+    for (ByteBuf record : records) {
+      record.getBytes(0, desk, at, record.readableBytes());
+      copies.add(new Slice(desk, at, record.readableBytes()));
+      at += record.readableBytes();
+    }
+    return copies;
   }
 
   void resize(long maxBytes) {

@@ -1,16 +1,14 @@
 package dev.turngate.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turngate.config.ConfigFile;
+import dev.turngate.content.Trees;
 import dev.turngate.gateway.Gateway;
 import dev.turngate.gateway.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -62,12 +60,13 @@ final class Demo implements Callable<Integer> {
                   scratch.close();
                 }));
     URI url = Objects.requireNonNull(gateway.urls().get("http"));
-    var client = new Client(url, HttpClient.newHttpClient(), new ObjectMapper());
+    var client = new Remote();
+    client.url = url.toString();
     int turns = 0;
     for (String recording : RECORDINGS) {
-      turns += client.send(recording);
+      turns += send(recording, client);
     }
-    print(client.awaitSessions(turns));
+    print(awaitSessions(turns, client));
     if (exit) {
       return 0;
     }
@@ -106,47 +105,40 @@ final class Demo implements Callable<Integer> {
     }
   }
 
-  private record Client(URI url, HttpClient http, ObjectMapper json) {
-    /** Returns how many turns the recording has. */
-    int send(String recording) throws IOException, InterruptedException {
-      JsonNode listing = json.readTree(resource(recording, "case.json"));
-      for (JsonNode request : listing.path("requests")) {
-        byte[] body = resource(recording, request.path("file").asText());
-        call(
-            HttpRequest.newBuilder(url.resolve(request.path("path").asText()))
-                .header("Content-Type", request.path("content_type").asText())
-                .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
-      }
-      return listing.path("turns").size();
+  /** Returns how many turns the recording has. */
+  private static int send(String recording, Remote gateway)
+      throws IOException, InterruptedException {
+    JsonNode listing = Trees.JSON.readTree(resource(recording, "case.json"));
+    for (JsonNode request : listing.path("requests")) {
+      byte[] body = resource(recording, request.path("file").asText());
+      gateway
+          .open(
+              gateway
+                  .request(request.path("path").asText())
+                  .header("Content-Type", request.path("content_type").asText())
+                  .POST(HttpRequest.BodyPublishers.ofByteArray(body)))
+          .close();
     }
+    return listing.path("turns").size();
+  }
 
-    JsonNode awaitSessions(int turns) throws IOException, InterruptedException {
-      for (long deadline = System.nanoTime() + PATIENCE.toNanos(); System.nanoTime() < deadline; ) {
-        var list = HttpRequest.newBuilder(url.resolve("/v1/agents/sessions?order=asc"));
-        JsonNode sessions = json.readTree(call(list)).path("data");
-        if (!sessions.findValuesAsText("status").contains("in_progress")
-            && sessions.findValues("turns").stream().mapToInt(JsonNode::asInt).sum() >= turns) {
-          return sessions;
-        }
-        Thread.sleep(100);
+  private static JsonNode awaitSessions(int turns, Remote gateway)
+      throws IOException, InterruptedException {
+    for (long deadline = System.nanoTime() + PATIENCE.toNanos();
+        System.nanoTime() < deadline;
+        Thread.sleep(100)) {
+      JsonNode sessions = gateway.get(Remote.SESSIONS + "?order=asc").path("data");
+      if (!sessions.findValuesAsText("status").contains("in_progress")
+          && sessions.findValues("turns").stream().mapToInt(JsonNode::asInt).sum() >= turns) {
+        return sessions;
       }
-      throw new IOException("the recorded turns did not reach the store");
     }
+    throw new IOException("the recorded turns did not reach the store");
+  }
 
-    private String call(HttpRequest.Builder request) throws IOException, InterruptedException {
-      var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-      if (response.statusCode() != 200) {
-        throw new IOException(
-            "the gateway answered " + response.statusCode() + ": " + response.body());
-      }
-      return response.body();
-    }
-
-    private static byte[] resource(String recording, String file) throws IOException {
-      try (InputStream in =
-          Demo.class.getResourceAsStream("/recordings/" + recording + "/" + file)) {
-        return Objects.requireNonNull(in).readAllBytes();
-      }
+  private static byte[] resource(String recording, String file) throws IOException {
+    try (InputStream in = Demo.class.getResourceAsStream("/recordings/" + recording + "/" + file)) {
+      return Objects.requireNonNull(in).readAllBytes();
     }
   }
 }

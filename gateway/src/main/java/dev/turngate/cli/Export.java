@@ -1,11 +1,9 @@
 package dev.turngate.cli;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.turngate.content.Trees;
 import dev.turngate.http.Outbound;
-import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.MalformedException;
-import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.SpanView;
@@ -134,14 +132,10 @@ final class Export implements Callable<Integer> {
 
   private void write(List<String> sessions, OutputStream stream)
       throws IOException, InterruptedException {
-    JsonGenerator out = JsonToProto.JSON.createGenerator(stream);
-    out.writeStartObject();
-    out.writeArrayFieldStart("resourceSpans");
-    read(sessions, request -> ProtoToJson.writeResources(request, Signal.TRACES.request(), out));
-    out.writeEndArray();
-    out.writeEndObject();
-    out.writeRaw('\n');
-    out.flush();
+    var out = new JsonRequest(stream);
+    read(sessions, out::add);
+    out.finish();
+    stream.write('\n');
   }
 
   private void read(List<String> sessions, TraceFile.Sink sink)

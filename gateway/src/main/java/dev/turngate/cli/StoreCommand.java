@@ -9,7 +9,6 @@ import dev.turngate.store.StoreCopy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,13 +42,7 @@ final class StoreCommand {
     PostgresUrl url =
         to != null
             ? new PostgresUrl(to, null, System.getenv("PGPASSWORD"))
-            : config.exporters().stream()
-                .map(
-                    each ->
-                        each.type() instanceof ExporterConfig.Sessions store ? store.url() : null)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+            : config.store().map(ExporterConfig.Sessions::url).orElse(null);
     if (url == null || !url.isValid()) {
       throw new ConfigException(
           "give --to jdbc:postgresql://HOST:PORT/DATABASE, or a --config whose sessions exporter has a url");

@@ -49,6 +49,15 @@ public record Config(
    */
   public record Limits(long maxBytes, long minFreeBytes, @Nullable KafkaSettings kafka) {}
 
+  /** The one exporter that is the session store, if there is one. */
+  public Optional<ExporterConfig.Sessions> store() {
+    return exporters.stream()
+        .map(ExporterConfig::type)
+        .filter(ExporterConfig.Sessions.class::isInstance)
+        .map(ExporterConfig.Sessions.class::cast)
+        .findFirst();
+  }
+
   public Routes routing() {
     return new Routes(
         routes,

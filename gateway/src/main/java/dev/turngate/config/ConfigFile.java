@@ -1,7 +1,6 @@
 package dev.turngate.config;
 
 import dev.turngate.assemble.TurnSettings;
-import dev.turngate.http.Listener;
 import dev.turngate.route.Route;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -10,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a configuration. Every method throws {@link ConfigException} for a mistake in it. */
 public final class ConfigFile {
@@ -46,15 +44,15 @@ public final class ConfigFile {
     Set<String> routed =
         routes.stream().flatMap(route -> route.to().stream()).collect(Collectors.toSet());
     Set<Role> roles = ClusterSections.roles(root, exporters);
+    ListenerSections.Otlp otlp = ListenerSections.otlp(root);
     return new Config(
         root.get("data_dir").hasValue() ? Values.path(root.get("data_dir")) : Path.of("data"),
         limits(root.get("journal")),
         roles,
-        roles.contains(Role.RECEIVE)
-            && (!root.get("receivers").isListed() || root.get("receivers").get("otlp").isListed()),
+        roles.contains(Role.RECEIVE) && otlp.isOn(),
         OpenAiSection.read(root.get("receivers").get("openai")),
-        http(root),
-        ListenerSections.receiver(root.get("receivers"), "grpc", 4317),
+        otlp.http(),
+        otlp.grpc(),
         ListenerSections.apart(root.get("api")),
         ListenerSections.apart(root.get("metrics")),
         AuthSection.read(root.get("auth")),
@@ -63,15 +61,6 @@ public final class ConfigFile {
         routes,
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
-  }
-
-  /** Without the OTLP receiver, its port is still where the API is, unless that has its own. */
-  private static @Nullable Listener http(Setting root) {
-    Setting receivers = root.get("receivers");
-    Listener listener = ListenerSections.receiver(receivers, "http", 4318);
-    return receivers.isListed() && !receivers.get("otlp").isListed() && root.get("api").isListed()
-        ? null
-        : listener;
   }
 
   private static TurnSettings turns(Setting turns) {

@@ -25,21 +25,22 @@ public record ExporterConfig(
 
   /** The settings that depend on its type. */
   public sealed interface Type {
-    Set<Signal> signals();
+    /** The signals that it passes on as they come. */
+    Set<Signal> forwards();
   }
 
   /** The session store, in PostgreSQL if it has a URL. */
   public record Sessions(Retention retention, @Nullable PostgresUrl url) implements Type {
     @Override
-    public Set<Signal> signals() {
-      return Set.of(Signal.TRACES, Signal.LOGS);
+    public Set<Signal> forwards() {
+      return Set.of();
     }
   }
 
   /** A file of JSON lines. */
   public record File(FileExporter.Settings settings) implements Type {
     @Override
-    public Set<Signal> signals() {
+    public Set<Signal> forwards() {
       return settings.signals();
     }
   }
@@ -47,7 +48,7 @@ public record ExporterConfig(
   /** An OTLP/HTTP destination. */
   public record OtlpHttp(OtlpHttpExporter.Settings settings) implements Type {
     @Override
-    public Set<Signal> signals() {
+    public Set<Signal> forwards() {
       return settings.urls().keySet();
     }
   }
@@ -55,7 +56,7 @@ public record ExporterConfig(
   /** Standard output. */
   public record Debug(DebugExporter exporter) implements Type {
     @Override
-    public Set<Signal> signals() {
+    public Set<Signal> forwards() {
       return exporter.signals();
     }
   }

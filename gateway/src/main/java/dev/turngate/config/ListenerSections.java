@@ -15,16 +15,29 @@ final class ListenerSections {
 
   private ListenerSections() {}
 
-  /** One protocol under {@code receivers}. Null if others are listed without it. */
-  static @Nullable Listener receiver(Setting receivers, String name, int defaultPort) {
-    Setting otlp = receivers.allow("otlp", "openai").get("otlp");
-    Setting protocols = otlp.allow("protocols").get("protocols").allow("http", "grpc");
+  /**
+   * The OTLP receiver's ports.
+   *
+   * @param http without the receiver, still where the API and the metrics are
+   */
+  record Otlp(boolean isOn, @Nullable Listener http, @Nullable Listener grpc) {}
+
+  static Otlp otlp(Setting root) {
+    Setting receivers = root.get("receivers").allow("otlp", "openai");
     if (receivers.isListed() && receivers.entries().isEmpty()) {
       throw receivers.error("lists no receiver; allowed here: otlp, openai");
     }
-    if (receivers.isListed() && !otlp.isListed() && !name.equals("http")) {
-      return null; // The API and the metrics still need the HTTP port.
-    }
+    Setting otlp = receivers.get("otlp");
+    Setting protocols = otlp.allow("protocols").get("protocols").allow("http", "grpc");
+    boolean isOn = otlp.isListed() || !receivers.isListed();
+    return new Otlp(
+        isOn,
+        isOn || !root.get("api").isListed() ? protocol(protocols, "http", 4318) : null,
+        isOn ? protocol(protocols, "grpc", 4317) : null);
+  }
+
+  /** Null if others are listed without it. */
+  private static @Nullable Listener protocol(Setting protocols, String name, int defaultPort) {
     Setting protocol = protocols.get(name);
     if (!protocol.isListed() && !protocols.entries().isEmpty()) {
       return null;

@@ -31,7 +31,8 @@ final class OpenAiSection {
         Values.texts(section.get("agent_ids"), ".+", "an agent's id"),
         project.hasValue()
             ? project.as(
-                text -> text.matches("[\\w.-]{1,64}") ? text : null, "a project of this gateway")
+                text -> Grant.PROJECT_NAME.matcher(text).matches() ? text : null,
+                "a project of this gateway")
             : Grant.DEFAULT_PROJECT,
         Values.positiveDuration(section.get("interval"), Duration.ofSeconds(30)),
         Values.duration(section.get("usage_wait"), Duration.ofMinutes(2)),

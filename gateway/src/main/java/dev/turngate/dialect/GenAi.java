@@ -79,7 +79,9 @@ final class GenAi implements Dialect {
   /** What follows the operation in a span named "operation subject". */
   static @Nullable String nameAfter(String operation, Reading span) {
     String name = span.span().name();
-    return name.startsWith(operation + " ") ? name.substring(operation.length() + 1) : null;
+    return name.startsWith(operation) && name.startsWith(" ", operation.length())
+        ? name.substring(operation.length() + 1)
+        : null;
   }
 
   private static void readAgent(Reading span) {
@@ -96,7 +98,9 @@ final class GenAi implements Dialect {
 
   private static void readTool(Reading span) {
     span.read(Fact.TOOL_NAME, TOOL_NAME);
-    span.set(Fact.TOOL_NAME, nameAfter("execute_tool", span));
+    if (span.get(Fact.TOOL_NAME) == null) {
+      span.set(Fact.TOOL_NAME, nameAfter("execute_tool", span));
+    }
     span.read(Fact.TOOL_CALL_ID, TOOL_CALL_ID);
     span.set(Fact.TOOL_TYPE, toolType(span));
   }

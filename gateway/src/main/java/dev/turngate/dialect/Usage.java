@@ -1,5 +1,7 @@
 package dev.turngate.dialect;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Token counts, each negative when unknown. Input includes cached tokens, read and written, and
  * output includes reasoning tokens.
@@ -96,6 +98,11 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
         cacheRead - Math.max(0, part.cacheRead),
         cacheWrite - Math.max(0, part.cacheWrite),
         reasoning - Math.max(0, part.reasoning));
+  }
+
+  /** Null for a count that is unknown. */
+  public static @Nullable Long orNull(long count) {
+    return count < 0 ? null : count;
   }
 
   /** The sum of the counts that are known. */

@@ -2,6 +2,7 @@ package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
@@ -82,9 +83,9 @@ final class Batcher {
 
   /** Returns the batch so far if this entry has to start the next. */
   private @Nullable Batch gather(Journal.Entry entry) {
-    Parcel parcel = Parcel.decode(entry.bytes);
+    Parcel parcel = Parcel.decode(Slice.of(entry.bytes().copy()));
     Batch full = null;
-    boolean due = parcel.signal() == signal && !isDone(parcel, entry.offset);
+    boolean due = parcel.signal() == signal && !isDone(parcel, entry.offset());
     if (due && !takes(parcel)) {
       unrouted +=
           parcel instanceof Revision revision && revision.kind() == Revision.Kind.RESENT
@@ -94,10 +95,10 @@ final class Batcher {
       int size = parcel.body().plainBytes();
       full = bytes > 0 && bytes + size > exporter.batchBytes() ? cut() : null;
       timeMillis = gathered.isEmpty() ? parcel.timeMillis() : timeMillis;
-      gathered.put(entry.offset, parcel);
+      gathered.put(entry.offset(), parcel);
       bytes += size + 1; // A parcel with facts alone has no body, yet makes a batch.
     }
-    to = entry.next;
+    to = entry.next();
     return full;
   }
 

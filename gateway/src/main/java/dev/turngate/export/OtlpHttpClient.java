@@ -9,24 +9,22 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.Text;
 import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Posts one request and says what the answer means. It follows no redirect. */
 final class OtlpHttpClient {
-  private static final int MAX_REPLY_BYTES = 64 << 10;
+
   private static final int MAX_MESSAGE_CHARS = 300;
   private static final int MIN_SECRET_CHARS = 4;
 
@@ -45,7 +43,8 @@ final class OtlpHttpClient {
   OtlpHttpClient(OtlpHttpExporter.Settings settings, Clock clock) throws IOException {
     this.settings = settings;
     this.clock = clock;
-    var builder = Outbound.client(settings.timeout(), settings.proxy());
+    // Its steps are short, and cost less than handing each to another thread.
+    var builder = Outbound.client(settings.timeout(), settings.proxy()).executor(Runnable::run);
     if (settings.caFile() != null) {
       builder.sslContext(Trust.only(settings.caFile()));
     }
@@ -54,12 +53,11 @@ final class OtlpHttpClient {
 
   /** Throws for whatever time or an operator may mend, a wrong key or path included. */
   Answer post(Signal signal, Slice body) throws IOException, InterruptedException {
-    var reply = new ByteArrayOutputStream();
-    HttpResponse<Void> response = exchange(request(signal, body), reply);
+    HttpResponse<Slice> response = exchange(request(signal, body));
     int status = response.statusCode();
     if (status / 100 == 2) {
       String type = response.headers().firstValue("content-type").orElse("");
-      return accepted(signal, Slice.of(reply.toByteArray()), Encoding.ofContentType(type));
+      return accepted(signal, response.body(), Encoding.ofContentType(type));
     }
     if (status == 400 || status == 413 || status == 422) {
       return new Answer.Refused(status);
@@ -71,8 +69,8 @@ final class OtlpHttpClient {
   private HttpRequest request(Signal signal, Slice body) {
     var request =
         Outbound.request(Objects.requireNonNull(settings.urls().get(signal)), settings.proxy())
-            .POST(
-                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()));
+            .timeout(settings.timeout())
+            .POST(new WholeBody(body));
     settings.headers().forEach(request::setHeader);
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {
@@ -81,23 +79,19 @@ final class OtlpHttpClient {
     return request.build();
   }
 
-  /** The client's own timeout ends with the headers; this one covers the body too. */
-  private HttpResponse<Void> exchange(HttpRequest request, ByteArrayOutputStream reply)
+  /** A request's own timeout ends with the headers, so the reply gets what is left of it. */
+  private HttpResponse<Slice> exchange(HttpRequest request)
       throws IOException, InterruptedException {
-    var response =
-        client.sendAsync(
-            request,
-            HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                part ->
-                    part.filter(b -> reply.size() < MAX_REPLY_BYTES).ifPresent(reply::writeBytes)));
+    long deadline = System.nanoTime() + settings.timeout().toNanos();
     try {
-      return response.get(settings.timeout().toMillis(), TimeUnit.MILLISECONDS);
-    } catch (ExecutionException e) {
+      return client.send(request, head -> new ShortReply(deadline));
+    } catch (IOException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       throw new Courier.RetryAfter(
-          withoutSecrets(request.uri().getHost() + ": " + e.getCause()), Duration.ZERO);
-    } catch (TimeoutException e) {
-      response.cancel(true);
-      throw new Courier.RetryAfter("no answer within the timeout", Duration.ZERO);
+          e instanceof HttpTimeoutException || cause instanceof TimeoutException
+              ? "no answer within the timeout"
+              : withoutSecrets(request.uri().getHost() + ": " + cause),
+          Duration.ZERO);
     }
   }
 

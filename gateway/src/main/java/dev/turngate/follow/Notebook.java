@@ -3,7 +3,6 @@ package dev.turngate.follow;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.ProtoWriter;
-import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -33,7 +32,7 @@ final class Notebook {
   Map<String, String> load() throws IOException {
     try (Journal.Reader reader = journal.read(cursor.offset())) {
       for (Journal.Entry entry; (entry = reader.next()) != null; records++) {
-        var fields = new Fields(Slice.of(entry.bytes), 2);
+        var fields = new Fields(entry.bytes(), 2);
         notes.compute(fields.text(1), (name, old) -> fields.textOrNull(2));
       }
     }

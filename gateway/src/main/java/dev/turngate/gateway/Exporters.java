@@ -9,7 +9,6 @@ import dev.turngate.export.OtlpHttpExporter;
 import dev.turngate.export.Outlet;
 import dev.turngate.export.Parked;
 import dev.turngate.journal.Journals;
-import dev.turngate.otlp.Signal;
 import dev.turngate.receive.Sieve;
 import dev.turngate.route.Routes;
 import dev.turngate.store.PostgresUrl;
@@ -23,13 +22,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,21 +72,36 @@ final class Exporters implements Closeable {
    * Exporters whose settings are the same run on. If a new one cannot start, all stays as it was.
    */
   synchronized void apply(Config config) throws IOException, InterruptedException {
+    ExporterConfig.Sessions sessions = config.store().orElse(null);
+    boolean exports = roles.contains(Role.EXPORT);
+    SessionStore used =
+        sessions != null && (exports || roles.contains(Role.API)) ? open(sessions) : null;
+    List<Outlet> fresh = replaceOutlets(exports ? config.exporters() : List.of());
+    routes = config.routing();
+    store = used;
+    sieve =
+        new Sieve(
+            config.exporters().stream()
+                .flatMap(each -> each.type().forwards().stream())
+                .collect(Collectors.toSet()),
+            sessions != null);
+    if (sessions != null && used != null && exports) {
+      used.retain(sessions.retention());
+    }
+    config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
+    fresh.forEach(Outlet::start);
+  }
+
+  /** Returns the new ones, which are yet to be started. */
+  private List<Outlet> replaceOutlets(List<ExporterConfig> wanted)
+      throws IOException, InterruptedException {
     Map<ExporterConfig, Outlet> leaving = new HashMap<>(outlets);
-    config.exporters().forEach(leaving::remove);
+    wanted.forEach(leaving::remove);
     stop(leaving.values());
     Map<ExporterConfig, Outlet> next = new LinkedHashMap<>();
     var fresh = new ArrayList<Outlet>();
-    SessionStore used = null;
     try {
-      for (ExporterConfig each : config.exporters()) {
-        if (each.type() instanceof ExporterConfig.Sessions sessions
-            && (roles.contains(Role.EXPORT) || roles.contains(Role.API))) {
-          used = open(sessions);
-        }
-        if (!roles.contains(Role.EXPORT)) {
-          continue;
-        }
+      for (ExporterConfig each : wanted) {
         Outlet outlet = outlets.get(each);
         if (outlet == null) {
           outlet = new Outlet(each.name(), open(each), each.backoff(), source);
@@ -96,13 +110,7 @@ final class Exporters implements Closeable {
         next.put(each, outlet);
       }
     } catch (IOException e) {
-      for (Outlet outlet : fresh) {
-        outlet.release();
-      }
-      for (Outlet outlet : leaving.values()) {
-        outlet.renew();
-        outlet.start();
-      }
+      undo(fresh, leaving.values());
       throw e;
     }
     for (Outlet outlet : leaving.values()) {
@@ -116,10 +124,17 @@ final class Exporters implements Closeable {
       outlet.release();
     }
     outlets = next;
-    routes = config.routing();
-    store = used;
-    note(config);
-    fresh.forEach(Outlet::start);
+    return fresh;
+  }
+
+  private static void undo(List<Outlet> fresh, Collection<Outlet> stopped) throws IOException {
+    for (Outlet outlet : fresh) {
+      outlet.release();
+    }
+    for (Outlet outlet : stopped) {
+      outlet.renew();
+      outlet.start();
+    }
   }
 
   private Exporter open(ExporterConfig config) throws IOException {
@@ -154,19 +169,6 @@ final class Exporters implements Closeable {
           .register(source.meters());
     }
     return known;
-  }
-
-  private void note(Config config) {
-    config.unrouted().forEach(name -> log.warn("No route names exporter {}", name));
-    Set<Signal> forwarded = EnumSet.noneOf(Signal.class);
-    for (ExporterConfig each : config.exporters()) {
-      if (!(each.type() instanceof ExporterConfig.Sessions sessions)) {
-        forwarded.addAll(each.type().signals());
-      } else if (opened != null && roles.contains(Role.EXPORT)) {
-        opened.retain(sessions.retention());
-      }
-    }
-    sieve = new Sieve(forwarded, routes.store() != null);
   }
 
   Routes routes() {

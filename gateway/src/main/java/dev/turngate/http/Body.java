@@ -1,9 +1,9 @@
 package dev.turngate.http;
 
+import dev.turngate.otlp.Slice;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 
 /** A request's bytes on the heap, charged to its lease as they grow. For one thread at a time. */
 public final class Body {
@@ -13,6 +13,7 @@ public final class Body {
   private final Budget.Lease lease;
   private final long expectedBytes;
   private byte[] array = new byte[0];
+  private int capacity;
   private int length;
 
   /** {@code expectedBytes} caps the growth; negative when unknown. */
@@ -28,7 +29,7 @@ public final class Body {
     for (int first = in.read(); first >= 0; first = in.read()) {
       body.reserve(1);
       body.array[body.length++] = (byte) first;
-      body.length += in.readNBytes(body.array, body.length, body.array.length - body.length);
+      body.length += in.readNBytes(body.array, body.length, body.capacity - body.length);
     }
     return body;
   }
@@ -45,11 +46,15 @@ public final class Body {
     if (needed > MAX_BYTES) {
       throw tooLarge();
     }
-    if (needed > array.length) {
-      long generous = Math.max(FIRST_BYTES, array.length * 16L);
-      int capacity = (int) Math.max(needed, Math.min(generous, expectedBytes));
-      lease.add(capacity - array.length);
-      array = Arrays.copyOf(array, capacity);
+    if (needed > capacity) {
+      long generous = Math.max(FIRST_BYTES, capacity * 16L);
+      int wanted = (int) Math.max(needed, Math.min(generous, expectedBytes));
+      lease.add(wanted - capacity);
+      capacity = wanted;
+      byte[] larger = lease.borrow(capacity);
+      System.arraycopy(array, 0, larger, 0, length);
+      lease.giveBack(array);
+      array = larger;
     }
   }
 
@@ -58,19 +63,17 @@ public final class Body {
         Refusal.Reason.TOO_LARGE, "the body is over 64 MiB, as sent or after decompression");
   }
 
-  /** The bytes are its first {@link #length}. */
-  public byte[] array() {
-    return array;
-  }
-
-  public int length() {
-    return length;
+  /** They hold until the lease closes. */
+  public Slice bytes() {
+    return new Slice(array, 0, length);
   }
 
   /** Gives the memory back before the request ends. */
   public void discard() {
-    lease.add(-array.length);
+    lease.add(-capacity);
+    lease.giveBack(array);
     array = new byte[0];
+    capacity = 0;
     length = 0;
   }
 }

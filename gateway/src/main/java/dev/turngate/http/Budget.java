@@ -1,5 +1,7 @@
 package dev.turngate.http;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -7,11 +9,15 @@ import java.util.concurrent.atomic.AtomicLong;
  * are announced, so that an idle connection costs nothing.
  */
 public final class Budget {
+  private static final long MAX_SPARE_BYTES = 32 << 20;
+
   private final long limitBytes;
+  private final Spares spares;
   private final AtomicLong used = new AtomicLong();
 
   public Budget(long limitBytes) {
     this.limitBytes = limitBytes;
+    spares = new Spares(Math.min(MAX_SPARE_BYTES, limitBytes / 8));
   }
 
   public long usedBytes() {
@@ -24,6 +30,7 @@ public final class Budget {
 
   /** One request's share. */
   public final class Lease implements AutoCloseable {
+    private final List<byte[]> borrowed = new ArrayList<>();
     private long held;
 
     /**
@@ -39,8 +46,26 @@ public final class Budget {
       held += bytes;
     }
 
+    /**
+     * An array for bytes that have been charged. It may be longer, may hold an earlier request's
+     * bytes, and goes to another request when the lease closes.
+     */
+    public synchronized byte[] borrow(int length) {
+      byte[] array = spares.take(length);
+      borrowed.add(array);
+      return array;
+    }
+
+    synchronized void giveBack(byte[] array) {
+      if (borrowed.remove(array)) {
+        spares.keep(array);
+      }
+    }
+
     @Override
     public synchronized void close() {
+      borrowed.forEach(spares::keep);
+      borrowed.clear();
       used.addAndGet(-held);
       held = 0;
     }

@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -89,7 +90,7 @@ public final class FileJournal implements Journal, Closeable {
     var frames = new Frames(segment, SCAN_WINDOW_BYTES);
     long intact = segment.base;
     for (Entry entry; (entry = frames.from(intact, segment.end)) != null; ) {
-      intact = entry.next;
+      intact = entry.next();
     }
     if (intact < segment.end) {
       log.warn("Cut {} bytes of an unfinished write off a journal", segment.end - intact);
@@ -198,9 +199,9 @@ public final class FileJournal implements Journal, Closeable {
   }
 
   @Override
-  public byte @Nullable [] get(long offset) throws IOException {
+  public @Nullable Slice get(long offset) throws IOException {
     Segment segment = Objects.requireNonNull(segments.floorEntry(offset)).getValue();
-    byte[] record = new Frames(segment, LOOKUP_WINDOW_BYTES).at(offset, segment.end);
+    Slice record = new Frames(segment, LOOKUP_WINDOW_BYTES).at(offset, segment.end);
     if (record == null) {
       log.error("The record at offset {} in {} is damaged", offset, folder);
     }

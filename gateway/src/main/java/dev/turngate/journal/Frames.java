@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -41,38 +42,49 @@ final class Frames {
   /** The first intact record at or after the offset. */
   Journal.@Nullable Entry from(long offset, long end) throws IOException {
     for (; offset + HEADER_BYTES <= end; offset++) {
-      byte[] record = at(offset, end);
+      Slice record = at(offset, end);
       if (record != null) {
-        return new Journal.Entry(offset, offset + HEADER_BYTES + record.length, record);
+        return new Journal.Entry(offset, offset + HEADER_BYTES + record.length(), record);
       }
     }
     return null;
   }
 
-  /** Null unless an intact frame starts exactly here. */
-  byte @Nullable [] at(long offset, long end) throws IOException {
-    if (offset < windowStart || offset + HEADER_BYTES > windowStart + window.limit()) {
-      windowStart = offset;
-      window.limit(0);
-      int length = (int) Math.min(window.capacity(), end - offset);
-      segment.read(offset, window.array(), 0, length);
-      window.limit(length);
-    }
-    window.position((int) (offset - windowStart));
-    if (window.remaining() < HEADER_BYTES) {
+  /** Null unless an intact frame starts exactly here. The bytes hold until the next call. */
+  @Nullable Slice at(long offset, long end) throws IOException {
+    if (end - offset < HEADER_BYTES) {
       return null;
     }
-    int length = window.getInt();
-    if (window.getInt() != placeCheck(offset, length)
+    int at = load(offset, HEADER_BYTES, end);
+    int length = window.getInt(at);
+    int checksum = window.getInt(at + 2 * Integer.BYTES);
+    if (window.getInt(at + Integer.BYTES) != placeCheck(offset, length)
         || length < 0
         || length > end - offset - HEADER_BYTES) {
       return null;
     }
-    int checksum = window.getInt();
-    byte[] record = new byte[length];
-    int buffered = Math.min(length, window.remaining());
-    window.get(record, 0, buffered);
-    segment.read(offset + HEADER_BYTES + buffered, record, buffered, length - buffered);
-    return checksum(ByteBuffer.wrap(record)) == checksum ? record : null;
+    Slice record;
+    if (length <= window.capacity()) {
+      record = new Slice(window.array(), load(offset + HEADER_BYTES, length, end), length);
+    } else {
+      record = Slice.of(new byte[length]);
+      segment.read(offset + HEADER_BYTES, record.array(), 0, length);
+    }
+    return checksum(record.buffer()) == checksum ? record : null;
+  }
+
+  /** Brings so many bytes into the window, and returns where they are in it. */
+  private int load(long offset, int length, long end) throws IOException {
+    long windowEnd = windowStart + window.limit();
+    if (offset < windowStart || offset + length > windowEnd) {
+      int kept = offset < windowStart ? 0 : (int) Math.max(0, windowEnd - offset);
+      System.arraycopy(window.array(), window.limit() - kept, window.array(), 0, kept);
+      windowStart = offset;
+      window.limit(kept);
+      int filled = (int) Math.min(window.capacity(), end - offset);
+      segment.read(offset + kept, window.array(), kept, filled - kept);
+      window.limit(filled);
+    }
+    return (int) (offset - windowStart);
   }
 }

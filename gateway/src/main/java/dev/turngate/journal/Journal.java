@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -13,21 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Journal {
   /** A record and its place: {@code next} is the offset after it. */
-  final class Entry {
-    public final long offset;
-    public final long next;
-    public final byte[] bytes;
-
-    public Entry(long offset, long next, byte[] bytes) {
-      this.offset = offset;
-      this.next = next;
-      this.bytes = bytes;
-    }
-  }
+  record Entry(long offset, long next, Slice bytes) {}
 
   /** Reads forward. For one thread. */
   interface Reader extends AutoCloseable {
-    /** The next record, or null at the journal's end. */
+    /** The next record, or null at the journal's end. Its bytes hold until the next call. */
     @Nullable Entry next() throws IOException;
 
     long position();
@@ -65,7 +56,7 @@ public interface Journal {
   Reader read(long fromOffset);
 
   /** The record at an offset that some cursor still holds; null if the disk has damaged it. */
-  byte @Nullable [] get(long offset) throws IOException;
+  @Nullable Slice get(long offset) throws IOException;
 
   /** The consumer's cursor. A consumer not seen before starts at {@code initialOffset}. */
   Cursor cursor(String consumer, long initialOffset) throws IOException;

@@ -37,12 +37,12 @@ final class SegmentReader implements Journal.Reader {
         return null;
       }
       Journal.Entry entry = frames.from(position, end);
-      long intact = entry == null ? end : entry.offset;
+      long intact = entry == null ? end : entry.offset();
       if (intact > position) {
         var copy = frames.segment.setAside(position, intact);
         log.error("Skipped {} damaged bytes of a journal; see {}", intact - position, copy);
       }
-      position = entry == null ? end : entry.next;
+      position = entry == null ? end : entry.next();
       if (entry != null) {
         return entry;
       }

@@ -113,16 +113,16 @@ final class Partition implements Journal {
   }
 
   @Override
-  public byte @Nullable [] get(long offset) throws IOException {
+  public @Nullable Slice get(long offset) throws IOException {
     ConsumerRecord<byte[], byte[]> message = lookUp(offset);
     return message == null ? null : record(message);
   }
 
   /** Null for a piece, and for a record that has lost one. */
-  byte @Nullable [] record(ConsumerRecord<byte[], byte[]> message) throws IOException {
+  @Nullable Slice record(ConsumerRecord<byte[], byte[]> message) throws IOException {
     Header header = message.headers().lastHeader(Appender.HEADER);
     if (header == null) {
-      return message.value();
+      return Slice.of(message.value());
     }
     String kind = new String(header.value(), UTF_8);
     if (kind.equals(Appender.PIECE)) {
@@ -138,7 +138,7 @@ final class Partition implements Journal {
       }
       pieces.add(piece.value());
     }
-    return Bytes.concat(pieces.toArray(byte[][]::new));
+    return Slice.of(Bytes.concat(pieces.toArray(byte[][]::new)));
   }
 
   /** Keeps the messages after it too, since they are often wanted next. */

@@ -1,6 +1,7 @@
 package dev.turngate.kafka;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -40,7 +41,7 @@ final class PartitionReader implements Journal.Reader {
         return null;
       }
       if (!fetched.isEmpty()) {
-        byte[] record = partition.record(fetched.getFirst());
+        Slice record = partition.record(fetched.getFirst());
         position = fetched.removeFirst().offset() + 1;
         if (record != null) {
           return new Journal.Entry(position - 1, position, record);

@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.HdrHistogram.Recorder;
 
@@ -50,7 +51,9 @@ public final class Senders {
       Slice request = link.encode(workload.next());
       // At a fixed rate, latency counts from when a request was due, so a stall shows in full.
       due = nanosPerSpan == 0 ? System.nanoTime() : due;
-      TimeUnit.NANOSECONDS.sleep(stopping ? 0 : due - System.nanoTime());
+      while (!stopping && due > System.nanoTime()) {
+        LockSupport.parkNanos(due - System.nanoTime());
+      }
       link.deliver(request);
       latencyMicros.recordValue(Math.max(0, System.nanoTime() - due) / 1000);
       spans.add(workload.spansPerRequest());

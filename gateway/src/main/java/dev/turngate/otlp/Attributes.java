@@ -11,19 +11,28 @@ public final class Attributes {
   /** Any further ones travel on with their span but are not looked at. */
   private static final int MAX_INDEXED = 100_000;
 
-  private int[] hashes = new int[16];
-  private Slice[] names = new Slice[16];
-  private Slice[] values = new Slice[16];
-  private int size;
+  /**
+   * For each attribute: its name's hash, then the offset and length of its name and of its value.
+   */
+  private static final int STRIDE = 5;
+
+  private static final int NAME = 1;
+  private static final int VALUE = 3;
+
+  private final byte[] array;
+  private int[] index = new int[8 * STRIDE];
+  private int end;
 
   /** One bit for each name's hash. Most lookups are for absent names, and end here. */
   private final long[] filter = new long[4];
 
-  Attributes() {}
+  Attributes(Slice message) {
+    array = message.array();
+  }
 
   /** The attributes that a message holds under the given field number. */
   public static Attributes of(Slice message, int field) {
-    var attributes = new Attributes();
+    var attributes = new Attributes(message);
     for (var in = new ProtoReader(message); in.next(); ) {
       if (in.field() == field) {
         attributes.add(in);
@@ -34,29 +43,29 @@ public final class Attributes {
 
   /** Indexes the key-value pair that the reader is on. */
   void add(ProtoReader in) {
-    if (size == MAX_INDEXED) {
+    if (end == MAX_INDEXED * STRIDE) {
       return;
     }
-    if (size == hashes.length) {
-      hashes = Arrays.copyOf(hashes, size * 2);
-      names = Arrays.copyOf(names, size * 2);
-      values = Arrays.copyOf(values, size * 2);
+    if (end == index.length) {
+      index = Arrays.copyOf(index, end * 2);
     }
-    Slice name = Slice.EMPTY;
-    Slice value = Slice.EMPTY;
     int outer = in.enter();
     while (in.next()) {
-      if (in.field() == KeyValue.KEY_FIELD_NUMBER) {
-        name = in.bytes();
-      } else if (in.field() == KeyValue.VALUE_FIELD_NUMBER) {
-        value = in.bytes();
+      if (in.field() == KeyValue.KEY_FIELD_NUMBER || in.field() == KeyValue.VALUE_FIELD_NUMBER) {
+        int at = end + (in.field() == KeyValue.KEY_FIELD_NUMBER ? NAME : VALUE);
+        index[at] = in.valueOffset();
+        index[at + 1] = in.valueLength();
       }
     }
     in.leave(outer);
-    hashes[size] = Key.hash(name);
-    filter[word(hashes[size])] |= bit(hashes[size]);
-    names[size] = name;
-    values[size++] = value;
+    int hash = Key.hash(array, index[end + NAME], index[end + NAME + 1]);
+    index[end] = hash;
+    filter[word(hash)] |= bit(hash);
+    end += STRIDE;
+  }
+
+  private Value value(int at) {
+    return new Value(array, index[at + VALUE], index[at + VALUE + 1]);
   }
 
   private static int word(int hash) {
@@ -68,11 +77,13 @@ public final class Attributes {
   }
 
   public @Nullable Value get(Key key) {
-    if ((filter[word(key.hash)] & bit(key.hash)) != 0) {
-      for (int i = size - 1; i >= 0; i--) {
-        if (hashes[i] == key.hash && names[i].equals(key.bytes)) {
-          return new Value(values[i]);
-        }
+    return (filter[word(key.hash)] & bit(key.hash)) == 0 ? null : find(key);
+  }
+
+  private @Nullable Value find(Key key) {
+    for (int at = end - STRIDE; at >= 0; at -= STRIDE) {
+      if (index[at] == key.hash && key.isAt(array, index[at + NAME], index[at + NAME + 1])) {
+        return value(at);
       }
     }
     return null;
@@ -85,7 +96,10 @@ public final class Attributes {
   /** Null when the attribute is absent or empty. */
   public @Nullable String text(Key key) {
     Value value = get(key);
-    String text = value == null ? null : value.text();
+    return value == null ? null : unlessEmpty(value.text());
+  }
+
+  private static @Nullable String unlessEmpty(@Nullable String text) {
     return text == null || text.isEmpty() ? null : text;
   }
 
@@ -103,10 +117,11 @@ public final class Attributes {
 
   /** Visits the attributes whose names start so and that have text, with the rest of each name. */
   public void forEachUnder(Key prefix, BiConsumer<String, String> action) {
-    for (int i = 0; i < size; i++) {
-      String text = names[i].startsWith(prefix.bytes) ? new Value(values[i]).text() : null;
+    for (int at = 0; at < end; at += STRIDE) {
+      var name = new Slice(array, index[at + NAME], index[at + NAME + 1]);
+      String text = name.startsWith(prefix.bytes) ? value(at).text() : null;
       if (text != null) {
-        action.accept(names[i].text().substring(prefix.toString().length()), text);
+        action.accept(name.text().substring(prefix.toString().length()), text);
       }
     }
   }

@@ -15,20 +15,26 @@ public record Item(Envelope envelope, Slice bytes) {
    * The span without the attributes whose names start so. Usually it has none, and is not copied.
    */
   public Item without(Key prefix) {
-    ProtoWriter kept = null;
-    for (var in = new ProtoReader(bytes); in.next(); ) {
-      Slice field = in.encoded();
-      if (in.field() == Span.ATTRIBUTES_FIELD_NUMBER && isNamed(in, prefix)) {
-        var before = new Slice(bytes.array(), bytes.offset(), field.offset() - bytes.offset());
-        kept = kept == null ? new ProtoWriter(bytes.length()).raw(before) : kept;
-      } else if (kept != null) {
+    var in = new ProtoReader(bytes);
+    do {
+      if (!in.next()) {
+        return this;
+      }
+    } while (!isNamed(in, prefix));
+    var kept = new ProtoWriter(bytes.length());
+    for (var all = new ProtoReader(bytes); all.next(); ) {
+      Slice field = all.encoded();
+      if (!isNamed(all, prefix)) {
         kept.raw(field);
       }
     }
-    return kept == null ? this : new Item(envelope, kept.slice());
+    return new Item(envelope, kept.slice());
   }
 
   private static boolean isNamed(ProtoReader attribute, Key prefix) {
+    if (attribute.field() != Span.ATTRIBUTES_FIELD_NUMBER) {
+      return false;
+    }
     boolean matches = false;
     int outer = attribute.enter();
     while (attribute.next()) {

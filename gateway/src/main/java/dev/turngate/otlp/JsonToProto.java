@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.function.IntFunction;
 
 /** Turns OTLP JSON, as real senders write it, into protobuf in one pass and without a tree. */
 public final class JsonToProto {
@@ -32,6 +33,9 @@ public final class JsonToProto {
 
   private static final int MAX_NUMBER_CHARS = 64;
 
+  /** A group of spans of 16 KiB to 2 MiB then needs no moving when it ends. */
+  private static final int USUAL_GROUP_BYTES = 1 << 16;
+
   private final JsonParser in;
   private final ProtoWriter out;
 
@@ -46,8 +50,13 @@ public final class JsonToProto {
    * @throws MalformedException naming the place and the cause
    */
   public static Slice convert(Slice json, MessageType type) {
+    return convert(json, type, length -> new byte[length / 2]);
+  }
+
+  /** The same, into the array that {@code room} gives for JSON of that length. */
+  public static Slice convert(Slice json, MessageType type, IntFunction<byte[]> room) {
     Slice text = Text.clean(json);
-    var out = new ProtoWriter(text.length() / 2);
+    var out = new ProtoWriter(room.apply(text.length()));
     try (JsonParser in = JSON.createParser(text.array(), text.offset(), text.length())) {
       var converter = new JsonToProto(in, out);
       while (in.nextToken() != null) {
@@ -113,7 +122,7 @@ public final class JsonToProto {
 
   private void value(Field field, int depth) throws IOException {
     if (field.message() != null) {
-      long begun = out.begin(field.number());
+      long begun = out.begin(field.number(), depth < 2 ? USUAL_GROUP_BYTES : 0);
       message(field.message(), depth + 1);
       out.end(begun);
     } else if (field.type() == FieldDescriptor.Type.STRING) {

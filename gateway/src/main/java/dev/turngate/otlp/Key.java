@@ -11,7 +11,7 @@ public final class Key {
   private Key(String name) {
     this.name = name;
     this.bytes = Slice.of(name);
-    this.hash = hash(bytes);
+    this.hash = hash(bytes.array(), 0, bytes.length());
   }
 
   public static Key of(String name) {
@@ -24,15 +24,17 @@ public final class Key {
   }
 
   /** Names share long prefixes, so their length and a few later bytes tell them apart best. */
-  static int hash(Slice name) {
-    int length = name.length();
+  static int hash(byte[] array, int at, int length) {
     if (length == 0) {
       return 0;
     }
-    byte[] array = name.array();
-    int at = name.offset();
+
     int sample = array[at] << 16 ^ array[at + length / 2] << 8 ^ array[at + length - 1];
     return (sample * 31 + length) * 0x9E3779B1;
+  }
+
+  boolean isAt(byte[] array, int offset, int length) {
+    return Arrays.equals(array, offset, offset + length, bytes.array(), 0, bytes.length());
   }
 
   @Override

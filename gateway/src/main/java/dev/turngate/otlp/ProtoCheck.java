@@ -35,16 +35,17 @@ public final class ProtoCheck {
       if (field == null) {
         continue;
       }
-      if (field.packable() && in.wireType() == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+      if (in.wireType() != field.wireType()) {
+        if (!field.packable() || in.wireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+          throw in.malformed(field.descriptor().getFullName() + " has the wrong wire type");
+        }
         Packed.forEach(in.bytes(), field.wireType(), number -> {});
-      } else if (in.wireType() != field.wireType()) {
-        throw in.malformed(field.descriptor().getFullName() + " has the wrong wire type");
       } else if (field.message() != null) {
         int outer = in.enter();
         clean &= check(in, field.message(), depth + 1);
         in.leave(outer);
       } else if (field.type() == FieldDescriptor.Type.STRING) {
-        clean &= Text.isClean(in.bytes());
+        clean &= in.isCleanText();
       }
     }
     return clean;

@@ -1,5 +1,7 @@
 package dev.turngate.otlp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.WireFormat;
 
 /** Steps through the fields of an encoded message. What the caller does not read is skipped. */
@@ -17,10 +19,14 @@ public final class ProtoReader {
   private long number;
 
   public ProtoReader(Slice message) {
-    array = message.array();
-    base = message.offset();
+    this(message.array(), message.offset(), message.length());
+  }
+
+  ProtoReader(byte[] array, int offset, int length) {
+    this.array = array;
+    base = offset;
     at = base;
-    limit = base + message.length();
+    limit = base + length;
   }
 
   /** Moves to the next field of the current message; false at its end. */
@@ -29,15 +35,19 @@ public final class ProtoReader {
     if (at >= limit) {
       return false;
     }
-    // Most fields of a span have a tag of one byte, and a length of one.
+    // Most fields of a span have a tag of one byte, and a length of one or two.
     int first = array[at];
-    if (first > 7 && (first & 7) == WireFormat.WIRETYPE_LENGTH_DELIMITED && at + 1 < limit) {
+    if (first > 7 && (first & 7) == WireFormat.WIRETYPE_LENGTH_DELIMITED && at + 2 < limit) {
       int length = array[at + 1];
-      if (length >= 0 && length <= limit - at - 2) {
+      int start = at + 2;
+      if (length < 0) {
+        length = (length & 0x7F) | (array[start++] << 7);
+      }
+      if (length >= 0 && length <= limit - start) {
         tag = first;
         number = length;
-        valueStart = at + 2;
-        at = valueStart + length;
+        valueStart = start;
+        at = start + length;
         return true;
       }
     }
@@ -105,8 +115,20 @@ public final class ProtoReader {
     return new Slice(array, valueStart, at - valueStart);
   }
 
+  boolean isCleanText() {
+    return Text.isClean(array, valueStart, at - valueStart);
+  }
+
+  int valueOffset() {
+    return valueStart;
+  }
+
+  int valueLength() {
+    return at - valueStart;
+  }
+
   public String text() {
-    return bytes().text();
+    return new String(array, valueStart, at - valueStart, UTF_8);
   }
 
   /** The whole field as encoded, tag included. */

@@ -40,7 +40,7 @@ public final class ProtoToJson {
   }
 
   /** Writes only the elements of a request's one list, so that several can share an array. */
-  public static void writeResources(Slice request, MessageType type, JsonGenerator out)
+  static void writeResources(Slice request, MessageType type, JsonGenerator out)
       throws IOException {
     new ProtoToJson(out).elements(request, Objects.requireNonNull(type.field(1)));
   }

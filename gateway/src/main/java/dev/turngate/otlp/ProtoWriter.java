@@ -1,6 +1,7 @@
 package dev.turngate.otlp;
 
 import static com.google.protobuf.CodedOutputStream.computeUInt32SizeNoTag;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.WireFormat;
 import java.util.Arrays;
@@ -20,6 +21,11 @@ public final class ProtoWriter {
     buffer = new byte[expectedBytes + MAX_VARINT_BYTES];
   }
 
+  /** Writes over the array, for as long as that has room. */
+  public ProtoWriter(byte[] room) {
+    buffer = room;
+  }
+
   public ProtoWriter varint(int field, long value) {
     return number(field, WireFormat.WIRETYPE_VARINT, value);
   }
@@ -28,9 +34,13 @@ public final class ProtoWriter {
     return number(field, WireFormat.WIRETYPE_FIXED64, value);
   }
 
-  /** Writes nothing for false, as protobuf does. */
+  /** Writes nothing for zero, as protobuf does. */
+  public ProtoWriter unlessZero(int field, long value) {
+    return value == 0 ? this : varint(field, value);
+  }
+
   public ProtoWriter flag(int field, boolean value) {
-    return value ? varint(field, 1) : this;
+    return unlessZero(field, value ? 1 : 0);
   }
 
   ProtoWriter number(int field, int wireType, long value) {
@@ -58,14 +68,24 @@ public final class ProtoWriter {
 
   /** Writes nothing for null. */
   public ProtoWriter text(int field, @Nullable String value) {
-    return value == null ? this : bytes(field, Slice.of(value));
+    if (value == null) {
+      return this;
+    }
+    byte[] utf8 = value.getBytes(UTF_8);
+    tag(field, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+    rawVarint(utf8.length);
+    return raw(utf8, 0, utf8.length);
   }
 
   /** Copies fields that are encoded already. */
   public ProtoWriter raw(Slice encoded) {
-    reserve(encoded.length());
-    System.arraycopy(encoded.array(), encoded.offset(), buffer, size, encoded.length());
-    size += encoded.length();
+    return raw(encoded.array(), encoded.offset(), encoded.length());
+  }
+
+  private ProtoWriter raw(byte[] array, int offset, int length) {
+    reserve(length);
+    System.arraycopy(array, offset, buffer, size, length);
+    size += length;
     return this;
   }
 
@@ -115,6 +135,14 @@ public final class ProtoWriter {
   }
 
   private void rawVarint(long value) {
+    if ((value & ~0x7FL) == 0 && size < buffer.length) {
+      buffer[size++] = (byte) value;
+    } else {
+      longVarint(value);
+    }
+  }
+
+  private void longVarint(long value) {
     reserve(MAX_VARINT_BYTES);
     byte[] into = buffer;
     int at = size;

@@ -4,11 +4,11 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Takes an encoded export request apart into its items, and puts items together into one. */
 public final class Requests {
@@ -19,6 +19,8 @@ public final class Requests {
   /** A tag and a length. */
   private static final int FRAMING_BYTES = 6;
 
+  private static final int USUAL_HEADER_BYTES = 32;
+
   private Requests() {}
 
   public static List<Item> items(Slice request) {
@@ -27,7 +29,19 @@ public final class Requests {
     return items;
   }
 
+  /** The same, with the envelopes that are known in the place of their equals. */
+  public static List<Item> items(Slice request, Envelopes envelopes) {
+    var items = new ArrayList<Item>();
+    forEach(request, envelopes::known, items::add);
+    return items;
+  }
+
   public static void forEach(Slice request, Consumer<Item> action) {
+    forEach(request, UnaryOperator.identity(), action);
+  }
+
+  private static void forEach(
+      Slice request, UnaryOperator<Envelope> choose, Consumer<Item> action) {
     for (var resources = new ProtoReader(request); resources.next(); ) {
       if (resources.field() != RESOURCES) {
         continue;
@@ -37,7 +51,7 @@ public final class Requests {
         if (scopes.field() != SCOPES) {
           continue;
         }
-        var envelope = new Envelope(resource, header(scopes.bytes(), ITEMS));
+        var envelope = choose.apply(new Envelope(resource, header(scopes.bytes(), ITEMS)));
         for (var items = new ProtoReader(scopes.bytes()); items.next(); ) {
           if (items.field() == ITEMS) {
             action.accept(new Item(envelope, items.bytes()));
@@ -48,7 +62,7 @@ public final class Requests {
   }
 
   private static Envelope.Header header(Slice group, int members) {
-    var fields = new ProtoWriter(0);
+    var fields = new ProtoWriter(USUAL_HEADER_BYTES);
     for (var in = new ProtoReader(group); in.next(); ) {
       if (in.field() != members) {
         fields.raw(in.encoded());
@@ -81,7 +95,9 @@ public final class Requests {
   /** No less than the size of {@link #encode}'s result. */
   public static long maxBytes(List<Item> items) {
     var size = new Size();
-    items.forEach(size::add);
+    for (Item item : items) {
+      size.add(item);
+    }
     return size.bytes;
   }
 
@@ -113,16 +129,17 @@ public final class Requests {
   /** Writes a request that names each resource and scope once. */
   public static void write(List<Item> items, ProtoWriter out) {
     Map<Slice, Map<Slice, List<Item>>> groups = new LinkedHashMap<>();
-    Map<Envelope, List<Item>> known = new HashMap<>(); // By identity, which spares comparing bytes.
+    Envelope last = null;
+    List<Item> run = List.of();
     for (Item item : items) {
-      known
-          .computeIfAbsent(
-              item.envelope(),
-              envelope ->
-                  groups
-                      .computeIfAbsent(envelope.resource.fields, key -> new LinkedHashMap<>())
-                      .computeIfAbsent(envelope.scope.fields, key -> new ArrayList<>()))
-          .add(item);
+      if (item.envelope() != last) {
+        last = item.envelope();
+        run =
+            groups
+                .computeIfAbsent(last.resource.fields, key -> new LinkedHashMap<>())
+                .computeIfAbsent(last.scope.fields, key -> new ArrayList<>());
+      }
+      run.add(item);
     }
     groups.forEach(
         (resource, scopes) -> {

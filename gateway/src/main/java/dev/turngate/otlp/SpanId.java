@@ -11,7 +11,7 @@ public final class SpanId {
   private SpanId() {}
 
   public static long of(Slice bytes) {
-    return bytes.length() == BYTES ? ByteBuffer.wrap(bytes.array()).getLong(bytes.offset()) : 0;
+    return bytes.length() == BYTES ? Words.bigEndian(bytes, 0) : 0;
   }
 
   public static long of(Item span) {

@@ -16,7 +16,7 @@ public final class SpanView {
   private static final int MAX_EVENTS = 16;
 
   private final Item item;
-  private final Attributes attributes = new Attributes();
+  private final Attributes attributes;
   private TraceId traceId = TraceId.INVALID;
   private long spanId;
   private long parentId;
@@ -31,6 +31,7 @@ public final class SpanView {
 
   public SpanView(Item item) {
     this.item = item;
+    attributes = new Attributes(item.bytes());
     for (var in = new ProtoReader(item.bytes()); in.next(); ) {
       switch (in.field()) {
         case Span.TRACE_ID_FIELD_NUMBER -> traceId = TraceId.of(in.bytes());

@@ -15,10 +15,9 @@ public final class Text {
   private Text() {}
 
   /** Every byte of every prompt passes here, so it looks at eight at a time. */
-  static boolean isClean(Slice text) {
-    byte[] array = text.array();
-    int at = text.offset();
-    int end = at + text.length();
+  static boolean isClean(byte[] array, int offset, int length) {
+    int at = offset;
+    int end = at + length;
     long any = 0;
     long zero = 0;
     for (; at <= end - Long.BYTES; at += Long.BYTES) {
@@ -26,7 +25,7 @@ public final class Text {
       any |= word;
       zero |= (word - ONES) & ~word;
     }
-    if (at < end && text.length() >= Long.BYTES) {
+    if (at < end && length >= Long.BYTES) {
       long last = (long) Words.LONGS.get(array, end - Long.BYTES);
       any |= last;
       zero |= (last - ONES) & ~last;
@@ -38,11 +37,13 @@ public final class Text {
     }
     return (zero & HIGH_BITS) == 0
         && ((any & HIGH_BITS) == 0
-            || UnsafeByteOperations.unsafeWrap(array, text.offset(), text.length()).isValidUtf8());
+            || UnsafeByteOperations.unsafeWrap(array, offset, length).isValidUtf8());
   }
 
   public static Slice clean(Slice text) {
-    return isClean(text) ? text : Slice.of(clean(text.text()));
+    return isClean(text.array(), text.offset(), text.length())
+        ? text
+        : Slice.of(clean(text.text()));
   }
 
   /** Replaces NUL and lone surrogates, which JSON escapes can spell. */

@@ -14,8 +14,7 @@ public record TraceId(long high, long low) implements Comparable<TraceId> {
     if (bytes.length() != BYTES) {
       return INVALID;
     }
-    var buffer = ByteBuffer.wrap(bytes.array(), bytes.offset(), BYTES);
-    return new TraceId(buffer.getLong(), buffer.getLong());
+    return new TraceId(Words.bigEndian(bytes, 0), Words.bigEndian(bytes, Long.BYTES));
   }
 
   public Slice bytes() {

@@ -1,22 +1,42 @@
 package dev.turngate.otlp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.WireFormat;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded attribute value, read as whatever the caller needs. SDKs are loose with types. */
 public final class Value {
   private static final int MAX_NUMBER_BYTES = 32;
+  private static final int STRING_TAG =
+      AnyValue.STRING_VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
+  private final byte[] array;
   private int kind;
   private long number;
-  private Slice bytes = Slice.EMPTY;
+  private int offset;
+  private int length;
 
-  Value(Slice anyValue) {
-    for (var in = new ProtoReader(anyValue); in.next(); ) {
+  Value(byte[] array, int from, int bytes) {
+    this.array = array;
+    if (bytes >= 2 && array[from] == STRING_TAG && array[from + 1] == bytes - 2) {
+      // A short string, as nearly all that are read are.
+      kind = AnyValue.STRING_VALUE_FIELD_NUMBER;
+      offset = from + 2;
+      length = bytes - 2;
+    } else {
+      read(new ProtoReader(array, from, bytes));
+    }
+  }
+
+  private void read(ProtoReader in) {
+    while (in.next()) {
       if (in.field() <= AnyValue.BYTES_VALUE_FIELD_NUMBER) {
         kind = in.field();
         number = in.number();
-        bytes = in.bytes();
+        offset = in.valueOffset();
+        length = in.valueLength();
       }
     }
   }
@@ -24,8 +44,8 @@ public final class Value {
   /** Null for a list, a map or no value. */
   public @Nullable String text() {
     return switch (kind) {
-      case AnyValue.STRING_VALUE_FIELD_NUMBER -> bytes.text();
-      case AnyValue.BYTES_VALUE_FIELD_NUMBER -> Text.clean(bytes).text();
+      case AnyValue.STRING_VALUE_FIELD_NUMBER -> new String(array, offset, length, UTF_8);
+      case AnyValue.BYTES_VALUE_FIELD_NUMBER -> Text.clean(encoded()).text();
       case AnyValue.BOOL_VALUE_FIELD_NUMBER -> Boolean.toString(number != 0);
       case AnyValue.INT_VALUE_FIELD_NUMBER -> Long.toString(number);
       case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> Double.toString(Double.longBitsToDouble(number));
@@ -35,14 +55,14 @@ public final class Value {
 
   /** The bytes of a string, a list or a map. Empty for a number. */
   public Slice encoded() {
-    return bytes;
+    return new Slice(array, offset, length);
   }
 
   /** The bytes of a string, for a reader that would rather not decode a whole prompt. */
   public Slice utf8() {
     boolean textual =
         kind == AnyValue.STRING_VALUE_FIELD_NUMBER || kind == AnyValue.BYTES_VALUE_FIELD_NUMBER;
-    return textual ? bytes : Slice.EMPTY;
+    return textual ? encoded() : Slice.EMPTY;
   }
 
   /** A count sent as an integer, a double or text. Negative when it is none of them. */
@@ -57,7 +77,7 @@ public final class Value {
 
   private long parsedCount() {
     try {
-      return bytes.length() > MAX_NUMBER_BYTES ? -1 : count(Double.parseDouble(bytes.text()));
+      return length > MAX_NUMBER_BYTES ? -1 : count(Double.parseDouble(encoded().text()));
     } catch (NumberFormatException e) {
       return -1;
     }

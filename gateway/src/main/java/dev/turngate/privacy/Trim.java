@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /** Cuts a value to a size in UTF-8, and says how much is gone. */
 final class Trim {
 
-  private static final int LEAST_BYTES = Privacy.LEAST_VALUE_BYTES;
-
   private Trim() {}
 
   /** JSON stays JSON if cutting the strings in it is enough. */
@@ -14,7 +12,7 @@ final class Trim {
     if (fits(maxBytes, text)) {
       return text;
     }
-    for (long each = maxBytes * 3 / 4; each >= LEAST_BYTES; each /= 2) {
+    for (long each = maxBytes * 3 / 4; each >= Privacy.LEAST_VALUE_BYTES; each /= 2) {
       long limit = each;
       String json = JsonText.rewrite(text, name -> false, inner -> cut(limit, inner));
       if (json == null) {

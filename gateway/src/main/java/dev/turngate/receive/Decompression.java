@@ -9,6 +9,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -16,21 +17,24 @@ import java.util.zip.InflaterInputStream;
 public final class Decompression {
   private static final int BUFFER_BYTES = 32 << 10;
 
+  private static final Set<String> PLAIN = Set.of("", "identity", "none");
+
   private Decompression() {}
 
   public static Slice plainBody(Request request) {
-    Body body = request.body();
+    Slice sent = request.body().bytes();
     String coding = request.header("content-encoding").strip().toLowerCase(Locale.ROOT);
-    if (body.length() > 0 && !coding.matches("|identity|none")) {
-      try (var in = open(coding, new ByteArrayInputStream(body.array(), 0, body.length()))) {
-        body = Body.read(in, -1, request.lease());
-      } catch (IOException e) {
-        throw new Refusal(
-            Refusal.Reason.MALFORMED, "the body is not valid " + coding + ": " + e.getMessage());
-      }
+    if (sent.length() == 0 || PLAIN.contains(coding)) {
+      return sent;
+    }
+    try (var in = open(coding, new ByteArrayInputStream(sent.array(), 0, sent.length()))) {
+      return Body.read(in, -1, request.lease()).bytes();
+    } catch (IOException e) {
+      throw new Refusal(
+          Refusal.Reason.MALFORMED, "the body is not valid " + coding + ": " + e.getMessage());
+    } finally {
       request.body().discard();
     }
-    return new Slice(body.array(), 0, body.length());
   }
 
   private static InputStream open(String coding, InputStream in) throws IOException {

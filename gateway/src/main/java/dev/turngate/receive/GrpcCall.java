@@ -74,7 +74,8 @@ final class GrpcCall extends ServerStreamTracer {
       ScheduledExecutorService timer,
       Duration timeout) {
     call = started;
-    Runnable expire = () -> refuse(new Refusal(Reason.TIMEOUT, "the message arrived too slowly"));
+    Runnable expire =
+        () -> refuseEarly(new Refusal(Reason.TIMEOUT, "the message arrived too slowly"));
     deadline = timer.schedule(expire, timeout.toMillis(), TimeUnit.MILLISECONDS);
     try {
       intake.admit(headers);
@@ -90,9 +91,7 @@ final class GrpcCall extends ServerStreamTracer {
 
       @Override
       public void onHalfClose() {
-        if (!isServing()) {
-          refuse(new Refusal(Reason.MALFORMED, "the call had no message"));
-        }
+        refuseEarly(new Refusal(Reason.MALFORMED, "the call had no message"));
       }
 
       @Override
@@ -115,7 +114,7 @@ final class GrpcCall extends ServerStreamTracer {
         wireBytes += bytes;
       }
     } catch (Refusal refusal) {
-      refuse(refusal);
+      refuseEarly(refusal);
     }
   }
 
@@ -154,7 +153,7 @@ final class GrpcCall extends ServerStreamTracer {
       Body body =
           Body.read(message, message instanceof KnownLength ? message.available() : -1, lease);
       lease.add(-wireBytes());
-      return new Slice(body.array(), 0, body.length());
+      return body.bytes();
     } catch (StatusRuntimeException e) {
       throw Body.tooLarge();
     } catch (IOException e) {
@@ -166,8 +165,11 @@ final class GrpcCall extends ServerStreamTracer {
     return wireBytes;
   }
 
-  private synchronized boolean isServing() {
-    return serving;
+  /** Once it is being served, its bytes are in use and only the journal's answer ends it. */
+  private synchronized void refuseEarly(Refusal refusal) {
+    if (!serving) {
+      refuse(refusal);
+    }
   }
 
   private synchronized boolean beginServing() {

@@ -119,7 +119,7 @@ public final class Intake {
 
   private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
     return journal
-        .accept(records.encoded())
+        .accept(records.encode())
         .handle(
             (offsets, failure) -> {
               if (failure != null) {

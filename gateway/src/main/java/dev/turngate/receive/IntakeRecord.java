@@ -51,28 +51,34 @@ public record IntakeRecord(
   }
 
   public ByteBuffer encode() {
-    return head(payload.length()).bytes(PAYLOAD, payload).slice().buffer();
+    return writeHead(new ProtoWriter(maxHeadBytes() + payload.length()))
+        .bytes(PAYLOAD, payload)
+        .slice()
+        .buffer();
   }
 
   /** With these items in the place of its payload, which spares them a copy. */
-  ByteBuffer encode(List<Item> items, int maxBytes) {
-    ProtoWriter out = head(maxBytes);
-    long begun = out.begin(PAYLOAD, maxBytes);
+  ByteBuffer encode(List<Item> items, int maxBytes, ProtoWriter out) {
+    int from = out.size();
+    long begun = writeHead(out).begin(PAYLOAD, maxBytes);
     Requests.write(items, out);
     out.end(begun);
-    return out.slice().buffer();
+    return out.slice().buffer().position(from);
+  }
+
+  int maxHeadBytes() {
+    return project.length() + 80;
   }
 
   @SuppressWarnings("EnumOrdinal")
-  private ProtoWriter head(int payloadBytes) {
-    var out = new ProtoWriter(payloadBytes + project.length() + 64);
+  private ProtoWriter writeHead(ProtoWriter out) {
     out.varint(KIND, kind.ordinal()).text(PROJECT, project).varint(ARRIVAL, arrivalMillis);
     out.bytes(TRACE_ID, traceId.bytes()).varint(REVISION, revision);
     return origin == ORIGINAL ? out : out.varint(ORIGIN, origin);
   }
 
-  public static IntakeRecord decode(byte[] bytes) {
-    var in = new Fields(Slice.of(bytes), PAYLOAD);
+  public static IntakeRecord decode(Slice bytes) {
+    var in = new Fields(bytes, PAYLOAD);
     return new IntakeRecord(
         Kind.values()[(int) in.number(KIND)],
         in.text(PROJECT),

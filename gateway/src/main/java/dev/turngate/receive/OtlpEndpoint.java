@@ -5,6 +5,8 @@ import dev.turngate.http.Refusal;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.ProtoCheck;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
@@ -51,10 +53,11 @@ public final class OtlpEndpoint implements Endpoint {
 
   private Slice decode(Request request, Encoding encoding) {
     Slice body = Decompression.plainBody(request);
-    if (encoding == Encoding.JSON) {
-      request.lease().add(body.length()); // For its protobuf form.
+    if (encoding == Encoding.PROTO) {
+      return ProtoCheck.accept(body, signal.request());
     }
-    return encoding.decode(body, signal.request());
+    request.lease().add(body.length()); // For its protobuf form.
+    return JsonToProto.convert(body, signal.request(), request.lease()::borrow);
   }
 
   @Override

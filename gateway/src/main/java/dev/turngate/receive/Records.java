@@ -22,7 +22,16 @@ final class Records {
   /** Each record repeats its resource and scope, which a request could use to multiply itself. */
   private static final long MAX_BYTES = 2L * Body.MAX_BYTES;
 
-  private final List<Journals.Keyed> encoded = new ArrayList<>();
+  private static final int MAX_ARRAY_BYTES = 6 << 20;
+
+  /** A record without its payload, the items for that, and no less than their size. */
+  private record Pending(IntakeRecord head, List<Item> items, int bytes) {
+    int room() {
+      return bytes + head.maxHeadBytes();
+    }
+  }
+
+  private final List<Pending> pending = new ArrayList<>();
   private final String project;
   private final long arrivalMillis;
   private final long revision;
@@ -54,25 +63,18 @@ final class Records {
             "the request is over 128 MiB once its resources are repeated for each trace");
       }
       lease.add(size);
-      Slice key =
-          new ProtoWriter(64)
-              .text(1, project)
-              .bytes(
-                  2,
-                  traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes())
-              .slice();
-      encoded.add(
-          new Journals.Keyed(
-              key,
+      pending.add(
+          new Pending(
               new IntakeRecord(
-                      kind,
-                      project,
-                      arrivalMillis,
-                      traceId,
-                      IntakeRecord.ORIGINAL,
-                      revision,
-                      Slice.EMPTY)
-                  .encode(run, (int) size)));
+                  kind,
+                  project,
+                  arrivalMillis,
+                  traceId,
+                  IntakeRecord.ORIGINAL,
+                  revision,
+                  Slice.EMPTY),
+              run,
+              (int) size));
     }
   }
 
@@ -91,7 +93,29 @@ final class Records {
     }
   }
 
-  List<Journals.Keyed> encoded() {
+  /** They lie side by side in a few borrowed arrays, and hold until the lease closes. */
+  List<Journals.Keyed> encode() {
+    var encoded = new ArrayList<Journals.Keyed>(pending.size());
+    for (int from = 0, to = 0; from < pending.size(); from = to) {
+      int room = 0;
+      for (; to < pending.size() && room < MAX_ARRAY_BYTES; to++) {
+        room += pending.get(to).room();
+      }
+      var out = new ProtoWriter(lease.borrow(room));
+      for (Pending record : pending.subList(from, to)) {
+        encoded.add(
+            new Journals.Keyed(
+                key(record.head().traceId()),
+                record.head().encode(record.items(), record.bytes(), out)));
+      }
+    }
     return encoded;
+  }
+
+  private Slice key(TraceId traceId) {
+    return new ProtoWriter(64)
+        .text(1, project)
+        .bytes(2, traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes())
+        .slice();
   }
 }

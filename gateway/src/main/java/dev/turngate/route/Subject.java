@@ -2,6 +2,7 @@ package dev.turngate.route;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.dialect.Usage;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
@@ -40,9 +41,9 @@ public record Subject(
       case DURATION -> Duration.ofNanos(summary.endNanos() - summary.startNanos());
       case DURATION_MS -> TimeUnit.NANOSECONDS.toMillis(summary.endNanos() - summary.startNanos());
       case HAS_USAGE -> summary.usage().total() >= 0;
-      case INPUT_TOKENS -> known(summary.usage().input());
-      case OUTPUT_TOKENS -> known(summary.usage().output());
-      case TOTAL_TOKENS -> known(summary.usage().total());
+      case INPUT_TOKENS -> Usage.orNull(summary.usage().input());
+      case OUTPUT_TOKENS -> Usage.orNull(summary.usage().output());
+      case TOTAL_TOKENS -> Usage.orNull(summary.usage().total());
       case MODELS ->
           all(
               Fact.MODEL,
@@ -73,9 +74,5 @@ public record Subject(
         .filter(Objects::nonNull)
         .distinct()
         .toList();
-  }
-
-  private static @Nullable Long known(long count) {
-    return count < 0 ? null : count;
   }
 }

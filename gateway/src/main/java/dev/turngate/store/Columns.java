@@ -81,10 +81,6 @@ final class Columns {
     return row.wasNull() ? Usage.UNKNOWN : count;
   }
 
-  static @Nullable Long known(long count) {
-    return count < 0 ? null : count;
-  }
-
   static Map<String, String> metadata(@Nullable String json) {
     Map<String, String> metadata = new TreeMap<>();
     Trees.parsed(TextNode.valueOf(json == null ? "{}" : json))

@@ -40,24 +40,16 @@ public record Gist(String question, String answer) {
     Step lastCall = null;
     for (Step step : spans.turn().steps()) {
       if (step.type() == SpanType.AGENT && step.isWorkOf(subagent)) {
-        firstAgent = earlier(firstAgent, step);
-        lastAgent = later(lastAgent, step);
+        firstAgent = Step.earlier(firstAgent, step);
+        lastAgent = Step.later(lastAgent, step);
       } else if (step.type() == SpanType.GENERATION && step.isWorkOf(subagent)) {
-        firstCall = earlier(firstCall, step);
-        lastCall = later(lastCall, step);
+        firstCall = Step.earlier(firstCall, step);
+        lastCall = Step.later(lastCall, step);
       }
     }
     return new Gist(
         first(spans, Content::question, maxSpanBytes, firstAgent, firstCall),
         first(spans, Content::answer, maxSpanBytes, lastAgent, lastCall));
-  }
-
-  private static Step earlier(@Nullable Step known, Step step) {
-    return known == null || Step.BY_START.compare(step, known) < 0 ? step : known;
-  }
-
-  private static Step later(@Nullable Step known, Step step) {
-    return known == null || Step.BY_END.compare(step, known) > 0 ? step : known;
   }
 
   private static String first(

@@ -40,7 +40,6 @@ public final class StoredSpans {
   private final List<Chunk> chunks;
   private final Turn turn;
   private final Map<Long, Integer> homes = new HashMap<>();
-  private final Map<Long, Step> steps = new HashMap<>();
 
   private @Nullable Enrichment enrichment;
   private @Nullable Boolean hasLogs;
@@ -60,7 +59,6 @@ public final class StoredSpans {
       }
     }
     turn = new Turn(key.traceId(), versions);
-    turn.steps().forEach(step -> steps.put(step.id(), step));
   }
 
   static List<Chunk> chunks(Database database, long turn) throws SQLException {
@@ -76,7 +74,7 @@ public final class StoredSpans {
   }
 
   public Step step(long spanId) {
-    return NotStored.unlessNull(steps.get(spanId), "span", SpanId.hex(spanId));
+    return NotStored.unlessNull(turn.step(spanId), "span", SpanId.hex(spanId));
   }
 
   /** The steps in the order that opens each chunk once. */
@@ -154,7 +152,7 @@ public final class StoredSpans {
       openSpans = new LinkedHashMap<>();
       for (Item span : Requests.items(body(chunks.get(index)).plain())) {
         long id = SpanId.of(span);
-        Step step = steps.get(id);
+        Step step = turn.step(id);
         if (step != null && home(step) == index) {
           openSpans.put(id, span);
         }

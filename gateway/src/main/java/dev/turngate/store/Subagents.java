@@ -58,12 +58,12 @@ public final class Subagents {
             step.get(Fact.ERROR),
             step.facts.startNanos(),
             step.facts.endNanos(),
-            Columns.known(usage.input()),
-            Columns.known(usage.output()),
-            Columns.known(usage.cacheRead()),
-            Columns.known(usage.cacheWrite()),
-            Columns.known(usage.reasoning()),
-            Columns.known(step.cost().nanos()),
+            Usage.orNull(usage.input()),
+            Usage.orNull(usage.output()),
+            Usage.orNull(usage.cacheRead()),
+            Usage.orNull(usage.cacheWrite()),
+            Usage.orNull(usage.reasoning()),
+            Usage.orNull(step.cost().nanos()),
             step.cost().partial());
       }
     }

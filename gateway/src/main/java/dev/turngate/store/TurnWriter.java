@@ -112,7 +112,7 @@ final class TurnWriter {
             "INSERT INTO chunks (turn, stored_millis, facts, body) VALUES (?, ?, ?, ?)",
             ref,
             nowMillis,
-            fresh.facts().frame().copy(),
+            Compressed.of(fresh.facts().plain()).frame().copy(),
             Objects.requireNonNull(fresh.chunk().body()).frame().copy());
       }
     }

@@ -27,9 +27,9 @@ public record Compressed(Slice frame) {
     return of(plain, 1);
   }
 
-  /** For what is mostly ids and times: it finds the repeats, and codes no letters. */
-  static Compressed quickly(Slice plain) {
-    return of(plain, -1);
+  /** A frame that only wraps the bytes, for those that are not worth the time. */
+  static Compressed wrapping(Slice plain) {
+    return of(plain, Zstd.minCompressionLevel());
   }
 
   private static Compressed of(Slice plain, int level) {

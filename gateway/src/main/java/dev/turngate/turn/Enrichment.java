@@ -13,7 +13,6 @@ import dev.turngate.otlp.SpanId;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -47,13 +46,13 @@ public final class Enrichment {
       encoded(Outcome.class, STATUS, Outcome::label);
 
   private final boolean agentWork;
-  private final Map<Long, Step> steps = new HashMap<>();
+  private final Map<Long, Step> steps;
   private final Slice ofTurn;
   private final Map<Step, Slice> ofAgents = new HashMap<>();
 
-  Enrichment(Summary summary, List<Step> steps) {
+  Enrichment(Summary summary, Map<Long, Step> steps) {
     agentWork = summary.isAgentWork();
-    steps.forEach(step -> this.steps.put(step.facts.spanId(), step));
+    this.steps = steps;
     var out = new ProtoWriter(USUAL_OWN_BYTES);
     write(out, Enriched.SESSION_ID, summary.sessionId());
     write(out, Enriched.TURN_ID, summary.turnId());
@@ -138,7 +137,6 @@ public final class Enrichment {
   }
 
   private static void writeTool(ProtoWriter out, Step tool) {
-
     write(out, TOOL_NAME, tool.get(Fact.TOOL_NAME));
     write(out, TOOL_TYPE, tool.toolType());
     write(out, MCP_SERVER, tool.get(Fact.MCP_SERVER));

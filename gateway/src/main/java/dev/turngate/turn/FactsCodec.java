@@ -46,8 +46,9 @@ public final class FactsCodec {
 
   private FactsCodec() {}
 
+  /** They are mostly ids and times, so only what keeps them for long compresses them. */
   public static Compressed encode(List<Facts> spans) {
-    var out = new ProtoWriter(spans.size() * 160);
+    var out = new ProtoWriter(spans.size() * 120);
     for (Facts facts : spans) {
       long begun = out.begin(1);
       out.fixed64(SPAN_ID, facts.spanId())
@@ -58,12 +59,12 @@ public final class FactsCodec {
           .varint(ORIGIN, Integer.toUnsignedLong(facts.origin()))
           .varint(BYTES, facts.bytes())
           .varint(DIGEST, Integer.toUnsignedLong(facts.digest()))
-          .varint(TYPE, facts.type().ordinal())
+          .unlessZero(TYPE, facts.type().ordinal())
           .flag(FAILED, facts.failed())
-          .varint(COVERAGE, facts.coverage().ordinal())
-          .varint(SESSION_RANK, facts.sessionRank())
-          .varint(REVISION, facts.revision())
-          .varint(ARGUMENTS, Integer.toUnsignedLong(facts.arguments()));
+          .unlessZero(COVERAGE, facts.coverage().ordinal())
+          .unlessZero(SESSION_RANK, facts.sessionRank())
+          .unlessZero(REVISION, facts.revision())
+          .unlessZero(ARGUMENTS, Integer.toUnsignedLong(facts.arguments()));
       Price price = facts.price();
       if (price != null) {
         out.bytes(
@@ -76,14 +77,16 @@ public final class FactsCodec {
                     .putDouble(price.output())
                     .array()));
       }
-      out.bytes(METADATA, writeMetadata(facts.metadata()));
+      if (!facts.metadata().isEmpty()) {
+        out.bytes(METADATA, writeMetadata(facts.metadata()));
+      }
       writeUsage(out, USAGE, facts.usage());
       for (Fact fact : FACTS) {
         out.text(WORDS + fact.ordinal(), facts.get(fact));
       }
       out.end(begun);
     }
-    return Compressed.quickly(out.slice());
+    return Compressed.wrapping(out.slice());
   }
 
   public static List<Facts> decode(Compressed encoded) {

@@ -12,7 +12,11 @@ final class ImpliedAgents {
 
   /** Where a span enters a run that its parent is not in, the parent is that run's agent. */
   static void mark(List<Step> byStart) {
-    if (byStart.stream().noneMatch(ImpliedAgents::entersRun)) {
+    boolean any = false;
+    for (Step step : byStart) {
+      any |= entersRun(step);
+    }
+    if (!any) {
       return;
     }
     // A tool call that runs an agent stays a tool. Its nameless inner span becomes the agent.

@@ -40,8 +40,8 @@ public sealed interface Parcel permits Revision, Passage {
         .sum();
   }
 
-  static Parcel decode(byte[] bytes) {
-    var fields = new Fields(Slice.of(bytes), ParcelFields.HIGHEST);
+  static Parcel decode(Slice bytes) {
+    var fields = new Fields(bytes, ParcelFields.HIGHEST);
     return fields.has(ParcelFields.SIGNAL) ? Passage.decode(fields) : Revision.decode(fields);
   }
 }

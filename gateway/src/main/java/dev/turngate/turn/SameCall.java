@@ -20,38 +20,36 @@ final class SameCall {
   private SameCall() {}
 
   static void fold(List<Step> parentsFirst) {
-    Map<Step, Step> typedAbove = new HashMap<>();
-    Map<Step, List<Step>> typedBelow = new HashMap<>();
     for (Step step : parentsFirst) {
       Step parent = step.parent;
-      Step above =
-          parent == null || parent.type != SpanType.OTHER ? parent : typedAbove.get(parent);
+      Step above = parent == null || parent.type != SpanType.OTHER ? parent : parent.typedAbove;
       if (above != null && step.type == SpanType.OTHER) {
-        typedAbove.put(step, above);
+        step.typedAbove = above;
       } else if (above != null) {
-        typedBelow.computeIfAbsent(above, key -> new ArrayList<>()).add(step);
+        above.typedBelow = above.typedBelow.isEmpty() ? new ArrayList<>() : above.typedBelow;
+        above.typedBelow.add(step);
       }
     }
     Map<Step, Calls> wrapped = new HashMap<>();
     for (int i = parentsFirst.size() - 1; i >= 0; i--) {
       Step step = parentsFirst.get(i);
-      if (step.type == SpanType.GENERATION && typedBelow.containsKey(step)) {
-        foldGeneration(step, typedBelow.getOrDefault(step, List.of()), wrapped);
+      if (step.type == SpanType.GENERATION && !step.typedBelow.isEmpty()) {
+        foldGeneration(step, wrapped);
       }
     }
     for (Step step : parentsFirst) {
-      List<Step> below = typedBelow.getOrDefault(step, List.of());
+
       switch (step.type) {
-        case TOOL -> foldTool(step, below, typedBelow);
-        case AGENT -> foldAgent(step, below, typedBelow);
+        case TOOL -> foldTool(step);
+        case AGENT -> foldAgent(step);
         case GENERATION, OTHER -> {}
       }
     }
-    foldEmptyAgents(parentsFirst, typedBelow);
+    foldEmptyAgents(parentsFirst);
   }
 
   /** An instrumentation may mark an agent with one span, and put all its work below a sibling. */
-  private static void foldEmptyAgents(List<Step> steps, Map<Step, List<Step>> typedBelow) {
+  private static void foldEmptyAgents(List<Step> steps) {
     record Seat(@Nullable Step parent, @Nullable String name) {}
     Map<Seat, Step> implied = new HashMap<>();
     for (Step step : steps) {
@@ -64,23 +62,23 @@ final class SameCall {
       if (working != null
           && step.type == SpanType.AGENT
           && !step.implied
-          && !typedBelow.containsKey(step)) {
+          && step.typedBelow.isEmpty()) {
         working.absorb(step);
       }
     }
   }
 
   /** The innermost spans are the real calls: a wrapper may cover several attempts. */
-  private static void foldGeneration(Step wrapper, List<Step> below, Map<Step, Calls> wrapped) {
+  private static void foldGeneration(Step wrapper, Map<Step, Calls> wrapped) {
     Step last = null;
     Usage inner = Usage.NONE;
     int count = 0;
-    for (Step step : below) {
+    for (Step step : wrapper.typedBelow) {
       // One that starts after the wrapper's end merely inherited its context.
       if (step.facts.type() == SpanType.GENERATION
           && step.facts.startNanos() <= wrapper.facts.endNanos()) {
         Calls calls = wrapped.getOrDefault(step, new Calls(step, 1, step.reported));
-        last = last == null || Step.BY_END.compare(calls.last(), last) > 0 ? calls.last() : last;
+        last = Step.later(last, calls.last());
         inner = inner.plus(calls.usage());
         count += calls.count();
       }
@@ -99,14 +97,14 @@ final class SameCall {
   }
 
   /** The outermost span is the call that the agent made; the others are its way to a server. */
-  private static void foldTool(Step call, List<Step> below, Map<Step, List<Step>> typedBelow) {
-    var layer = below;
-    while (true) {
+  private static void foldTool(Step call) {
+    var layer = call.typedBelow;
+    while (!layer.isEmpty()) {
       Step last = null;
       for (Step step : layer) {
         if (step.type == SpanType.TOOL && isSameTool(call, step)) {
           call.absorb(step);
-          last = last == null || Step.BY_END.compare(step, last) > 0 ? step : last;
+          last = Step.later(last, step);
         }
       }
       if (last == null) {
@@ -116,7 +114,7 @@ final class SameCall {
       layer =
           layer.stream()
               .filter(step -> step.absorbedBy == call)
-              .flatMap(twin -> typedBelow.getOrDefault(twin, List.of()).stream())
+              .flatMap(twin -> twin.typedBelow.stream())
               .toList();
     }
   }
@@ -143,9 +141,9 @@ final class SameCall {
   }
 
   /** A remote or wrapped agent is reported twice, and the outer span holds nothing else. */
-  private static void foldAgent(Step outer, List<Step> below, Map<Step, List<Step>> typedBelow) {
-    for (Step at = outer; below.size() == 1; below = typedBelow.getOrDefault(at, List.of())) {
-      Step inner = below.get(0);
+  private static void foldAgent(Step outer) {
+    for (Step at = outer; at.typedBelow.size() == 1; ) {
+      Step inner = at.typedBelow.get(0);
       if (inner.type != SpanType.AGENT
           || !((inner.implied && !at.implied) || isSameAgent(at, inner))) {
         return;

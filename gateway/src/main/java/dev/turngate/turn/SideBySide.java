@@ -22,7 +22,11 @@ final class SideBySide {
   private SideBySide() {}
 
   static void fold(List<Step> steps) {
-    if (steps.stream().allMatch(step -> step.facts.origin() == steps.get(0).facts.origin())) {
+    boolean oneOrigin = true;
+    for (Step step : steps) {
+      oneOrigin &= step.facts.origin() == steps.get(0).facts.origin();
+    }
+    if (oneOrigin) {
       return;
     }
     Map<Object, Deque<Step>> unpaired = new HashMap<>();

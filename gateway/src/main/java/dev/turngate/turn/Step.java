@@ -23,7 +23,10 @@ public final class Step {
 
   /** Clocks are coarse, so of steps that end together the one that began later is the later. */
   public static final Comparator<Step> BY_END =
-      Comparator.<Step>comparingLong(step -> step.facts.endNanos()).thenComparing(BY_START);
+      (one, other) ->
+          one.facts.endNanos() != other.facts.endNanos()
+              ? Long.compare(one.facts.endNanos(), other.facts.endNanos())
+              : BY_START.compare(one, other);
 
   private static final int MAX_TWINS = 8;
   private static final String UNKNOWN = "unknown";
@@ -70,6 +73,17 @@ public final class Step {
   int arguments;
   int repeats;
 
+  /** For a step without a type, the nearest above it that has one. */
+  @Nullable Step typedAbove;
+
+  /** For a step with a type, those with one that it reaches through steps without. */
+  List<Step> typedBelow = List.of();
+
+  /** What is counted below it, and whether any of that is without crossing into a subagent. */
+  Usage countedBelow = Usage.NONE;
+
+  boolean ownBelow;
+
   /** The span's own words and, where it is silent, those of spans that describe the same call. */
   private Facts.Words words;
 
@@ -93,6 +107,14 @@ public final class Step {
     this.arguments = facts.arguments();
     this.mcp =
         Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE)) || facts.get(Fact.MCP_SERVER) != null;
+  }
+
+  public static Step earlier(@Nullable Step known, Step step) {
+    return known == null || BY_START.compare(step, known) < 0 ? step : known;
+  }
+
+  public static Step later(@Nullable Step known, Step step) {
+    return known == null || BY_END.compare(step, known) > 0 ? step : known;
   }
 
   /** Takes over from a span that describes the same call. */

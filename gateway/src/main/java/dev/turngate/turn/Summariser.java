@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a turn's summary off its finished tree. */
@@ -26,12 +26,16 @@ final class Summariser {
       Comparator.<Step>comparingInt(step -> step.facts.sessionRank())
           .thenComparing(NEAREST_THE_TOP);
 
-  private static final Comparator<Step> LATEST = Step.BY_END.reversed();
-
   private final List<Step> steps;
 
   /** The steps, and what was said of the trace itself as if it were a span above them all. */
   private final List<Step> speakers;
+
+  private @Nullable Step firstRoot;
+  private @Nullable Step lastRoot;
+  private boolean entered;
+  private long start = Long.MAX_VALUE;
+  private long end;
 
   Summariser(List<Step> steps, @Nullable Facts ofTrace) {
     this.steps = steps;
@@ -41,98 +45,102 @@ final class Summariser {
       trace.depth = -1;
       speakers.add(trace);
     }
-  }
-
-  Summary summarise(TraceId traceId, Usage usage, Cost cost, int loops) {
-    long start = Long.MAX_VALUE;
-    long end = 0;
     for (Step step : steps) {
       start = step.facts.startNanos() > 0 ? Math.min(start, step.facts.startNanos()) : start;
       end = Math.max(end, step.facts.endNanos());
+      entered |= step.isEntry();
+      if (step.root == step) {
+        firstRoot = Step.earlier(firstRoot, step);
+        lastRoot = Step.later(lastRoot, step);
+      }
     }
-    Step root = first(Step.BY_START, step -> step.root == step);
+  }
+
+  Summary summarise(TraceId traceId, Usage usage, Cost cost, int loops) {
     Step failure = failure();
-    boolean entered = first(Step.BY_START, Step::isEntry) != null;
     return new Summary(
-        id(Fact.SESSION_ID, BY_SESSION_KEY, Enriched.SESSION_PREFIX + traceId.hex()),
-        id(Fact.TURN_ID, NEAREST_THE_TOP, Enriched.TURN_PREFIX + traceId.hex()),
+        id(Fact.SESSION_ID, BY_SESSION_KEY, Enriched.SESSION_PREFIX, traceId),
+        id(Fact.TURN_ID, NEAREST_THE_TOP, Enriched.TURN_PREFIX, traceId),
         failure != null ? Outcome.FAILED : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
         Math.min(start, end),
         end,
         usage,
         cost,
-        root == null ? speakers.get(0).service() : root.agentId(),
-        root == null ? null : root.get(Fact.AGENT_NAME),
-        model(root),
+        firstRoot == null ? speakers.get(0).service() : firstRoot.agentId(),
+        firstRoot == null ? null : firstRoot.get(Fact.AGENT_NAME),
+        model(),
         failure == null ? null : failure.get(Fact.ERROR),
-        new Summary.Counts(
-            steps.size(),
-            count(SpanType.AGENT),
-            count(SpanType.GENERATION),
-            count(SpanType.TOOL),
-            errors(),
-            loops),
+        counts(loops),
         metadata());
   }
 
-  private String id(Fact fact, Comparator<Step> order, String standIn) {
-    return speakers.stream()
-        .filter(step -> step.facts.get(fact) != null)
-        .min(order)
-        .map(step -> step.facts.get(fact))
-        .orElse(standIn);
+  private String id(Fact fact, Comparator<Step> order, String standIn, TraceId traceId) {
+    Step best = null;
+    for (Step step : speakers) {
+      if (step.facts.get(fact) != null && (best == null || order.compare(step, best) < 0)) {
+        best = step;
+      }
+    }
+    return best == null ? standIn + traceId.hex() : Objects.requireNonNull(best.facts.get(fact));
   }
 
   private Map<String, String> metadata() {
+    var sources = new ArrayList<Step>();
+    for (Step step : speakers) {
+      if (!step.facts.metadata().isEmpty()) {
+        sources.add(step);
+      }
+    }
+    sources.sort(NEAREST_THE_TOP);
     Map<String, String> merged = new TreeMap<>();
-    speakers.stream()
-        .filter(step -> !step.facts.metadata().isEmpty())
-        .sorted(NEAREST_THE_TOP)
-        .flatMap(step -> new TreeMap<>(step.facts.metadata()).entrySet().stream())
-        .takeWhile(pair -> merged.size() < Facts.MAX_METADATA)
-        .forEach(pair -> merged.putIfAbsent(pair.getKey(), pair.getValue()));
+    for (Step source : sources) {
+      for (var pair : new TreeMap<>(source.facts.metadata()).entrySet()) {
+        if (merged.size() < Facts.MAX_METADATA) {
+          merged.putIfAbsent(pair.getKey(), pair.getValue());
+        }
+      }
+    }
     return merged;
   }
 
   /** The last-ending root if it failed, else its last generation if that did. Never a tool. */
   private @Nullable Step failure() {
-    Step root = first(LATEST, step -> step.root == step);
-    Step generation = first(LATEST, step -> step.type == SpanType.GENERATION && step.agent == root);
-    if (generation != null && generation.failed) {
-      return root != null && root.failed && root.get(Fact.ERROR) != null ? root : generation;
+    Step generation = null;
+    for (Step step : steps) {
+      if (step.type == SpanType.GENERATION && step.agent == lastRoot) {
+        generation = Step.later(generation, step);
+      }
     }
-    return root != null && root.failed ? root : null;
+    Step root = lastRoot != null && lastRoot.failed ? lastRoot : null;
+    boolean rootSaysWhy = root != null && root.get(Fact.ERROR) != null;
+    return generation != null && generation.failed && !rootSaysWhy ? generation : root;
   }
 
   /** The root's latest call's, else what the root says, else the latest of any span. */
-  private @Nullable String model(@Nullable Step root) {
-    Comparator<Step> best =
-        Comparator.<Step, Boolean>comparing(step -> step.agent != root)
-            .thenComparing(step -> step.type != SpanType.GENERATION)
-            .thenComparing(LATEST);
-    Step source = first(best, step -> step.type != SpanType.OTHER && step.get(Fact.MODEL) != null);
+  private @Nullable String model() {
+    Step source = null;
+    int bestRank = -1;
+    for (Step step : steps) {
+      int rank = (step.agent == firstRoot ? 2 : 0) + (step.type == SpanType.GENERATION ? 1 : 0);
+      if (step.type != SpanType.OTHER && step.get(Fact.MODEL) != null && rank >= bestRank) {
+        source = rank > bestRank ? step : Step.later(source, step);
+        bestRank = rank;
+      }
+    }
     return source == null ? null : source.get(Fact.MODEL);
   }
 
-  private long errors() {
-    return steps.stream().filter(step -> step.failed && step.type != SpanType.OTHER).count();
-  }
-
-  private long count(SpanType type) {
-    long count = 0;
+  private Summary.Counts counts(int loops) {
+    long agents = 0;
+    long generations = 0;
+    long tools = 0;
+    long errors = 0;
     for (Step step : steps) {
-      count += step.type == type ? 1 : 0;
+      agents += step.type == SpanType.AGENT ? 1 : 0;
+      generations += step.type == SpanType.GENERATION ? 1 : 0;
+      tools += step.type == SpanType.TOOL ? 1 : 0;
+      errors += step.failed && step.type != SpanType.OTHER ? 1 : 0;
     }
-    return count;
-  }
-
-  private @Nullable Step first(Comparator<Step> order, Predicate<Step> wanted) {
-    Step first = null;
-    for (Step step : steps) {
-      if (wanted.test(step) && (first == null || order.compare(step, first) < 0)) {
-        first = step;
-      }
-    }
-    return first;
+    return new Summary.Counts(steps.size(), agents, generations, tools, errors, loops);
   }
 }

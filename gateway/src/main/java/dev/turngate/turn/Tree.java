@@ -1,9 +1,7 @@
 package dev.turngate.turn;
 
-import dev.turngate.dialect.Facts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,18 +12,12 @@ final class Tree {
 
   private Tree() {}
 
-  /** Returns a step for each span: parents before their children, and otherwise by start. */
-  static List<Step> of(List<Facts> spans) {
-    var steps = new ArrayList<Step>(spans.size());
-    Map<Long, Step> byId = new HashMap<>(spans.size() * 2);
-    for (Facts facts : spans) {
-      var step = new Step(facts);
-      step.depth = UNSEEN;
-      steps.add(step);
-      byId.put(facts.spanId(), step);
-    }
+  /** Returns the steps with parents before their children, and otherwise by start. */
+  static List<Step> of(Map<Long, Step> byId) {
+    var steps = new ArrayList<>(byId.values());
     steps.sort(Step.BY_START);
     for (Step step : steps) {
+      step.depth = UNSEEN;
       step.parent = byId.get(step.facts.parentId());
     }
 

@@ -14,12 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** Everything that follows from the facts of a trace's spans. */
 public final class Turn {
 
+  private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
+  private final boolean whole;
   private @Nullable CriticalPath criticalPath;
 
   public Turn(TraceId traceId, Versions spans) {
-    steps = Tree.of(spans.spans());
+    byId = spans.steps();
+    steps = Tree.of(byId);
     SameCall.fold(steps);
     for (Step step : steps) {
       Step parent = step.parent;
@@ -31,6 +34,7 @@ public final class Turn {
     summary =
         new Summariser(steps, spans.ofTrace())
             .summarise(traceId, usage, Costs.count(steps), Loops.mark(steps));
+    whole = lacksNothing();
   }
 
   public Summary summary() {
@@ -42,6 +46,10 @@ public final class Turn {
     return steps;
   }
 
+  public @Nullable Step step(long spanId) {
+    return byId.get(spanId);
+  }
+
   public CriticalPath criticalPath() {
     if (criticalPath == null) {
       criticalPath = new CriticalPath(steps);
@@ -50,7 +58,7 @@ public final class Turn {
   }
 
   public Enrichment enrichment() {
-    return new Enrichment(summary, steps);
+    return new Enrichment(summary, byId);
   }
 
   /**
@@ -59,6 +67,10 @@ public final class Turn {
    * below it, since an MCP server's spans look the same and arrive before their caller's.
    */
   public boolean isWhole() {
+    return whole;
+  }
+
+  private boolean lacksNothing() {
     Set<Long> aboveTops = new HashSet<>();
     for (Step step : steps) {
       if (step.facts.parentId() == 0 || (step.type == SpanType.AGENT && step.top.isEntry())) {

@@ -2,7 +2,6 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Facts;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,16 +10,16 @@ public final class Versions {
   /** How many spans of one turn are held together. Their facts must fit in a small heap. */
   public static final int MAX_SPANS = 200_000;
 
-  private final Map<Long, Facts> winners = new HashMap<>();
+  private final Map<Long, Facts> winners = new HashMap<>(64);
 
   /** Returns whether this is a new span, or a better version of a known one. */
   public boolean offer(Facts facts) {
-    Facts known = winners.get(facts.spanId());
-    if (known != null && Facts.BY_VERSION.compare(facts, known) <= 0) {
-      return false;
+    Facts known = winners.putIfAbsent(facts.spanId(), facts);
+    if (known != null && Facts.BY_VERSION.compare(facts, known) > 0) {
+      winners.put(facts.spanId(), facts);
+      return true;
     }
-    winners.put(facts.spanId(), facts);
-    return true;
+    return known == null;
   }
 
   public boolean has(long spanId) {
@@ -43,8 +42,15 @@ public final class Versions {
     return winners.size();
   }
 
-  List<Facts> spans() {
-    return winners.values().stream().filter(Facts::isSpan).toList();
+  /** A new step for each span, by its id. */
+  Map<Long, Step> steps() {
+    Map<Long, Step> steps = new HashMap<>(2 * winners.size());
+    for (var winner : winners.entrySet()) {
+      if (winner.getValue().isSpan()) {
+        steps.put(winner.getKey(), new Step(winner.getValue()));
+      }
+    }
+    return steps;
   }
 
   /** What was said of the trace itself, if anything. */

@@ -3,6 +3,7 @@ package dev.turngate.export;
 import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.otlp.Slice;
@@ -12,6 +13,9 @@ import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -204,5 +208,31 @@ class OtlpHttpExporterTest {
     gateway.start();
     gateway.client().awaitExported("otlp_http", 2);
     assertThat(delivered()).containsExactly(1L, 2L, 3L, 4L);
+  }
+
+  @Test
+  void replyThatNeverEnds_isHungUpOn_andRetried() throws Exception {
+    try (var server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      gateway =
+          new TestGateway(
+              folder,
+              "exporters: {otlp_http: {endpoint: 'http://127.0.0.1:%d', timeout: 1s}}"
+                  .formatted(server.getLocalPort()));
+      gateway.play(agent(1, 0, "a"));
+      server.setSoTimeout(20_000);
+      try (Socket first = server.accept()) {
+        first.setSoTimeout(20_000);
+        assertThat(first.getInputStream().read()).isEqualTo('P');
+        first
+            .getOutputStream()
+            .write("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{".getBytes(UTF_8));
+        assertThat(first.getInputStream().readAllBytes()).isNotEmpty();
+      }
+      try (Socket second = server.accept()) {
+        assertThat(second.getInputStream().read()).isEqualTo('P');
+        assertThat(gateway.client().metric("spans_exported_total{exporter=\"otlp_http\"}"))
+            .isZero();
+      }
+    }
   }
 }

@@ -1,6 +1,5 @@
 package dev.turngate.fuzz;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.content.Content;
@@ -177,7 +176,7 @@ public final class Targets {
         var read = new ArrayList<String>();
         Journal.Reader reader = journal.read(0);
         for (Journal.Entry entry; (entry = reader.next()) != null; ) {
-          read.add(new String(entry.bytes, UTF_8));
+          read.add(entry.bytes().text());
         }
         return read;
       }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -35,7 +36,7 @@ class FileJournalTest {
     var records = new ArrayList<String>();
     Journal.Reader reader = journal.read(0);
     for (Journal.Entry entry; (entry = reader.next()) != null; ) {
-      records.add(new String(entry.bytes, UTF_8));
+      records.add(entry.bytes().text());
     }
     return records;
   }
@@ -52,8 +53,8 @@ class FileJournalTest {
     String large = "x".repeat(3_000_001);
     try (var journal = open()) {
       long[] offsets = append(journal, "a", "", large, "b").join();
-      assertThat(journal.get(offsets[2])).isEqualTo(large.getBytes(UTF_8));
-      assertThat(journal.get(offsets[3])).isEqualTo("b".getBytes(UTF_8));
+      assertThat(journal.get(offsets[2])).isEqualTo(Slice.of(large));
+      assertThat(journal.get(offsets[3])).isEqualTo(Slice.of("b"));
     }
     try (var journal = open()) {
       assertThat(all(journal)).containsExactly("a", "", large, "b");

@@ -1,6 +1,5 @@
 package dev.turngate.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.otlp.Slice;
@@ -62,8 +61,8 @@ public abstract class JournalsContract {
     var records = new ArrayList<String>();
     try (Journal.Reader reader = journal.read(offset)) {
       for (Journal.Entry entry; (entry = reader.next()) != null; ) {
-        assertThat(journal.get(entry.offset)).isEqualTo(entry.bytes);
-        records.add(new String(entry.bytes, UTF_8));
+        assertThat(journal.get(entry.offset())).isEqualTo(entry.bytes());
+        records.add(entry.bytes().text());
       }
       assertThat(reader.position()).isEqualTo(journal.end());
     }
@@ -135,7 +134,7 @@ public abstract class JournalsContract {
                     () -> journal.append(List.of(Slice.of("new").buffer())).join(),
                     CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS));
             reader.await(Duration.ofMinutes(2));
-            assertThat(reader.next().bytes).asString(UTF_8).isEqualTo("new");
+            assertThat(reader.next().bytes().text()).isEqualTo("new");
             appended.join();
           }
         });

@@ -114,8 +114,8 @@ public final class Assembly implements AutoCloseable {
     catchUp();
     var revisions = new ArrayList<Revision>();
     Journal.Reader reader = turns.read(seen);
-    for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next) {
-      revisions.add((Revision) Parcel.decode(entry.bytes));
+    for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next()) {
+      revisions.add((Revision) Parcel.decode(Slice.of(entry.bytes().copy())));
     }
     revisions.removeIf(each -> each.isEmpty() || (!previews && each.kind() == Revision.Kind.OPEN));
     intake.trim();

@@ -1,0 +1,26 @@
+package dev.turngate.otlp;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The envelopes that were seen lately. Senders repeat theirs in every request, and one that is
+ * known has been read already. For one thread.
+ */
+public final class Envelopes {
+  private static final int SLOTS = 64;
+  private static final int MAX_BYTES = 4 << 10;
+
+  private final @Nullable Envelope[] recent = new Envelope[SLOTS];
+
+  Envelope known(Envelope sent) {
+    int slot = (sent.resource.fields.hashCode() * 31 + sent.scope.fields.hashCode()) & (SLOTS - 1);
+    Envelope known = recent[slot];
+    if (known != null
+        && known.resource.fields.equals(sent.resource.fields)
+        && known.scope.fields.equals(sent.scope.fields)) {
+      return known;
+    }
+    recent[slot] = sent.bytes() <= MAX_BYTES ? sent : known;
+    return sent;
+  }
+}
