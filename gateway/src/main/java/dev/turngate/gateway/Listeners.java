@@ -57,7 +57,10 @@ final class Listeners implements AutoCloseable {
         .register(meters);
   }
 
-  /** What has no port of its own shares the HTTP receiver's. Health is on every port. */
+  /**
+   * What has no port of its own shares the HTTP receiver's, or else the API's. Health is on every
+   * port.
+   */
   void start(Config config, Intake intake, ApiEndpoint api, StatusEndpoint status)
       throws IOException {
     var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(intake) : List.of());
@@ -72,10 +75,10 @@ final class Listeners implements AutoCloseable {
     List<Mount> metrics =
         List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
     List<String> origins = config.auth().corsOrigins();
-    shared.addAll(serve("metrics", config.metrics(), metrics, last, origins));
-    shared.addAll(
-        serve(
-            "api", config.api(), apiMounts(api, config.roles().contains(Role.API)), last, origins));
+    var withApi = new ArrayList<>(apiMounts(api, config.roles().contains(Role.API)));
+    (config.http() == null ? withApi : shared)
+        .addAll(serve("metrics", config.metrics(), metrics, last, origins));
+    shared.addAll(serve("api", config.api(), withApi, last, origins));
     serve("http", config.http(), shared, last, origins);
   }
 
