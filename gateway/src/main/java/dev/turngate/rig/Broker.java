@@ -30,6 +30,11 @@ public final class Broker extends Service {
 
   /** {@code classpath} has Kafka's server. */
   public Broker(String classpath) throws IOException, InterruptedException {
+    this(classpath, "");
+  }
+
+  /** {@code settings} go over the usual ones. In them, {@code %1$s} is its port. */
+  public Broker(String classpath, String settings) throws IOException, InterruptedException {
     java =
         List.of(
             Child.java(),
@@ -39,7 +44,8 @@ public final class Broker extends Service {
             "-cp",
             classpath);
     Files.writeString(
-        scratch.folder().resolve("broker.properties"), CONFIG.formatted(port, Child.freePort()));
+        scratch.folder().resolve("broker.properties"),
+        (CONFIG + settings).formatted(port, Child.freePort()));
     setUp(
         java(
             "kafka.tools.StorageTool",
