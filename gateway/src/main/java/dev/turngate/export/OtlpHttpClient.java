@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Posts one request and says what the answer means. It follows no redirect. */
 final class OtlpHttpClient {
-
   private static final int MAX_MESSAGE_CHARS = 300;
   private static final int MIN_SECRET_CHARS = 4;
 
@@ -70,7 +69,7 @@ final class OtlpHttpClient {
     var request =
         Outbound.request(Objects.requireNonNull(settings.urls().get(signal)), settings.proxy())
             .timeout(settings.timeout())
-            .POST(new WholeBody(body));
+            .POST(new SlicedBody(body));
     settings.headers().forEach(request::setHeader);
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {
@@ -85,7 +84,7 @@ final class OtlpHttpClient {
     long deadline = System.nanoTime() + settings.timeout().toNanos();
     try {
       return client.send(request, head -> new ShortReply(deadline));
-    } catch (IOException e) {
+    } catch (IOException | IllegalArgumentException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       throw new Courier.RetryAfter(
           e instanceof HttpTimeoutException || cause instanceof TimeoutException

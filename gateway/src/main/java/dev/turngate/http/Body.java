@@ -63,7 +63,7 @@ public final class Body {
         Refusal.Reason.TOO_LARGE, "the body is over 64 MiB, as sent or after decompression");
   }
 
-  /** They hold until the lease closes. */
+  /** They hold until they are discarded, or the lease closes. */
   public Slice bytes() {
     return new Slice(array, 0, length);
   }

@@ -56,6 +56,11 @@ public final class Budget {
       return array;
     }
 
+    /** After a failure that may have left the arrays in use, no other request gets them. */
+    public synchronized void keepBorrowed() {
+      borrowed.clear();
+    }
+
     synchronized void giveBack(byte[] array) {
       if (borrowed.remove(array)) {
         spares.keep(array);

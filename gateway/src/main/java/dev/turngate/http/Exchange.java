@@ -82,6 +82,7 @@ final class Exchange {
                 }
               });
     } catch (Exception | OutOfMemoryError e) {
+      request.lease().keepBorrowed();
       fail(e);
     }
   }

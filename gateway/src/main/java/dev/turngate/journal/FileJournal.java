@@ -205,7 +205,10 @@ public final class FileJournal implements Journal, Closeable {
     if (record == null) {
       log.error("The record at offset {} in {} is damaged", offset, folder);
     }
-    return record;
+    // Callers keep many, and each would keep its window.
+    return record == null || record.length() == record.array().length
+        ? record
+        : Slice.of(record.copy());
   }
 
   @Override

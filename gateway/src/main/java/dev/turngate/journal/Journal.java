@@ -55,7 +55,9 @@ public interface Journal {
 
   Reader read(long fromOffset);
 
-  /** The record at an offset that some cursor still holds; null if the disk has damaged it. */
+  /**
+   * The record at an offset that some cursor still holds, to keep; null if the disk has damaged it.
+   */
   @Nullable Slice get(long offset) throws IOException;
 
   /** The consumer's cursor. A consumer not seen before starts at {@code initialOffset}. */

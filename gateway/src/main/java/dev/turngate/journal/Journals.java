@@ -40,7 +40,10 @@ public interface Journals extends Closeable {
     Closeable take(Function<Stage, Journal> partition) throws IOException;
   }
 
-  /** To the intake. Completes once all are durable. If it fails, some may be kept all the same. */
+  /**
+   * To the intake. Completes once all are durable. If it fails, some may be kept all the same.
+   * Either way their buffers are not read after that.
+   */
   CompletableFuture<?> accept(List<Keyed> records);
 
   /** Closing the result gives the partitions up. */

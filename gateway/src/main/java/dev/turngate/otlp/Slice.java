@@ -9,7 +9,10 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** A range of an array that nobody changes any more. Equal when the bytes are. */
+/**
+ * A range of an array, equal when the bytes are. Nobody changes them while it is in use; whoever
+ * lends one says how long that may be.
+ */
 public final class Slice implements Comparable<Slice> {
   public static final Slice EMPTY = of(new byte[0]);
 

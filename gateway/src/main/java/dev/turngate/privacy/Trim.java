@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Cuts a value to a size in UTF-8, and says how much is gone. */
 final class Trim {
-
   private Trim() {}
 
   /** JSON stays JSON if cutting the strings in it is enough. */

@@ -144,6 +144,7 @@ final class GrpcCall extends ServerStreamTracer {
                 }
               });
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      lease.keepBorrowed();
       refuse(Refusal.of(e));
     }
   }

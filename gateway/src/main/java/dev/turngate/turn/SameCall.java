@@ -38,7 +38,6 @@ final class SameCall {
       }
     }
     for (Step step : parentsFirst) {
-
       switch (step.type) {
         case TOOL -> foldTool(step);
         case AGENT -> foldAgent(step);

@@ -9,7 +9,6 @@ import java.util.List;
  * other span counts only where nothing of the same agent below it has usage.
  */
 final class Tokens {
-
   private Tokens() {}
 
   /** Sets each agent's own usage and returns the turn's. */

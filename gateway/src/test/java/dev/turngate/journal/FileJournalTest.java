@@ -55,6 +55,9 @@ class FileJournalTest {
       long[] offsets = append(journal, "a", "", large, "b").join();
       assertThat(journal.get(offsets[2])).isEqualTo(Slice.of(large));
       assertThat(journal.get(offsets[3])).isEqualTo(Slice.of("b"));
+      assertThat(journal.get(offsets[0]).array())
+          .as("keeps no more than itself")
+          .hasSize(journal.get(offsets[0]).length());
     }
     try (var journal = open()) {
       assertThat(all(journal)).containsExactly("a", "", large, "b");
