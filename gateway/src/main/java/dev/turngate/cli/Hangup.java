@@ -22,9 +22,14 @@ final class Hangup {
       Object onSignal =
           MethodHandleProxies.asInterfaceInstance(
               handler, MethodHandles.dropArguments(run, 0, signal));
-      signal
-          .getMethod("handle", signal, handler)
-          .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), onSignal);
+      Object before =
+          signal
+              .getMethod("handle", signal, handler)
+              .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), onSignal);
+      if (handler.getField("SIG_IGN").get(null).equals(before)) {
+        LoggerFactory.getLogger(Hangup.class)
+            .warn("Started with SIGHUP ignored, as under nohup, so it cannot reload");
+      }
     } catch (ReflectiveOperationException e) {
       LoggerFactory.getLogger(Hangup.class).debug("SIGHUP cannot be handled here", e);
     }

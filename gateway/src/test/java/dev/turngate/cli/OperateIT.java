@@ -49,6 +49,14 @@ class OperateIT {
   }
 
   @Test
+  void underNohup_saysThatItCannotReload() throws IOException {
+    Files.writeString(folder.resolve("c.yaml"), BASE);
+    try (var jar = new Jar(folder, List.of("nohup"), "serve", "--config", "c.yaml")) {
+      eventually(() -> assertThat(jar.output()).contains("so it cannot reload", "Listening"));
+    }
+  }
+
+  @Test
   void operatorsCommands_workOnARunningGateway() throws IOException {
     try (var provider = new Provider()) {
       provider.script = call -> Provider.Reply.of(400);
