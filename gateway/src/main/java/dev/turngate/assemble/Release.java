@@ -29,6 +29,7 @@ final class Release {
   private final Routes routes;
   private final Versions versions = new Versions();
   private final Turn turn;
+  private final boolean whole;
   private final int arrived;
   private final int freshSpans;
   private final List<Span> fresh = new ArrayList<>();
@@ -79,6 +80,7 @@ final class Release {
     }
     freshSpans = count(fresh);
     turn = new Turn(open.key.traceId(), versions);
+    whole = turn.isWhole();
   }
 
   /**
@@ -102,7 +104,7 @@ final class Release {
 
   /** Repeats alone leave nothing to wait for. */
   boolean isReady() {
-    return freshSpans() == 0 || turn.isWhole();
+    return freshSpans() == 0 || whole;
   }
 
   /** How many spans have an id that was not seen before. */
@@ -127,10 +129,7 @@ final class Release {
       boolean counted =
           earlier != null && earlier.summary().isAgentWork() && (late || earlier.isWhole());
       meters.count(
-          open.key.project(),
-          earlier,
-          turn,
-          !counted && (kind == Revision.Kind.CLOSED || turn.isWhole()));
+          open.key.project(), earlier, turn, !counted && (kind == Revision.Kind.CLOSED || whole));
     }
   }
 
@@ -143,7 +142,7 @@ final class Release {
       throws IOException {
     var chunks = new Chunks(open, turn, routes);
     if (!fresh.isEmpty() || !changed.isEmpty()) {
-      takers = routes.judge(subject(false), kind == Revision.Kind.CLOSED && turn.isWhole());
+      takers = routes.judge(subject(false), kind == Revision.Kind.CLOSED && whole);
       // Late spans follow their turn. If it now matches another route, both have their say on
       // privacy.
       earlierTakers.forEach(

@@ -33,9 +33,6 @@ public final class JsonToProto {
 
   private static final int MAX_NUMBER_CHARS = 64;
 
-  /** A group of spans of 16 KiB to 2 MiB then needs no moving when it ends. */
-  private static final int USUAL_GROUP_BYTES = 1 << 16;
-
   private final JsonParser in;
   private final ProtoWriter out;
 
@@ -122,7 +119,7 @@ public final class JsonToProto {
 
   private void value(Field field, int depth) throws IOException {
     if (field.message() != null) {
-      long begun = out.begin(field.number(), depth < 2 ? USUAL_GROUP_BYTES : 0);
+      long begun = out.begin(field.number(), depth < 2 ? RequestWriter.USUAL_GROUP_BYTES : 0);
       message(field.message(), depth + 1);
       out.end(begun);
     } else if (field.type() == FieldDescriptor.Type.STRING) {

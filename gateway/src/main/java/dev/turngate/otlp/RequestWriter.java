@@ -8,7 +8,7 @@ public final class RequestWriter {
   private static final int KEPT_BYTES = 1 << 20;
 
   /** Groups of 16 KiB to 2 MiB then need no moving when they end. */
-  private static final int USUAL_GROUP_BYTES = 1 << 16;
+  static final int USUAL_GROUP_BYTES = 1 << 16;
 
   private ProtoWriter out = new ProtoWriter(0);
   private @Nullable Envelope envelope;

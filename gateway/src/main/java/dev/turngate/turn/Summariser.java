@@ -95,9 +95,10 @@ final class Summariser {
     Map<String, String> merged = new TreeMap<>();
     for (Step source : sources) {
       for (var pair : new TreeMap<>(source.facts.metadata()).entrySet()) {
-        if (merged.size() < Facts.MAX_METADATA) {
-          merged.putIfAbsent(pair.getKey(), pair.getValue());
+        if (merged.size() == Facts.MAX_METADATA) {
+          return merged;
         }
+        merged.putIfAbsent(pair.getKey(), pair.getValue());
       }
     }
     return merged;

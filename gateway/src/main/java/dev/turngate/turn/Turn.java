@@ -17,7 +17,7 @@ public final class Turn {
   private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
-  private final boolean whole;
+
   private @Nullable CriticalPath criticalPath;
 
   public Turn(TraceId traceId, Versions spans) {
@@ -34,7 +34,6 @@ public final class Turn {
     summary =
         new Summariser(steps, spans.ofTrace())
             .summarise(traceId, usage, Costs.count(steps), Loops.mark(steps));
-    whole = lacksNothing();
   }
 
   public Summary summary() {
@@ -67,10 +66,6 @@ public final class Turn {
    * below it, since an MCP server's spans look the same and arrive before their caller's.
    */
   public boolean isWhole() {
-    return whole;
-  }
-
-  private boolean lacksNothing() {
     Set<Long> aboveTops = new HashSet<>();
     for (Step step : steps) {
       if (step.facts.parentId() == 0 || (step.type == SpanType.AGENT && step.top.isEntry())) {
