@@ -72,8 +72,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         if (!finished) {
           read(ctx, message);
         }
-      } catch (Refusal refusal) {
-        refuse(ctx, refusal, message.decoderResult().isFailure());
+      } catch (Refusal | OutOfMemoryError e) {
+        refuse(ctx, Refusal.of(e), message.decoderResult().isFailure());
       } finally {
         ReferenceCountUtil.release(message);
       }

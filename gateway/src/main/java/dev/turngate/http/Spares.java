@@ -22,6 +22,9 @@ final class Spares {
 
   /** At least so long, and at most half as long again. It may hold anything. */
   byte[] take(int length) {
+    if (length > maxBytes / 4) {
+      clear(); // A collector may not move large arrays, and they would split the room for this one.
+    }
     if (!isWorthKeeping(length)) {
       return new byte[length];
     }
@@ -49,6 +52,11 @@ final class Spares {
     while (bytes > maxBytes || latestFirst.size() > MAX_ARRAYS) {
       bytes -= latestFirst.removeLast().length;
     }
+  }
+
+  private synchronized void clear() {
+    latestFirst.clear();
+    bytes = 0;
   }
 
   private boolean isWorthKeeping(int length) {
