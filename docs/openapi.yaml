@@ -222,6 +222,7 @@ paths:
       security: [{key: [api.agents.read]}]
       parameters:
         - $ref: "#/components/parameters/session_id"
+        - {name: include_obfuscation, in: query, description: "Changes nothing, since no event holds streamed text", schema: {type: boolean}}
         - $ref: "#/components/parameters/project"
       responses:
         "200": {description: OK, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Event"}}}}
@@ -313,7 +314,7 @@ paths:
         - {name: by, in: query, schema: {enum: [agent, model, tool, mcp_server], default: agent}}
         - {name: name, in: query, description: "Limits the points and the total to one", schema: {type: string}}
         - {name: range_ms, in: query, schema: {type: integer, minimum: 60000, default: 86400000}}
-        - {name: until_ms, in: query, description: "If the range would be empty, it ends with the latest turn before", schema: {type: integer}}
+        - {name: until_ms, in: query, description: "By default the present. If the range would be empty, it ends with the latest turn before", schema: {type: integer}}
         - $ref: "#/components/parameters/project"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
@@ -434,7 +435,9 @@ paths:
     parameters: [{name: exporter, in: path, required: true, schema: {type: string}}]
     get:
       operationId: listParked
-      summary: "The first 20 parked items, or `limit`"
+      summary: The oldest parked items, each with the destination's answer under `refusal`
+      parameters:
+        - $ref: "#/components/parameters/limit"
       tags: [operate]
       security: [{key: [admin]}]
       responses:
@@ -912,5 +915,6 @@ components:
               lag_bytes: {type: integer}
               lag_seconds: {type: number}
               parked: {type: integer}
-              last_error: {type: [string, "null"]}
+              parked_refusal: {type: [string, "null"], description: The destination's answer to the latest parked item}
+              last_error: {type: [string, "null"], description: Null while it is delivering without errors}
               last_error_ms: {type: [integer, "null"]}

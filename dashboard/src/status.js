@@ -41,11 +41,14 @@ export function StatusPage() {
 }
 
 /** @param {GatewayStatus["exporters"][0]} exporter */
-const exporterRow = ({ name, lag_bytes, lag_seconds, parked, last_error, last_error_ms }) =>
+const exporterRow = ({ name, lag_bytes, lag_seconds, parked, parked_refusal, last_error, last_error_ms }) =>
   html`<tr>
     <td>${name}</td>
     <td class="number">${bytes(lag_bytes)}</td>
     <td class="number ${lag_seconds > 60 && "bad"}">${duration(lag_seconds * 1000)}</td>
     <td class="number ${parked > 0 && "warn"}">${count(parked)}</td>
-    <td>${last_error_ms === null ? html`<span class="muted">none</span>` : html`${last_error} <small>${ago(last_error_ms)}</small>`}</td>
+    <td>
+      ${last_error_ms === null ? html`<span class="muted">none</span>` : html`${last_error} <small>${ago(last_error_ms)}</small>`}
+      ${parked_refusal && html`<div class="warn">Last parked for ${parked_refusal}</div>`}
+    </td>
   </tr>`;

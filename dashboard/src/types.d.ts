@@ -119,6 +119,7 @@ interface GatewayStatus {
     lag_bytes: number;
     lag_seconds: number;
     parked: number;
+    parked_refusal: string | null;
     last_error: string | null;
     last_error_ms: number | null;
   }[];

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.access.Scope;
 import dev.turngate.content.Trees;
-import dev.turngate.export.Courier;
+import dev.turngate.export.DeliveryStatus;
 import dev.turngate.export.Outlet;
 import dev.turngate.export.Parked;
 import dev.turngate.http.Refusal;
@@ -37,7 +37,7 @@ final class AdminApi {
     return List.of(
         command("GET", PATH + "/status", call -> status()),
         command("DELETE", EXPORTER + "/backlog", call -> count(operator.dropBacklog(outlet(call)))),
-        command("GET", EXPORTER + "/parked", this::listParked),
+        command("GET", EXPORTER + "/parked", this::listParked).taking("limit"),
         command(
             "POST",
             EXPORTER + "/parked/resend",
@@ -87,14 +87,14 @@ final class AdminApi {
     space.used().forEach(disk.putObject("used_bytes")::put);
     ArrayNode exporters = status.putArray("exporters");
     for (Outlet outlet : operator.outlets()) {
-      Courier.Trouble trouble = outlet.trouble();
-      Parked parked = outlet.parked();
+      DeliveryStatus.LastError trouble = outlet.lastError();
       exporters
           .addObject()
           .put("name", outlet.name)
           .put("lag_bytes", outlet.lagBytes())
           .put("lag_seconds", outlet.lagSeconds())
-          .put("parked", parked == null ? 0 : parked.count())
+          .put("parked", outlet.parked.count())
+          .put("parked_refusal", outlet.parked.lastRefusal())
           .put("last_error", trouble == null ? null : trouble.message())
           .put("last_error_ms", trouble == null ? null : trouble.millis());
     }
@@ -113,7 +113,8 @@ final class AdminApi {
                           Trees.JSON
                               .createObjectNode()
                               .put("signal", entry.signal().label())
-                              .put("bytes", entry.item().bytes().length());
+                              .put("bytes", entry.item().bytes().length())
+                              .put("refusal", Shapes.orNull(entry.refusal()));
                       if (entry.signal() == Signal.TRACES) {
                         var span = new SpanView(entry.item());
                         item.put("trace_id", span.traceId().hex())
@@ -140,11 +141,7 @@ final class AdminApi {
   }
 
   private Parked parked(Call call) {
-    Parked parked = outlet(call).parked();
-    if (parked == null) {
-      throw new Refusal(Refusal.Reason.NOT_FOUND, "Only otlp_http exporters park spans.");
-    }
-    return parked;
+    return outlet(call).parked;
   }
 
   private static ObjectNode count(long count) {

@@ -11,13 +11,14 @@ import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.store.NotStored;
+import dev.turngate.store.SessionStore;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** Finds each request's operation, checks its key, and words errors as OpenAI's Agents API does. */
 public final class ApiEndpoint implements Endpoint {
@@ -25,11 +26,11 @@ public final class ApiEndpoint implements Endpoint {
   private final Access access;
   private final Operator operator;
 
-  public ApiEndpoint(Access access, Arrivals arrivals, Operator operator) {
+  public ApiEndpoint(Access access, Arrivals arrivals, Operator operator, Clock clock) {
     this.access = access;
     this.operator = operator;
     operations.addAll(new SessionsApi(access).operations());
-    operations.addAll(new DashboardApi(access, arrivals).operations());
+    operations.addAll(new DashboardApi(access, arrivals, clock).operations());
     operations.addAll(new AdminApi(operator).operations());
   }
 
@@ -62,10 +63,9 @@ public final class ApiEndpoint implements Endpoint {
     for (Operation operation : operations) {
       Map<String, String> variables = operation.match(segments);
       if (variables != null && operation.method().equals(request.method())) {
-        return new Match(
-            operation,
-            new Call(
-                request, access.project(request, operation.scope()), variables, operator.store()));
+        String project = access.project(request, operation.scope());
+        operation.checkParameters(request);
+        return new Match(operation, new Call(request, project, variables, operator.store()));
       } else if (variables != null) {
         methods.add(operation.method());
       }
@@ -89,6 +89,12 @@ public final class ApiEndpoint implements Endpoint {
           finish(match.operation().handler().handle(match.call())));
     } catch (NotStored e) {
       throw new Refusal(Refusal.Reason.NOT_FOUND, String.valueOf(e.getMessage()));
+    } catch (SQLException e) {
+      if (SessionStore.isTemporary(e)) {
+        throw new Refusal(
+            Refusal.Reason.STORAGE, "The session store cannot be reached. Try again shortly.");
+      }
+      throw e;
     }
   }
 
@@ -99,12 +105,15 @@ public final class ApiEndpoint implements Endpoint {
         status >= 500
             ? "server_error"
             : status == 404 ? "not_found_error" : "invalid_request_error";
-    return finish(error(status, type, status == 401 ? null : type, refusal.getMessage()));
+    return finish(
+        error(
+            status,
+            Shapes.error(type, status == 401 ? null : type, refusal.getMessage())
+                .put("param", refusal.parameter())));
   }
 
-  static Response error(int status, String type, @Nullable String code, String message) {
-    ObjectNode envelope =
-        Trees.JSON.createObjectNode().set("error", Shapes.error(type, code, message));
+  static Response error(int status, ObjectNode error) {
+    ObjectNode envelope = Trees.JSON.createObjectNode().set("error", error);
     return Response.of(status, Call.JSON, envelope.toString().getBytes(UTF_8));
   }
 

@@ -12,6 +12,7 @@ import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -87,11 +88,17 @@ public record Call(
   }
 
   Page.Query page() {
-    String order = request.parameter("order");
-    if (order != null && !order.equals("asc") && !order.equals("desc")) {
-      throw new Refusal(Refusal.Reason.MALFORMED, "order must be asc or desc.");
-    }
+    String order = choice("order", List.of("asc", "desc"));
     return new Page.Query(limit(), "asc".equals(order), request.parameter("after"));
+  }
+
+  /** Returns null if the parameter is absent, and refuses any value but these. */
+  @Nullable String choice(String name, List<String> allowed) {
+    String value = request.parameter(name);
+    if (value != null && !allowed.contains(value)) {
+      throw Refusal.ofParameter(name, name + " must be one of " + String.join(", ", allowed) + ".");
+    }
+    return value;
   }
 
   int limit() {
@@ -102,8 +109,8 @@ public record Call(
     String text = request.parameter(name);
     long number = text == null ? fallback : text.matches("\\d{1,18}") ? Long.parseLong(text) : -1;
     if (text != null && (number < min || number > max)) {
-      throw new Refusal(
-          Refusal.Reason.MALFORMED, name + " must be an integer from " + min + " to " + max + ".");
+      throw Refusal.ofParameter(
+          name, name + " must be an integer from " + min + " to " + max + ".");
     }
     return number;
   }

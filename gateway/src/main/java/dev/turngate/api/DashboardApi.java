@@ -16,6 +16,7 @@ import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.turn.Step;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -34,8 +35,10 @@ final class DashboardApi {
 
   private final Access access;
   private final Arrivals arrivals;
+  private final Clock clock;
 
-  DashboardApi(Access access, Arrivals arrivals) {
+  DashboardApi(Access access, Arrivals arrivals, Clock clock) {
+    this.clock = clock;
     this.access = access;
     this.arrivals = arrivals;
   }
@@ -46,12 +49,27 @@ final class DashboardApi {
         new Operation("GET", PATH + "/arrivals", Scope.AGENTS_READ, this::arrivals),
         new Operation(
             "GET", TurnStream.PATH, Scope.AGENTS_READ, call -> TurnStream.open(call, access)),
-        Operation.get(PATH + "/search", DashboardApi::search),
-        Operation.get(PATH + "/overview", OverviewApi::read),
+        Operation.get(PATH + "/search", DashboardApi::search)
+            .taking(
+                "q",
+                "status",
+                "agent",
+                "model",
+                "tool",
+                "mcp_server",
+                "looped",
+                "from_ms",
+                "until_ms",
+                "limit",
+                "after"),
+        Operation.get(PATH + "/overview", (call, store) -> OverviewApi.read(call, store, clock))
+            .taking("by", "name", "range_ms", "until_ms"),
         Operation.get(PATH + "/filters", DashboardApi::filters),
         Operation.get(SessionsApi.TURN + "/spans", DashboardApi::outline),
-        Operation.get(SPAN, (call, store) -> span(call, store, StepShapes::raw)),
-        Operation.get(SPAN + "/content", (call, store) -> span(call, store, StepShapes::content)),
+        Operation.get(SPAN, (call, store) -> span(call, store, StepShapes::raw))
+            .taking("max_chars"),
+        Operation.get(SPAN + "/content", (call, store) -> span(call, store, StepShapes::content))
+            .taking("max_chars"),
         new Operation("GET", SessionsApi.SESSION + "/otlp", Scope.TRACES_READ, Traces::download));
   }
 
@@ -95,11 +113,7 @@ final class DashboardApi {
 
   private static JsonNode search(Call call, StoreReader store) throws SQLException {
     Request request = call.request();
-    String status = request.parameter("status");
-    if (status != null && !OUTCOMES.contains(status)) {
-      throw new Refusal(
-          Refusal.Reason.MALFORMED, "status must be one of " + String.join(", ", OUTCOMES) + ".");
-    }
+    String status = call.choice("status", OUTCOMES);
     Search.Found found =
         store
             .search()
@@ -110,7 +124,7 @@ final class DashboardApi {
                     request.parameter("agent"),
                     request.parameter("tool"),
                     request.parameter("mcp_server"),
-                    "true".equals(request.parameter("looped")),
+                    "true".equals(call.choice("looped", List.of("true", "false"))),
                     status,
                     call.number("from_ms", 0, 0, LATEST),
                     call.number("until_ms", LATEST, 0, LATEST),

@@ -39,6 +39,8 @@ final class EventStream {
   }
 
   static Response open(Call call, Access access) throws SQLException {
+    // In OpenAI's API this pads the events that hold streamed text. No event here holds any.
+    call.choice("include_obfuscation", List.of("true", "false"));
     String status = call.read(store -> Shapes.status(store.sessions().get(call.session())));
     return Response.streaming(
             "text/event-stream",

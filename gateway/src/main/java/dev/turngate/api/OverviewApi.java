@@ -5,12 +5,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Trees;
 import dev.turngate.dialect.Usage;
-import dev.turngate.http.Refusal;
 import dev.turngate.store.Overview;
 import dev.turngate.store.StoreReader;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.List;
-import java.util.Objects;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -18,16 +18,14 @@ import java.util.stream.Stream;
 final class OverviewApi {
   private OverviewApi() {}
 
-  static JsonNode read(Call call, StoreReader store) throws SQLException {
-    String by = Objects.requireNonNullElse(call.request().parameter("by"), "agent");
-    Overview.Dimension dimension =
-        Stream.of(Overview.Dimension.values())
-            .filter(each -> each.label().equals(by))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        Refusal.Reason.MALFORMED, "by must be agent, model, tool or mcp_server."));
+  static JsonNode read(Call call, StoreReader store, Clock clock) throws SQLException {
+    String by =
+        call.choice(
+            "by", Stream.of(Overview.Dimension.values()).map(Overview.Dimension::label).toList());
+    var dimension =
+        by == null
+            ? Overview.Dimension.AGENT
+            : Overview.Dimension.valueOf(by.toUpperCase(Locale.ROOT));
     Overview.Report report =
         store
             .overview()
@@ -39,7 +37,11 @@ final class OverviewApi {
                     TimeUnit.DAYS.toMillis(1),
                     TimeUnit.MINUTES.toMillis(1),
                     TimeUnit.DAYS.toMillis(366)),
-                call.number("until_ms", DashboardApi.LATEST, 0, DashboardApi.LATEST));
+                call.number(
+                    "until_ms",
+                    store.overview().defaultEnd(clock.millis()),
+                    0,
+                    DashboardApi.LATEST));
     ObjectNode body =
         Trees.JSON
             .createObjectNode()

@@ -31,31 +31,38 @@ final class SessionsApi {
 
   List<Operation> operations() {
     return List.of(
-        Operation.get("/v1/agents/sessions", SessionsApi::sessions),
+        Operation.get("/v1/agents/sessions", SessionsApi::sessions)
+            .paged()
+            .taking("agent_id", "metadata[]"),
         Operation.get(
             SESSION, (call, store) -> Shapes.session(store.sessions().get(call.session()))),
         new Operation("DELETE", SESSION, Scope.AGENTS_WRITE, SessionsApi::delete),
         Operation.get(
-            SESSION + "/turns",
-            (call, store) ->
-                Shapes.list(store.turns(call.session()).list(call.page()), Shapes::turn)),
+                SESSION + "/turns",
+                (call, store) ->
+                    Shapes.list(store.turns(call.session()).list(call.page()), Shapes::turn))
+            .paged(),
         Operation.get(TURN, (call, store) -> Shapes.turn(call.turn(store))),
-        Operation.get(SESSION + "/items", ItemPages::ofSession),
-        Operation.get(TURN + "/items", ItemPages::ofTurn),
-        Operation.get(SESSION + "/subagents", SessionsApi::subagents),
+        Operation.get(SESSION + "/items", ItemPages::ofSession).paged(),
+        Operation.get(TURN + "/items", ItemPages::ofTurn).paged(),
+        Operation.get(SESSION + "/subagents", SessionsApi::subagents).paged(),
         Operation.get(
             SUBAGENT,
             (call, store) ->
                 Shapes.subagent(
                     call.session(),
                     store.subagents(call.session()).get(call.variable("subagent_id")))),
-        Operation.get(SUBAGENT + "/items", ItemPages::ofSubagent),
-        Operation.get(SUBAGENT + "/turns", SessionsApi::runs),
+        Operation.get(SUBAGENT + "/items", ItemPages::ofSubagent).paged(),
+        Operation.get(SUBAGENT + "/turns", SessionsApi::runs).paged(),
         Operation.get(SUBAGENT + "/turns/{turn_id}", (call, store) -> Shapes.run(run(call, store))),
-        Operation.get(SUBAGENT + "/turns/{turn_id}/items", ItemPages::ofRun),
-        new Operation("GET", SESSION + "/traces", Scope.TRACES_READ, Traces::page),
+        Operation.get(SUBAGENT + "/turns/{turn_id}/items", ItemPages::ofRun).paged(),
+        new Operation("GET", SESSION + "/traces", Scope.TRACES_READ, Traces::page).paged(),
         new Operation(
-            "GET", SESSION + "/events", Scope.AGENTS_READ, call -> EventStream.open(call, access)));
+                "GET",
+                SESSION + "/events",
+                Scope.AGENTS_READ,
+                call -> EventStream.open(call, access))
+            .taking("include_obfuscation"));
   }
 
   private static JsonNode sessions(Call call, StoreReader store) throws SQLException {
@@ -69,14 +76,17 @@ final class SessionsApi {
                 metadata.put(key.group(1), values.get(0));
               }
             });
+    String agentId = call.request().parameter("agent_id");
+    if (agentId == null && call.request().parameters().containsKey("agent_id")) {
+      throw Refusal.ofParameter(
+          "agent_id", "agent_id is empty. Leave it out to list the sessions of every agent.");
+    }
     if (metadata.size() > Facts.MAX_METADATA) {
       throw new Refusal(
           Refusal.Reason.MALFORMED,
           "At most " + Facts.MAX_METADATA + " metadata filters are allowed.");
     }
-    return Shapes.list(
-        store.sessions().list(call.request().parameter("agent_id"), metadata, call.page()),
-        Shapes::session);
+    return Shapes.list(store.sessions().list(agentId, metadata, call.page()), Shapes::session);
   }
 
   private static Response delete(Call call) throws SQLException {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import dev.turngate.http.Response;
 import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SliceStream;
 import dev.turngate.store.Page;
@@ -16,9 +17,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A session's closed turns as OTLP JSON: in pages, or all in one stream. */
+/** A session as OTLP JSON: its closed turns in pages, or all of it in one stream. */
 final class Traces {
   private static final int MAX_PAGE_BYTES = 16 << 20;
 
@@ -59,7 +61,7 @@ final class Traces {
   private static @Nullable Slice otlp(StoredSpans spans, int room) throws SQLException {
     var bytes = new SliceStream(4096, room);
     try {
-      var out = new JsonRequest(bytes);
+      var out = new JsonRequest(bytes, Signal.TRACES);
       write(spans, out);
       out.finish();
       return bytes.slice();
@@ -73,38 +75,62 @@ final class Traces {
   private static Response tooLarge(StoredTurn turn) {
     return ApiEndpoint.error(
         400,
-        "invalid_request_error",
-        "trace_too_large",
-        "The next trace is over 16 MiB. The session's /otlp has no limit. To go on here, pass after="
-            + turn.summary().turnId());
+        Shapes.error(
+            "invalid_request_error",
+            "trace_too_large",
+            "The next trace is over 16 MiB. The session's /otlp has no limit. To go on here, pass after="
+                + turn.summary().turnId()));
   }
 
-  /** Holds one chunk of one turn at a time. */
+  /** Streams every turn's spans, and then the messages that came as logs. */
   static Response download(Call call) throws SQLException {
     call.read(store -> store.sessions().get(call.session()));
     return Response.streaming(
         Call.JSON,
         stream -> {
           try (StoreReader store = call.open()) {
-            var out = new JsonRequest(stream);
-            Turns turns = store.turns(call.session());
-            String after = null;
-            for (boolean more = true; more; ) {
-              Page<StoredTurn> page = turns.closed(new Page.Query(TURNS_AT_ONCE, true, after));
-              for (StoredTurn turn : page.rows()) {
-                write(store.spans(turn), out);
-                after = turn.summary().turnId();
-              }
-              more = page.hasMore();
-            }
+            var out = new JsonRequest(stream, Signal.TRACES);
+            forEachTurn(
+                store.turns(call.session()),
+                turn -> {
+                  StoredSpans spans = turn.open() ? store.snapshot(turn) : store.spans(turn);
+                  if (spans != null) {
+                    write(spans, out);
+                  }
+                });
+            forEachTurn(
+                store.turns(call.session()),
+                turn -> {
+                  for (long spanId :
+                      turn.part() == 0 ? store.spansWithLogs(turn) : List.<Long>of()) {
+                    out.add(Signal.LOGS, Requests.encode(store.logs(turn, spanId)));
+                  }
+                });
             out.finish();
           }
         });
   }
 
+  private interface TurnVisitor {
+    void accept(StoredTurn turn) throws IOException, SQLException;
+  }
+
+  private static void forEachTurn(Turns turns, TurnVisitor visitor)
+      throws IOException, SQLException {
+    String after = null;
+    for (boolean more = true; more; ) {
+      Page<StoredTurn> page = turns.list(new Page.Query(TURNS_AT_ONCE, true, after));
+      for (StoredTurn turn : page.rows()) {
+        visitor.accept(turn);
+        after = turn.summary().turnId();
+      }
+      more = page.hasMore();
+    }
+  }
+
   private static void write(StoredSpans spans, JsonRequest out) throws IOException, SQLException {
     for (int chunk = 0; chunk < spans.chunks(); chunk++) {
-      out.add(Requests.encode(spans.enriched(chunk)));
+      out.add(Signal.TRACES, Requests.encode(spans.enriched(chunk)));
     }
   }
 }

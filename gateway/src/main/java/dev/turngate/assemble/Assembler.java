@@ -172,12 +172,13 @@ public final class Assembler implements AutoCloseable {
 
   private void read() throws IOException {
     for (long bytes = 0; bytes < STEP_BYTES; ) {
-      Journal.Entry entry = reader.next();
+      Journal.Entry entry = reader.peek();
       if (entry == null) {
         return;
       }
       bytes += entry.bytes().length();
       accept(entry);
+      reader.advance();
     }
   }
 
@@ -265,7 +266,8 @@ public final class Assembler implements AutoCloseable {
       if (spans.size() > turn.previewed) {
         List<Span> unseen = spans.subList(turn.previewed, spans.size());
         List<Revision> revisions =
-            new Release(turn, spans, closed, routes.get()).preview(unseen, nowMillis, intake.end());
+            new Release(turn, spans, closed, routes.get(), context.dialects())
+                .preview(unseen, nowMillis, intake.end());
         turn.previewed = revisions.isEmpty() ? turn.previewed : spans.size();
         outbox.add(revisions);
       }
@@ -298,7 +300,7 @@ public final class Assembler implements AutoCloseable {
     List<OpenTurn.Held> part = turn.nextPart();
     List<Span> spans = spans(turn, part);
     if (!spans.isEmpty()) { // They are all gone only if the disk damaged them.
-      var release = new Release(turn, spans, closed, routes.get());
+      var release = new Release(turn, spans, closed, routes.get(), context.dialects());
       if (reason == Reason.WHOLE && !release.isReady()) {
         return false;
       }

@@ -8,10 +8,12 @@ import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Turn;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Enriches one turn's spans and cuts them into revisions. */
 final class Chunks {
@@ -28,15 +30,18 @@ final class Chunks {
       int spans,
       Compressed facts,
       Compressed resolved,
+      Revision.Sources sources,
       Compressed body) {}
 
   private final OpenTurn open;
   private final Turn turn;
   private final Routes routes;
   private final Enrichment enrichment;
+  private final @Nullable SourceFinder sources;
   private final List<Chunk> chunks = new ArrayList<>();
 
-  Chunks(OpenTurn open, Turn turn, Routes routes) {
+  Chunks(OpenTurn open, Turn turn, Routes routes, @Nullable SourceFinder sources) {
+    this.sources = sources;
     this.open = open;
     this.turn = turn;
     this.routes = routes;
@@ -53,7 +58,8 @@ final class Chunks {
       Revision.Kind kind,
       Map<String, Integer> takers,
       boolean late,
-      LongFunction<Facts> resolved) {
+      LongFunction<Facts> resolved)
+      throws IOException {
     var facts = new ArrayList<Facts>();
     RequestWriter request = REQUEST.get();
     for (Span span : spans) {
@@ -75,7 +81,10 @@ final class Chunks {
       Map<String, Integer> takers,
       List<Facts> facts,
       RequestWriter request,
-      LongFunction<Facts> resolved) {
+      LongFunction<Facts> resolved)
+      throws IOException {
+    // The writer is emptied first, so that a failure below leaves nothing in it for the next turn.
+    Compressed body = Compressed.of(request.finish());
     int spans = 0;
     for (Facts each : facts) {
       spans += each.isSpan() ? 1 : 0;
@@ -95,7 +104,8 @@ final class Chunks {
             spans,
             FactsCodec.encode(facts),
             standard,
-            Compressed.of(request.finish())));
+            sources == null ? Revision.Sources.NONE : sources.of(facts),
+            body));
     facts.clear();
   }
 
@@ -109,6 +119,7 @@ final class Chunks {
               0,
               Compressed.EMPTY,
               Compressed.EMPTY,
+              Revision.Sources.NONE,
               Compressed.EMPTY));
     }
     var revisions = new ArrayList<Revision>();
@@ -127,6 +138,7 @@ final class Chunks {
               chunk.spans(),
               chunk.facts(),
               chunk.resolved(),
+              chunk.sources(),
               chunk.body()));
     }
     return revisions;

@@ -1,5 +1,6 @@
 package dev.turngate.assemble;
 
+import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.Usage;
 import dev.turngate.route.Routes;
@@ -19,7 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An open turn's spans set against what was released of it before, and the revisions they make. */
@@ -27,6 +29,7 @@ final class Release {
   private final OpenTurn open;
   private final ClosedTurns closed;
   private final Routes routes;
+  private final Dialects dialects;
   private final Versions versions = new Versions();
   private final Turn turn;
   private final boolean whole;
@@ -43,13 +46,18 @@ final class Release {
   private final Map<String, Integer> earlierTakers = new HashMap<>();
   private boolean late;
 
+  /** Those that took it when it was known to be agent work. */
+  private final Set<String> agentTakers = new HashSet<>();
+
   /** Whether its source says that it was released before, too long ago to be remembered here. */
   private final boolean isForgotten;
 
   private Map<String, Integer> takers = Map.of();
 
   /** There must be at least one span. */
-  Release(OpenTurn open, List<Span> spans, ClosedTurns closed, Routes routes) throws IOException {
+  Release(OpenTurn open, List<Span> spans, ClosedTurns closed, Routes routes, Dialects dialects)
+      throws IOException {
+    this.dialects = dialects;
     this.open = open;
     this.closed = closed;
     this.routes = routes;
@@ -60,6 +68,9 @@ final class Release {
           FactsCodec.decode(revision.facts()).forEach(versions::offer);
           before = before == null ? revision.summary() : before;
           revision.takers().forEach(earlierTakers::putIfAbsent);
+          if (revision.summary().isAgentWork()) {
+            agentTakers.addAll(revision.takers().keySet());
+          }
           late |= revision.kind() == Revision.Kind.CLOSED;
         });
     earlier =
@@ -140,14 +151,20 @@ final class Release {
 
   List<Revision> revisions(Revision.Kind kind, long nowMillis, long covered, long intakeEnd)
       throws IOException {
-    var chunks = new Chunks(open, turn, routes);
+    var chunks = newChunks();
     if (!fresh.isEmpty() || !changed.isEmpty()) {
       takers = routes.judge(subject(false), kind == Revision.Kind.CLOSED && whole);
       // Late spans follow their turn. If it now matches another route, both have their say on
       // privacy.
       earlierTakers.forEach(
-          (exporter, mark) ->
-              takers.merge(exporter, mark, (now, was) -> now.equals(was) ? was : Routes.STRICTEST));
+          (exporter, mark) -> {
+            // A verdict on what looked like a plain trace does not carry over to agent work.
+            if (takers.containsKey(exporter)
+                || agentTakers.contains(exporter)
+                || !turn.summary().isAgentWork()) {
+              takers.merge(exporter, mark, (now, was) -> now.equals(was) ? was : Routes.STRICTEST);
+            }
+          });
       if (before != null) {
         resend(before, chunks);
       }
@@ -198,8 +215,8 @@ final class Release {
   }
 
   /** Shows the store some of the spans, if a route would take the turn as it stands. */
-  List<Revision> preview(List<Span> unseen, long nowMillis, long intakeEnd) {
-    var chunks = new Chunks(open, turn, routes);
+  List<Revision> preview(List<Span> unseen, long nowMillis, long intakeEnd) throws IOException {
+    var chunks = newChunks();
     String store = routes.store();
     if (store != null
         && turn.summary().isAgentWork()
@@ -214,25 +231,50 @@ final class Release {
     return new Subject(open.key, turn, isOpen, this::resource);
   }
 
+  private Chunks newChunks() {
+    return new Chunks(
+        open,
+        turn,
+        routes,
+        routes.masks() && turn.summary().isAgentWork()
+            ? new SourceFinder(turn, dialects, this::find)
+            : null);
+  }
+
   private Map<String, String> resource(Step step) {
-    var found =
-        new ArrayList<>(
-            Stream.concat(fresh.stream(), changed.stream())
-                .filter(span -> span.facts().spanId() == step.id())
-                .toList());
     try {
-      if (found.isEmpty()) {
-        closed.recall(
-            open.key,
-            revision ->
-                Span.in(revision).stream()
-                    .filter(span -> span.facts().spanId() == step.id())
-                    .forEach(found::add));
-      }
+      List<Span> found = find(Set.of(step.id()));
+      return found.isEmpty() ? Map.of() : found.get(0).item().envelope().resourceAttributes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return found.isEmpty() ? Map.of() : found.get(0).item().envelope().resourceAttributes();
+  }
+
+  /** Returns the winning version of each of these spans, from this release or an earlier one. */
+  private List<Span> find(Set<Long> spanIds) throws IOException {
+    Map<Long, Span> found = new HashMap<>();
+    Predicate<Facts> wanted =
+        facts ->
+            spanIds.contains(facts.spanId())
+                && !found.containsKey(facts.spanId())
+                && versions.isWinner(facts);
+    Consumer<List<Span>> search =
+        spans ->
+            spans.stream()
+                .filter(span -> wanted.test(span.facts()))
+                .forEach(span -> found.put(span.facts().spanId(), span));
+    search.accept(fresh);
+    search.accept(changed);
+    if (found.size() < spanIds.size()) {
+      closed.recall(
+          open.key,
+          revision ->
+              search.accept(
+                  FactsCodec.decode(revision.facts()).stream().anyMatch(wanted)
+                      ? Span.in(revision)
+                      : List.of()));
+    }
+    return List.copyOf(found.values());
   }
 
   /** Whether an earlier span went out with a total that these spans are part of. */

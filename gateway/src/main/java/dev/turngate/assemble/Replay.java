@@ -58,7 +58,7 @@ final class Replay implements AutoCloseable {
   boolean recall(ClosedTurns closed, long maxBytes) throws IOException {
     Journal.Reader reader = history;
     for (long bytes = 0; reader != null && bytes < maxBytes; ) {
-      Journal.Entry entry = reader.next();
+      Journal.Entry entry = reader.peek();
       if (entry == null) {
         close();
         break;
@@ -70,6 +70,7 @@ final class Replay implements AutoCloseable {
         covered.merge(parcel.key(), parcel.coveredIntake(), Math::max);
         end = Math.min(intake.end(), Math.max(end, parcel.coveredIntake() + 1));
       }
+      reader.advance();
     }
     return reader != null;
   }

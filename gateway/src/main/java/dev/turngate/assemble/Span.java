@@ -18,11 +18,16 @@ import java.util.Map;
  * @param passedOn whether its source has handed over an earlier version
  */
 record Span(Item item, Facts facts, boolean passedOn) {
-  /** Facts of the trace itself are kept without their bytes. */
+  /** The facts of the trace itself have no span in the body. */
   private static final Item NO_BYTES = new Item(Envelope.of("", ""), Slice.EMPTY);
+
+  boolean hasBytes() {
+    return item.bytes().length() > 0;
+  }
 
   static List<Span> in(Revision revision) {
     Map<Long, Item> items = new HashMap<>();
+    Requests.forEach(revision.sources().body().plain(), item -> items.put(SpanId.of(item), item));
     Requests.forEach(revision.body().plain(), item -> items.put(SpanId.of(item), item));
     return FactsCodec.decode(revision.facts()).stream()
         .map(facts -> new Span(items.getOrDefault(facts.spanId(), NO_BYTES), facts, false))

@@ -3,6 +3,7 @@ package dev.turngate.chaos;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.content.Trees;
 import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceFile;
@@ -12,7 +13,11 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Sets what each destination has against the ledger, and prints the result. */
 final class Audit {
@@ -49,12 +54,38 @@ final class Audit {
             == 0;
   }
 
-  void checkFile(Path file, boolean mayRepeat) throws IOException, InterruptedException {
-    var account = ledger.new Account();
-    try (InputStream in = Files.newInputStream(file)) {
-      TraceFile.read(in, account::got);
+  /** The provider must lack exactly one span, which must be all that is parked. */
+  void checkParked(String name, Ledger.Account account, Path folder, boolean mayRepeat)
+      throws IOException, InterruptedException {
+    int refused = account.missing();
+    Set<Ledger.Id> parked = new HashSet<>();
+    try (Stream<Path> files = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+      for (Path file : files.toList()) {
+        read(
+            file,
+            request -> {
+              account.got(request);
+              Requests.forEach(request, span -> parked.add(Ledger.id(span)));
+            });
+      }
     }
-    check("file", account, mayRepeat);
+    check(name, account, mayRepeat);
+    System.out.printf(
+        Locale.ROOT, "%s refused %d span, and %d is parked%n", name, refused, parked.size());
+    sound &= refused == 1 && parked.size() == 1;
+  }
+
+  void checkFile(Path file) throws IOException, InterruptedException {
+    var account = ledger.new Account();
+    read(file, account::got);
+    check("file", account, false);
+  }
+
+  private static void read(Path file, Consumer<Slice> action)
+      throws IOException, InterruptedException {
+    try (InputStream in = Files.newInputStream(file)) {
+      TraceFile.read(in, (signal, request) -> action.accept(request));
+    }
   }
 
   void checkStore(URI gateway) throws IOException {

@@ -54,6 +54,7 @@ public final class Chaos implements Callable<Integer> {
         sessions: {}
         file: {path: traces.jsonl}
         otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", compression: none}
+        otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", compression: none}
         otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
       """;
 
@@ -108,8 +109,10 @@ public final class Chaos implements Callable<Integer> {
                 Files.createTempDirectory(
                     smallDisk == null ? scratch.folder() : smallDisk.toAbsolutePath(), "disk"));
         var steady = new Destination(ledger);
-        var flaky = new Destination(ledger)) {
-      String yaml = CONFIG.formatted(disk.folder(), steady.port(), flaky.port());
+        var flaky = new Destination(ledger);
+        var picky = new Destination(ledger)) {
+      picky.refusesOne = true;
+      String yaml = CONFIG.formatted(disk.folder(), steady.port(), flaky.port(), picky.port());
       flaky.mood = down ? Destination.Mood.FAILS : Destination.Mood.WELL;
       var senders =
           new Senders(
@@ -145,7 +148,8 @@ public final class Chaos implements Callable<Integer> {
         var audit = new Audit(ledger);
         audit.check("steady", steady.account, kills > 0);
         audit.check("flaky", flaky.account, true);
-        audit.checkFile(scratch.folder().resolve("traces.jsonl"), kills > 0);
+        audit.checkParked("picky", picky.account, disk.folder().resolve("data/parked"), kills > 0);
+        audit.checkFile(scratch.folder().resolve("traces.jsonl"));
         audit.checkStore(url);
         return audit.isSound() ? 0 : 1;
       }

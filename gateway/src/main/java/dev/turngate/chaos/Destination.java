@@ -2,6 +2,8 @@ package dev.turngate.chaos;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +12,7 @@ import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** An OTLP/HTTP provider that misbehaves on demand. */
 final class Destination implements AutoCloseable {
@@ -25,6 +28,12 @@ final class Destination implements AutoCloseable {
 
   final Ledger.Account account;
   volatile Mood mood = Mood.WELL;
+
+  /** Whether it answers 500, for ever, to any request that holds the first span that it saw. */
+  volatile boolean refusesOne;
+
+  private Ledger.@Nullable Id refused;
+
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
@@ -40,7 +49,9 @@ final class Destination implements AutoCloseable {
     try (exchange) {
       Slice request = Slice.of(exchange.getRequestBody().readAllBytes());
       Mood now = mood;
-      if (now == Mood.WELL) {
+      if (now == Mood.WELL && Requests.items(request).stream().anyMatch(this::refuses)) {
+        exchange.sendResponseHeaders(500, -1);
+      } else if (now == Mood.WELL) {
         account.got(request);
         exchange.sendResponseHeaders(200, -1);
       } else if (now == Mood.FAILS) {
@@ -49,6 +60,13 @@ final class Destination implements AutoCloseable {
         LockSupport.parkNanos(STALL.toNanos());
       }
     }
+  }
+
+  private synchronized boolean refuses(Item span) {
+    if (refusesOne && refused == null) {
+      refused = Ledger.id(span);
+    }
+    return Ledger.id(span).equals(refused);
   }
 
   int port() {

@@ -23,7 +23,7 @@ final class Ledger {
   private static final Key INPUT = Key.of("gen_ai.usage.input_tokens");
   private static final Key OUTPUT = Key.of("gen_ai.usage.output_tokens");
 
-  private record Id(TraceId trace, long span) {}
+  record Id(TraceId trace, long span) {}
 
   private record Entry(int number, int checksum) {}
 
@@ -52,7 +52,7 @@ final class Ledger {
     return tokens;
   }
 
-  private static Id id(Item item) {
+  static Id id(Item item) {
     var span = new SpanView(item);
     return new Id(span.traceId(), span.spanId());
   }

@@ -1,17 +1,17 @@
 package dev.turngate.cli;
 
-import dev.turngate.content.Trees;
+import dev.turngate.gateway.Scratch;
 import dev.turngate.http.Outbound;
 import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
-import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.Text;
 import dev.turngate.otlp.TraceFile;
-import dev.turngate.otlp.TraceId;
 import dev.turngate.privacy.Privacy;
 import dev.turngate.privacy.Scrubber;
-import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -22,10 +22,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -36,7 +34,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "export",
     description =
-        "Write the closed turns of a session, or of an agent's sessions, as one OTLP JSON document; or send them to an OTLP endpoint.")
+        "Write a session, or an agent's sessions, as one OTLP JSON document; or send that to an OTLP endpoint.")
 final class Export implements Callable<Integer> {
   enum Content {
     KEEP,
@@ -80,6 +78,7 @@ final class Export implements Callable<Integer> {
 
   private long spans;
   private long rejected;
+  private boolean endpointTakesLogs = true;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -98,7 +97,7 @@ final class Export implements Callable<Integer> {
       var endpoint = new Remote();
       endpoint.url = where.endpoint;
       endpoint.headers = headers;
-      read(sessions, request -> rejected += endpoint.export(request));
+      read(sessions, (signal, request) -> send(endpoint, signal, request));
     } else if (where.file != null) {
       save(sessions, where.file);
     } else {
@@ -111,6 +110,22 @@ final class Export implements Callable<Integer> {
             + Output.plural(sessions.size(), "session")
             + (rejected == 0 ? "." : "; the endpoint dropped " + rejected + "."));
     return rejected == 0 ? 0 : 1;
+  }
+
+  /** Many providers take spans alone. */
+  private void send(Remote endpoint, Signal signal, Slice request)
+      throws IOException, InterruptedException {
+    try {
+      rejected +=
+          signal == Signal.TRACES || endpointTakesLogs ? endpoint.export(signal, request) : 0;
+    } catch (IOException e) {
+      if (signal == Signal.TRACES || !(e.getCause() instanceof Remote.Refused)) {
+        throw e;
+      }
+      endpointTakesLogs = false;
+      System.err.println(
+          Text.printable("Messages that came as logs are left out, since " + e.getMessage()));
+    }
   }
 
   /** A failure leaves the file as it was. */
@@ -132,8 +147,25 @@ final class Export implements Callable<Integer> {
 
   private void write(List<String> sessions, OutputStream stream)
       throws IOException, InterruptedException {
-    var out = new JsonRequest(stream);
-    read(sessions, out::add);
+    var out = new JsonRequest(stream, Signal.TRACES);
+    // The document has one list of logs after all spans, so the logs wait in a file.
+    try (var scratch = Scratch.create("turngate-export-")) {
+      Path logs = scratch.folder().resolve("logs.json");
+      try (OutputStream waiting = Files.newOutputStream(logs)) {
+        read(
+            sessions,
+            (signal, request) -> {
+              if (signal == Signal.TRACES) {
+                out.add(signal, request);
+              } else {
+                ProtoToJson.write(request, signal.request(), waiting);
+              }
+            });
+      }
+      try (InputStream waiting = Files.newInputStream(logs)) {
+        TraceFile.readAny(waiting, out::add);
+      }
+    }
     out.finish();
     stream.write('\n');
   }
@@ -145,57 +177,22 @@ final class Export implements Callable<Integer> {
         new Scrubber(
             new Privacy(true, none.keys(), none.patterns(), none.builtIn(), none.maxValueBytes()));
     try (var progress = new Progress()) {
-      for (String session : sessions) {
-        read(
-            session,
-            request -> {
-              sink.accept(
-                  content == Content.DROP
-                      ? dropper.scrub(Signal.TRACES, request, List.of()).request()
-                      : request);
-              spans += Requests.items(request).size();
-              progress.show(
-                  () ->
-                      "Session "
-                          + (sessions.indexOf(session) + 1)
-                          + " of "
-                          + sessions.size()
-                          + ", "
-                          + Output.plural(spans, "span"));
-            });
+      for (int i = 0; i < sessions.size(); i++) {
+        String which = "Session " + (i + 1) + " of " + sessions.size();
+        try (InputStream download =
+            gateway.open(gateway.request(Remote.session(sessions.get(i)) + "/otlp"))) {
+          TraceFile.readAny(
+              download,
+              (signal, request) -> {
+                sink.accept(
+                    signal, content == Content.DROP ? dropper.scrub(signal, request) : request);
+                spans += signal == Signal.TRACES ? Requests.items(request).size() : 0;
+                progress.show(() -> which + ", " + Output.plural(spans, "span"));
+              });
+        }
       }
     } catch (MalformedException e) {
       throw new IOException("the server's answer: " + e.getMessage(), e);
-    }
-  }
-
-  /** Page by page. A session with a trace too large for a page is read on from its download. */
-  private void read(String session, TraceFile.Sink sink) throws IOException, InterruptedException {
-    Set<TraceId> paged = new HashSet<>();
-    try {
-      gateway.forEach(
-          Remote.session(session) + "/traces?",
-          trace ->
-              TraceFile.readAny(
-                  new ByteArrayInputStream(Trees.JSON.writeValueAsBytes(trace.path("otlp"))),
-                  request -> {
-                    Requests.forEach(request, span -> paged.add(new SpanView(span).traceId()));
-                    sink.accept(request);
-                  }));
-    } catch (Remote.Refused e) {
-      if (!e.tooLarge) {
-        throw e;
-      }
-      try (InputStream all = gateway.open(gateway.request(Remote.session(session) + "/otlp"))) {
-        TraceFile.readAny(
-            all,
-            request ->
-                sink.accept(
-                    Requests.encode(
-                        Requests.items(request).stream()
-                            .filter(span -> !paged.contains(new SpanView(span).traceId()))
-                            .toList())));
-      }
     }
   }
 }

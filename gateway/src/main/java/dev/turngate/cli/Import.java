@@ -2,6 +2,7 @@ package dev.turngate.cli;
 
 import dev.turngate.content.Trees;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ final class Import implements Callable<Integer> {
   List<Path> files = List.of(Path.of("-"));
 
   private long spans;
+  private long logs;
   private long rejected;
 
   @Override
@@ -41,10 +43,15 @@ final class Import implements Callable<Integer> {
                             + of
                             + ", "
                             + Output.plural(spans, "span")),
-            request -> {
-              long dropped = gateway.export(request);
-              rejected += dropped;
-              spans += Requests.items(request).size() - dropped;
+            (signal, request) -> {
+              long dropped = gateway.export(signal, request);
+              long kept = Requests.items(request).size() - dropped;
+              if (signal == Signal.TRACES) {
+                rejected += dropped;
+                spans += kept;
+              } else {
+                logs += kept;
+              }
             });
       }
     } catch (IOException e) {
@@ -58,10 +65,15 @@ final class Import implements Callable<Integer> {
               e);
     }
     if (!output.asJson(
-        Trees.JSON.createObjectNode().put("imported", spans).put("rejected", rejected))) {
+        Trees.JSON
+            .createObjectNode()
+            .put("imported", spans)
+            .put("rejected", rejected)
+            .put("logs", logs))) {
       Output.line(
           "Imported "
               + Output.plural(spans, "span")
+              + (logs == 0 ? "" : " and " + Output.plural(logs, "log record"))
               + (rejected == 0 ? "." : ", and left out " + rejected + " with impossible ids."));
     }
     return rejected == 0 ? 0 : 1;

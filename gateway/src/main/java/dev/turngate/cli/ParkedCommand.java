@@ -79,14 +79,15 @@ final class ParkedCommand implements Callable<Integer> {
       return;
     }
     Output.line(count + " in " + reply.path("file").asText());
-    var rows = new ArrayList<>(List.of(List.of("TRACE", "SPAN", "SIZE", "NAME")));
+    var rows = new ArrayList<>(List.of(List.of("TRACE", "SPAN", "SIZE", "NAME", "REFUSAL")));
     for (JsonNode item : reply.path("data")) {
       rows.add(
           List.of(
               item.path("trace_id").asText(),
               item.path("span_id").asText(),
               Output.bytes(item.path("bytes").asLong()),
-              item.path("name").asText(item.path("signal").asText())));
+              item.path("name").asText(item.path("signal").asText()),
+              item.path("refusal").asText("")));
     }
     Output.table(rows);
   }

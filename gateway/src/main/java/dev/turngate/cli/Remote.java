@@ -61,12 +61,12 @@ final class Remote {
   /** The gateway answered with an error. */
   static final class Refused extends IOException {
     final int status;
-    final boolean tooLarge;
+
     final Duration retryAfter;
 
-    Refused(int status, String message, boolean tooLarge, Duration retryAfter) {
+    Refused(int status, String message, Duration retryAfter) {
       super("the server answered " + status + ": " + message);
-      this.tooLarge = tooLarge;
+
       this.retryAfter = retryAfter;
       this.status = status;
     }
@@ -95,24 +95,29 @@ final class Remote {
   }
 
   /**
-   * Sends an export request, and waits out a server that is busy. Returns how many spans it
+   * Sends an export request, and waits out a server that is busy. Returns how many items it
    * dropped.
    */
-  long export(Slice spans) throws IOException, InterruptedException {
+  long export(Signal signal, Slice items) throws IOException, InterruptedException {
     for (int tries = 1; ; tries++) {
       var post =
-          request(Signal.TRACES.path())
+          request(signal.path())
               .header("Content-Type", Encoding.PROTO.contentType())
               .POST(
                   HttpRequest.BodyPublishers.ofByteArray(
-                      spans.array(), spans.offset(), spans.length()));
+                      items.array(), items.offset(), items.length()));
       try (InputStream reply = open(post)) {
         return ExportTraceServiceResponse.parseFrom(reply).getPartialSuccess().getRejectedSpans();
       } catch (InvalidProtocolBufferException e) {
         return 0; // Providers answer success with all sorts of bodies.
       } catch (Refused e) {
         if (!BUSY.contains(e.status) || tries == MAX_TRIES) {
-          throw new IOException("sending spans failed: " + e.getMessage(), e);
+          throw new IOException(
+              "sending "
+                  + (signal == Signal.TRACES ? "spans" : signal.label())
+                  + " failed: "
+                  + e.getMessage(),
+              e);
         }
         Thread.sleep(Math.max(1000, e.retryAfter.toMillis()));
       }
@@ -163,7 +168,6 @@ final class Remote {
         throw new Refused(
             reply.statusCode(),
             Trees.parsed(TextNode.valueOf(text)).findPath("message").asText(text),
-            text.contains("trace_too_large"),
             Outbound.retryAfter(reply, Clock.systemUTC()));
       }
     }

@@ -50,6 +50,14 @@ final class Status implements Callable<Integer> {
     }
     Output.line("");
     Output.table(rows);
+    for (JsonNode each : status.path("exporters")) {
+      if (each.hasNonNull("parked_refusal")) {
+        Output.line(
+            each.path("name").asText()
+                + " last parked an item for "
+                + each.get("parked_refusal").asText());
+      }
+    }
     JsonNode disk = status.path("disk");
     Output.line("");
     Output.line(

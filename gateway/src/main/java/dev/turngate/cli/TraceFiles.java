@@ -22,8 +22,8 @@ final class TraceFiles {
     try (var in = new CountingInputStream(piped ? System.in : Files.newInputStream(file))) {
       TraceFile.read(
           in,
-          request -> {
-            sink.accept(request);
+          (signal, request) -> {
+            sink.accept(signal, request);
             progress.accept(in.getCount());
           });
     } catch (MalformedException e) {

@@ -7,6 +7,8 @@ import dev.turngate.config.ExporterConfig;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.privacy.Privacy;
@@ -66,9 +68,9 @@ final class Validate implements Callable<Integer> {
       TraceFiles.read(
           each,
           bytes -> {},
-          request ->
+          (signal, request) ->
               Requests.forEach(
-                  request,
+                  signal == Signal.TRACES ? request : Slice.EMPTY,
                   item -> {
                     var span = new SpanView(item);
                     if (span.spanId() != 0) {

@@ -202,6 +202,14 @@ public final class Content {
   private static boolean isPlaceholder(JsonNode value) {
     return value.isMissingNode()
         || value.isNull()
-        || (value.isTextual() && PLACEHOLDERS.contains(value.textValue()));
+        || (value.isTextual() && PLACEHOLDERS.contains(value.textValue()))
+        || isRedacted(value);
+  }
+
+  /** Whether every leaf is masked, as when a key has hidden all of a flattened value. */
+  private static boolean isRedacted(JsonNode value) {
+    return value.isEmpty()
+        ? "[REDACTED]".equals(value.textValue())
+        : value.valueStream().allMatch(Content::isRedacted);
   }
 }

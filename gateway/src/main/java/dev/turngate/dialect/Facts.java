@@ -3,6 +3,8 @@ package dev.turngate.dialect;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,15 +54,6 @@ public record Facts(
   /** The same span, as something else is known of it. */
   public Facts with(
       SpanType newType, Usage newUsage, Map<String, String> newMetadata, Words newWords) {
-    return with(newType, newUsage, newMetadata, newWords, arguments);
-  }
-
-  public Facts with(
-      SpanType newType,
-      Usage newUsage,
-      Map<String, String> newMetadata,
-      Words newWords,
-      int newArguments) {
     return new Facts(
         spanId,
         parentId,
@@ -71,7 +64,7 @@ public record Facts(
         bytes,
         digest,
         revision,
-        newArguments,
+        arguments,
         price,
         newType,
         failed,
@@ -80,6 +73,55 @@ public record Facts(
         sessionRank,
         newMetadata,
         newWords);
+  }
+
+  public Facts withDigests(int newOrigin, int newDigest, int newArguments) {
+    return new Facts(
+        spanId,
+        parentId,
+        remoteParent,
+        startNanos,
+        endNanos,
+        newOrigin,
+        bytes,
+        newDigest,
+        revision,
+        newArguments,
+        price,
+        type,
+        failed,
+        usage,
+        coverage,
+        sessionRank,
+        metadata,
+        words);
+  }
+
+  public Facts withTimes(long newStartNanos, long newEndNanos) {
+    return new Facts(
+        spanId,
+        parentId,
+        remoteParent,
+        newStartNanos,
+        newEndNanos,
+        origin,
+        bytes,
+        digest,
+        revision,
+        arguments,
+        price,
+        type,
+        failed,
+        usage,
+        coverage,
+        sessionRank,
+        metadata,
+        words);
+  }
+
+  /** Whether the time is in the years 2020 to 2059. */
+  public static boolean isPlausibleTime(long nanos) {
+    return nanos >= 1_577_836_800_000_000_000L && nanos < 2_840_140_800_000_000_000L;
   }
 
   public boolean isSpan() {
@@ -99,6 +141,11 @@ public record Facts(
 
     public @Nullable String get(Fact fact) {
       return values[fact.ordinal()];
+    }
+
+    /** Returns the values that are set. */
+    public Stream<String> stream() {
+      return Arrays.stream(values).filter(Objects::nonNull);
     }
 
     /** Only while the facts are being put together. */

@@ -23,8 +23,8 @@ public final class OpenAiAgents implements Dialect {
     if (type == null) {
       return;
     }
+    span.metadata(span.json(TRACE_METADATA));
     switch (type) {
-      case "trace" -> span.metadata(span.json(TRACE_METADATA));
       // The source ends first and may have no parent, so the turn looks whole too early.
       case "handoff" ->
           span.set(Fact.AWAITS_AGENT, Json.text(span.json(SPAN_DATA).path("to_agent")));

@@ -196,8 +196,8 @@ public final class Reading {
     var envelope = span.item().envelope();
     set(Fact.SERVICE, envelope.service());
     // Times are unsigned on the wire, may be missing, and may run backwards.
-    long end = Math.max(0, span.endNanos());
-    long start = span.startNanos() > 0 ? span.startNanos() : end;
+    long end = Math.max(0, toNanos(span.endNanos()));
+    long start = span.startNanos() > 0 ? toNanos(span.startNanos()) : end;
     return new Facts(
         span.spanId(),
         span.parentId(),
@@ -217,5 +217,18 @@ public final class Reading {
         words.get(Fact.SESSION_ID) == null ? 0 : sessionRank,
         metadata.pairs(),
         words);
+  }
+
+  /**
+   * Hand-written senders put milliseconds or microseconds where nanoseconds belong. A time is taken
+   * as one of those if that makes it plausible.
+   */
+  private static long toNanos(long time) {
+    for (long nanosPerUnit = 1000; nanosPerUnit <= 1_000_000; nanosPerUnit *= 1000) {
+      if (time < Long.MAX_VALUE / nanosPerUnit && Facts.isPlausibleTime(time * nanosPerUnit)) {
+        return time * nanosPerUnit;
+      }
+    }
+    return time;
   }
 }

@@ -7,33 +7,19 @@ import dev.turngate.turn.Parcel;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts the turn journal into one exporter's batches, which follow one another without a gap. */
+/**
+ * Cuts the turn journal into one exporter's batches, which follow one another without a gap. One
+ * thread at a time may use it.
+ */
 final class Batcher {
-  /** How long a batch that is not full waits for company. */
-  private static final Duration LINGER = Duration.ofMillis(100);
-
-  /**
-   * A stretch of the journal, and the parcels in it that the exporter takes, by their offsets.
-   *
-   * @param unrouted how many new items in the stretch are not for this exporter
-   * @param timeMillis when the first of them was made
-   * @param oversize whether it is one parcel that is larger than a batch should be
-   */
-  record Batch(
-      long from,
-      long to,
-      Map<Long, Parcel> parcels,
-      long unrouted,
-      long timeMillis,
-      boolean oversize) {}
-
   /** An exporter that takes little still moves its cursor this often. */
-  private static final long MAX_STRETCH_BYTES = 16 << 20;
+  private static final long MAX_RANGE_BYTES = 16 << 20;
 
   private final String name;
   private final Journal turns;
@@ -43,10 +29,11 @@ final class Batcher {
   private final Journal.Reader reader;
   private final Map<Long, Parcel> gathered = new TreeMap<>();
   private long from;
-  private long to;
   private long bytes;
   private long unrouted;
-  private long timeMillis;
+
+  /** When the gathered records have waited long enough for more. */
+  private long dueNanos;
 
   Batcher(String name, Journal turns, Progress progress, Exporter exporter, Signal signal) {
     this.name = name;
@@ -55,55 +42,63 @@ final class Batcher {
     this.progress = progress;
     this.exporter = exporter;
     from = progress.offset();
-    to = from;
     reader = turns.read(from);
   }
 
-  /** The stretch is empty if nothing came. After an error, what was gathered is still here. */
-  Batch next(boolean patient) throws IOException, InterruptedException {
-    Duration linger = patient ? LINGER : Duration.ZERO;
-    reader.await(to > from ? Duration.ZERO : linger);
-    long deadline = System.nanoTime() + linger.toNanos();
-    while (bytes < exporter.batchBytes() && turns.bytesBetween(from, to) < MAX_STRETCH_BYTES) {
-      Journal.Entry entry = reader.next();
-      if (entry != null) {
-        Batch full = gather(entry);
-        if (full != null) {
-          return full;
-        }
-      } else if (bytes == 0 || System.nanoTime() >= deadline) {
-        to = reader.position();
+  /**
+   * Returns the next batch, or null if none is ready within the timeout. A zero timeout does not
+   * let a batch linger. If this throws, a later call goes on from the same record.
+   */
+  Batch.@Nullable Loaded poll(Duration timeout) throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    while (!gatherAvailable()) {
+      long now = System.nanoTime();
+      if (!gathered.isEmpty() && (timeout.isZero() || now - dueNanos >= 0)) {
         break;
-      } else {
-        reader.await(Duration.ofNanos(deadline - System.nanoTime()));
       }
+      if (now - deadline >= 0) {
+        return gathered.isEmpty() && reader.position() > from ? cut() : null;
+      }
+      reader.await(
+          Duration.ofNanos(
+              Math.min(deadline - now, gathered.isEmpty() ? Long.MAX_VALUE : dueNanos - now)));
     }
     return cut();
   }
 
-  /** Returns the batch so far if this entry has to start the next. */
-  private @Nullable Batch gather(Journal.Entry entry) {
-    Parcel parcel = Parcel.decode(Slice.of(entry.bytes().copy()));
-    Batch full = null;
-    boolean due = parcel.signal() == signal && !isDone(parcel, entry.offset());
-    if (due && !takes(parcel)) {
-      unrouted +=
-          parcel instanceof Revision revision && revision.kind() == Revision.Kind.RESENT
-              ? 0
-              : Parcel.news(List.of(parcel));
-    } else if (due) {
-      int size = parcel.body().plainBytes();
-      full = bytes > 0 && bytes + size > exporter.batchBytes() ? cut() : null;
-      timeMillis = gathered.isEmpty() ? parcel.timeMillis() : timeMillis;
-      gathered.put(entry.offset(), parcel);
-      bytes += size + 1; // A parcel with facts alone has no body, yet makes a batch.
+  /**
+   * Reads up to the journal's end. Returns true if it stopped earlier, because the batch has to be
+   * cut.
+   */
+  private boolean gatherAvailable() throws IOException {
+    for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
+      boolean mayWait = !gathered.isEmpty() && System.nanoTime() - dueNanos < 0;
+      if ((!mayWait && turns.bytesBetween(from, reader.position()) >= MAX_RANGE_BYTES)
+          || !gather(entry)) {
+        return true;
+      }
     }
-    to = entry.next();
-    return full;
+    return bytes >= exporter.batchBytes();
   }
 
-  private boolean isDone(Parcel parcel, long offset) {
-    return progress.isDone(offset) || progress.settledAt(offset) >= Math.max(1, parcel.count());
+  /** Returns false if the record does not fit, and has to start the next batch. */
+  private boolean gather(Journal.Entry entry) {
+    Parcel parcel = Parcel.decode(Slice.of(entry.bytes().copy()));
+    if (parcel.signal() != signal || progress.isDone(entry.offset())) {
+      return true;
+    }
+    if (!takes(parcel)) {
+      unrouted += isResent(parcel) ? 0 : Parcel.news(List.of(parcel));
+      return true;
+    }
+    long size = parcel.body().plainBytes() + 1L; // A record with facts alone has no body.
+    if (bytes > 0 && bytes + size > exporter.batchBytes()) {
+      return false;
+    }
+    dueNanos = gathered.isEmpty() ? System.nanoTime() + exporter.linger().toNanos() : dueNanos;
+    gathered.put(entry.offset(), parcel);
+    bytes += size;
+    return true;
   }
 
   /** One that amends hears of every turn, since it may have one that no route would give it now. */
@@ -117,23 +112,57 @@ final class Batcher {
         : routed;
   }
 
-  void close() {
-    reader.close();
+  private static boolean isResent(Parcel parcel) {
+    return parcel instanceof Revision revision && revision.kind() == Revision.Kind.RESENT;
   }
 
-  private Batch cut() {
-    var batch =
-        new Batch(
-            from,
-            to,
-            new TreeMap<>(gathered),
-            unrouted,
-            timeMillis,
-            bytes > 2L * exporter.batchBytes());
+  private Batch.Loaded cut() {
+    List<Parcel> records = List.copyOf(gathered.values());
+    var loaded =
+        new Batch.Loaded(
+            new Batch(
+                from,
+                reader.position(),
+                List.copyOf(gathered.keySet()),
+                unrouted,
+                records.stream().filter(Batcher::isResent).mapToLong(Parcel::count).sum(),
+                records.isEmpty() ? 0 : records.get(0).timeMillis(),
+                bytes),
+            records);
     gathered.clear();
-    from = to;
+    from = reader.position();
     bytes = 0;
     unrouted = 0;
-    return batch;
+    return loaded;
+  }
+
+  /**
+   * Reads a batch's records again. One that the disk has damaged since is left out, which the
+   * journal reports.
+   */
+  Batch.Loaded reload(Batch batch) throws IOException {
+    var offsets = new ArrayList<Long>();
+    var records = new ArrayList<Parcel>();
+    for (long offset : batch.offsets()) {
+      Slice record = turns.get(offset);
+      if (record != null) {
+        offsets.add(offset);
+        records.add(Parcel.decode(record));
+      }
+    }
+    return new Batch.Loaded(
+        new Batch(
+            batch.from(),
+            batch.to(),
+            offsets,
+            batch.unrouted(),
+            batch.resent(),
+            batch.timeMillis(),
+            batch.bytes()),
+        records);
+  }
+
+  void close() {
+    reader.close();
   }
 }

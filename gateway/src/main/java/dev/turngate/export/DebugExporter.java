@@ -34,7 +34,11 @@ public record DebugExporter(Verbosity verbosity, Set<Signal> signals) implements
   }
 
   @Override
-  public void deliver(List<Parcel> batch, Courier courier) {
+  public Sender sender(Signal signal, Checkpoint checkpoint) {
+    return this::send;
+  }
+
+  private Receipt send(List<Parcel> batch) {
     for (Parcel parcel : batch) {
       if (parcel instanceof Revision revision) {
         Summary turn = revision.summary();
@@ -55,8 +59,8 @@ public record DebugExporter(Verbosity verbosity, Set<Signal> signals) implements
       } else if (verbosity == Verbosity.NORMAL && parcel.signal() == Signal.TRACES) {
         Requests.forEach(parcel.body().plain(), item -> print(line(new SpanView(item))));
       }
-      courier.exported(parcel.count());
     }
+    return Receipt.ALL_KEPT;
   }
 
   private static String line(SpanView span) {

@@ -1,115 +1,100 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
-import dev.turngate.route.Routes;
+import dev.turngate.route.Preparer;
 import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
-import dev.turngate.turn.Revision;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Feeds one signal to one exporter from one partition of the turn journal. Each of its threads
- * takes the next batch and stays with it until it is delivered, so a destination that is down costs
- * a few batches of memory and no more.
+ * holds one batch at a time, so a destination that is down costs a few batches of memory and no
+ * more.
  */
 final class Delivery {
   private static final Logger log = LoggerFactory.getLogger(Delivery.class);
 
-  private final String name;
-  private final Exporter exporter;
-  private final Signal signal;
-  private final Journal turns;
-  private final Supplier<Routes> routes;
-  private final Clock clock;
-  private final Journal.Cursor cursor;
-  private final Progress progress;
-  final Courier courier;
-  private final CountDownLatch finished;
+  /** How late an idle thread notices a retry that is due, or a stop. */
+  private static final Duration POLL = Duration.ofMillis(100);
 
-  /** For each batch under way, by its offset: when its first revision was made. */
-  private final ConcurrentSkipListMap<Long, Long> underWay = new ConcurrentSkipListMap<>();
-
-  private final Batcher batcher;
-  private final Semaphore oversize = new Semaphore(1);
-  private final int threads;
-  private volatile boolean started;
-  private volatile boolean stopping;
-  private volatile long stopByNanos;
-
-  /** An exporter that is new to this data folder starts with the turns that close from now on. */
-  Delivery(
+  /** What the deliveries of one exporter and signal have in common, whatever their partition. */
+  record Shared(
       String name,
       Exporter exporter,
       Signal signal,
       Backoff backoff,
-      Journal turns,
-      Outlet.Source source)
-      throws IOException {
-    this.name = name;
-    this.exporter = exporter;
-    this.signal = signal;
-    this.turns = turns;
-    routes = source.routes();
-    clock = source.clock();
-    threads = Math.max(1, exporter.concurrency() / source.journals().partitions());
-    cursor = turns.cursor(consumer(name, signal), turns.end());
-    progress = new Progress(cursor);
-    courier = new Courier(name, signal, backoff, clock, source.meters());
-    batcher = new Batcher(name, turns, progress, exporter, signal);
-    finished = new CountDownLatch(threads);
-  }
-
-  static String consumer(String name, Signal signal) {
-    return signal.label() + "." + name;
-  }
-
-  long lagBytes() {
-    return turns.bytesBetween(progress.offset(), turns.end());
-  }
-
-  double lagSeconds() {
-    var oldest = underWay.firstEntry();
-    return oldest == null ? 0 : Math.max(0, clock.millis() - oldest.getValue()) / 1000.0;
-  }
-
-  /**
-   * Before the start: passes over the backlog until so many bytes are left, and returns what that
-   * dropped.
-   */
-  long drop(long leaveBytes) throws IOException, InterruptedException {
-    long dropped = 0;
-    for (long end = turns.end(); turns.bytesBetween(progress.offset(), end) > leaveBytes; ) {
-      Batcher.Batch batch = batcher.next(false);
-      long count =
-          Parcel.news(batch.parcels().values())
-              - batch.parcels().keySet().stream().mapToLong(progress::settledAt).sum();
-      progress.done(batch.from(), batch.to());
-      courier.dropped(count);
-      courier.skipped(batch.unrouted());
-      dropped += count;
+      Parked parked,
+      AnswerHistory history,
+      ExportMeters meters,
+      Supplier<Preparer> preparer,
+      Clock clock) {
+    /** The name of their cursors, which is part of the stored format. */
+    String consumer() {
+      return signal.label() + "." + name;
     }
-    return dropped;
+  }
+
+  final DeliveryStatus status;
+  private final Shared shared;
+  private final Journal turns;
+  private final Journal.Cursor cursor;
+  private final Progress progress;
+  private final Batcher batcher;
+  private final Retrier retrier;
+  private final RetryQueue retries;
+  private final BatchSender sender;
+
+  /** For each batch that is not finished, by its offset: when its first record was made. */
+  private final ConcurrentSkipListMap<Long, Long> unfinished = new ConcurrentSkipListMap<>();
+
+  /** Only one batch that is much larger than usual is in memory at a time. */
+  private final Semaphore oversize = new Semaphore(1);
+
+  private final int threads;
+  private final CountDownLatch finished;
+  private volatile boolean started;
+  private volatile boolean stopping;
+  private volatile long stopByNanos;
+
+  /** A batch to try. {@code refused} is null on its first try. */
+  private record Work(Batch.Loaded loaded, @Nullable RefusedBatch refused) {}
+
+  /** An exporter that is new to this data folder starts with the turns that close from now on. */
+  Delivery(Shared shared, Journal turns, int threads) throws IOException {
+    this.shared = shared;
+    this.turns = turns;
+    this.threads = threads;
+    status = new DeliveryStatus(shared.name(), shared.meters().failures, shared.clock());
+    cursor = turns.cursor(shared.consumer(), turns.end());
+    progress = new Progress(cursor, status::unsaved);
+    batcher = new Batcher(shared.name(), turns, progress, shared.exporter(), shared.signal());
+    retrier = new Retrier(shared.backoff(), status);
+    retries = new RetryQueue(shared.backoff(), shared.history());
+    sender =
+        new BatchSender(
+            shared,
+            progress,
+            retrier,
+            status,
+            this::mayGoOn,
+            () -> retries.isEmpty() && !retrier.isRetrying());
+    finished = new CountDownLatch(threads);
   }
 
   void start() {
     started = true;
     for (int i = 0; i < threads; i++) {
-      var thread = new Thread(this::run, "export-" + name + "-" + i);
+      var thread = new Thread(this::run, "export-" + shared.name() + "-" + i);
       thread.setDaemon(true);
       thread.start();
     }
@@ -117,117 +102,153 @@ final class Delivery {
 
   private void run() {
     try {
-      while (!stopping || System.nanoTime() < stopByNanos) {
-        boolean last = stopping;
-        Batcher.Batch batch = take(!last);
-        if (batch.to() > batch.from()) {
-          deliver(batch);
-        } else if (last) {
+      while (mayGoOn()) {
+        boolean draining = stopping;
+        Work work = take(draining);
+        if (work != null) {
+          try {
+            deliver(work);
+          } finally {
+            oversize.release(isOversize(work) ? 1 : 0);
+          }
+        } else if (draining) {
           return;
         }
       }
-    } catch (Courier.Stopped e) {
+    } catch (Retrier.Stopped e) {
       stopByNanos = System.nanoTime(); // The other threads need not try.
     } finally {
       finished.countDown();
     }
   }
 
+  private boolean mayGoOn() {
+    return !stopping || System.nanoTime() - stopByNanos < 0;
+  }
+
   /** While one thread waits for its turn with an oversize batch, no other reads a further one. */
-  private synchronized Batcher.Batch take(boolean patient) throws Courier.Stopped {
-    Batcher.Batch batch = courier.persist(() -> batcher.next(patient));
-    if (batch.oversize()) {
-      oversize.acquireUninterruptibly();
-    }
-    return batch;
+  private synchronized @Nullable Work take(boolean draining) throws Retrier.Stopped {
+    RefusedBatch refused = draining ? null : retries.poll();
+    Batch.Loaded loaded =
+        retrier.<Batch.@Nullable Loaded>retryUntilDone(
+            () ->
+                refused == null
+                    ? nextBatch(draining ? Duration.ZERO : POLL)
+                    : batcher.reload(refused.batch));
+    Work work = loaded == null ? null : new Work(loaded, refused);
+    oversize.acquireUninterruptibly(work != null && isOversize(work) ? 1 : 0);
+    return work;
   }
 
-  private void deliver(Batcher.Batch batch) throws Courier.Stopped {
-    try {
-      if (!batch.parcels().isEmpty()) {
-        underWay.put(batch.from(), batch.timeMillis());
-        exporter.deliver(courier.persist(() -> prepare(batch)), courier);
-        courier.resent(
-            Parcel.news(
-                batch.parcels().values().stream()
-                    .filter(
-                        each ->
-                            each instanceof Revision revision
-                                && revision.kind() == Revision.Kind.RESENT)
-                    .toList()));
-        underWay.remove(batch.from());
-      }
-      courier.skipped(batch.unrouted());
-      save(() -> progress.done(batch.from(), batch.to()));
-    } catch (Courier.Stopped e) {
-      save(() -> progress.settle(shares(batch, e.settled)));
-      throw e;
-    } finally {
-      oversize.release(batch.oversize() ? 1 : 0);
+  private Batch.@Nullable Loaded nextBatch(Duration timeout)
+      throws IOException, InterruptedException {
+    if (retries.mayTakeNewBatch()) {
+      return batcher.poll(timeout);
     }
+    Thread.sleep(timeout.toMillis());
+    return null;
   }
 
-  private List<Parcel> prepare(Batcher.Batch batch) {
-    Routes now = routes.get();
-    return batch.parcels().entrySet().stream()
-        .map(each -> rest(now.prepare(each.getValue(), name), progress.settledAt(each.getKey())))
-        .toList();
+  private boolean isOversize(Work work) {
+    return work.loaded().batch().bytes() > 2L * shared.exporter().batchBytes();
   }
 
-  /** What is left of a parcel that was delivered in part before a stop. */
-  private Parcel rest(Parcel parcel, long settled) {
-    if (settled == 0) {
-      return parcel;
-    }
-    List<Item> items = Requests.items(parcel.body().plain());
-    int skipped = 0;
-    for (long count = 0; count < settled; skipped++) {
-      count += signal.count(items.subList(skipped, skipped + 1));
-    }
-    return Passage.of(signal, items.subList(skipped, items.size()));
-  }
-
-  /** Spreads a count over the batch's first parcels. */
-  private Map<Long, Long> shares(Batcher.Batch batch, long settled) {
-    Map<Long, Long> shares = new HashMap<>();
-    long left = settled;
-    for (var parcel : batch.parcels().entrySet()) {
-      long unsettled = parcel.getValue().count() - progress.settledAt(parcel.getKey());
-      if (left > 0) {
-        shares.put(parcel.getKey(), Math.min(left, unsettled));
-        left -= unsettled;
+  private void deliver(Work work) throws Retrier.Stopped {
+    Batch batch = work.loaded().batch();
+    if (!batch.offsets().isEmpty()) {
+      unfinished.put(batch.from(), batch.timeMillis());
+      if (!send(retrier.retryUntilDone(() -> prepare(work.loaded())), work.refused())) {
+        return;
       }
     }
-    return shares;
+    unfinished.remove(batch.from());
+    shared.meters().resent.increment((double) batch.resent());
+    shared.meters().skipped.increment((double) batch.unrouted());
+    progress.done(batch.from(), batch.to());
   }
 
-  private interface Saving {
-    void run() throws IOException;
+  /** Applies the routes' privacy and the exporter's normalization. */
+  private Batch.Loaded prepare(Batch.Loaded loaded) {
+    Preparer preparer = shared.preparer().get();
+    return new Batch.Loaded(
+        loaded.batch(),
+        loaded.records().stream().map(record -> preparer.prepare(record, shared.name())).toList());
   }
 
-  private void save(Saving saving) {
-    try {
-      saving.run();
-    } catch (IOException e) {
-      courier.warn("cannot save its progress, so a restart may repeat spans: " + e);
+  /** Returns whether the batch is finished. If it is not, it waits in the retry queue. */
+  private boolean send(Batch.Loaded loaded, @Nullable RefusedBatch earlier) throws Retrier.Stopped {
+
+    ExportRefusedException refusal = null;
+    if (earlier == null && settledItems(loaded.batch()) == 0) {
+      refusal = sender.send(loaded.records());
+      if (refusal == null) {
+        return true;
+      }
+      retries.newBatchRefused();
     }
+    RefusedBatch batch =
+        earlier == null ? new RefusedBatch(loaded.batch(), shared.history()) : earlier;
+    if (!sender.sendInParts(
+        batch, retrier.retryUntilDone(() -> PendingItem.in(loaded, progress)), refusal)) {
+      retries.add(batch);
+      return false;
+    }
+    if (!batch.parkedAny) {
+      shared.history().blipsEnded(batch.refusals);
+    }
+    return true;
+  }
+
+  private long settledItems(Batch batch) {
+    return batch.offsets().stream()
+        .mapToLong(offset -> progress.settled(offset).cardinality())
+        .sum();
+  }
+
+  long lagBytes() {
+    return turns.bytesBetween(progress.offset(), turns.end());
+  }
+
+  double lagSeconds() {
+    var oldest = unfinished.firstEntry();
+    return oldest == null ? 0 : Math.max(0, shared.clock().millis() - oldest.getValue()) / 1000.0;
+  }
+
+  /**
+   * Passes over the backlog until so many bytes are left, and returns how many items that dropped.
+   * Call it before {@link #start}.
+   */
+  long drop(long leaveBytes) throws IOException, InterruptedException {
+    long dropped = 0;
+    long end = turns.end();
+    for (Batch.Loaded loaded;
+        turns.bytesBetween(progress.offset(), end) > leaveBytes
+            && (loaded = batcher.poll(Duration.ZERO)) != null; ) {
+      long count = Parcel.news(loaded.records()) - settledItems(loaded.batch());
+      progress.done(loaded.batch().from(), loaded.batch().to());
+      shared.meters().dropped.increment((double) count);
+      shared.meters().skipped.increment((double) loaded.batch().unrouted());
+      dropped += count;
+    }
+    return dropped;
   }
 
   /** Goes on with the backlog for at most this long, and retries nothing. */
   void stop(Duration drain) {
     stopByNanos = System.nanoTime() + drain.toNanos();
     stopping = true;
-    courier.stop();
+    retrier.stop();
   }
 
   /** Waits for the batches under way. */
   void awaitStop(long deadlineNanos) throws InterruptedException {
     if (started && !finished.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-      log.warn("Exporter {} got no answer in time; its last batches will be sent again", name);
+      log.warn(
+          "Exporter {} got no answer in time; its last batches will be sent again", shared.name());
     }
   }
 
-  /** After the stop. Whatever is still under way no longer moves the cursor. */
+  /** Call it after the stop. A request that is still under way no longer moves the cursor. */
   void release() {
     cursor.release();
     batcher.close();

@@ -2,12 +2,50 @@ package dev.turngate.export;
 
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** A destination for turns. */
-public interface Exporter {
-  /** It is fed each of these from a cursor of its own, so a batch holds one signal. */
+/** A destination for turns. The gateway batches, retries and counts for it. */
+public interface Exporter extends Closeable {
+  /** Sends one signal's batches from one partition of the turn journal. */
+  interface Sender {
+    /**
+     * Makes one try, and returns once the batch is safe at the destination. After an exception the
+     * gateway tries the same batch again later.
+     *
+     * @throws ExportRefusedException if the destination kept none of the batch, and something in it
+     *     may be the cause. The gateway then sends smaller parts of it, and lets later batches
+     *     overtake it.
+     */
+    Receipt send(List<Parcel> batch) throws Exception;
+  }
+
+  /** A line of text that is saved together with the sender's place in the journal. */
+  interface Checkpoint {
+    /** Returns the empty string if nothing was ever saved. */
+    String get();
+
+    /** The text is saved when the batch that is being sent is recorded as delivered. */
+    void set(String text);
+
+    /** Saves the text at once. */
+    void save(String text);
+  }
+
+  /**
+   * Says which of a delivered batch's items the destination did not keep.
+   *
+   * @param skipped how many it has no use for
+   * @param rejected how many it dropped as faulty, for the reason in {@code message}
+   */
+  record Receipt(long skipped, long rejected, String message) {
+    public static final Receipt ALL_KEPT = new Receipt(0, 0, "");
+  }
+
+  /** Each signal has a cursor of its own, so a batch holds one signal. */
   Set<Signal> signals();
 
   /** Whether it can amend what it has. One that cannot gets each span once. */
@@ -15,17 +53,22 @@ public interface Exporter {
     return false;
   }
 
-  /** How many batches it may be given at once. */
+  /** How many batches a sender may be given at once. */
   default int concurrency() {
     return 1;
   }
 
-  /** The most bytes of encoded spans in a batch, unless one parcel has more. */
+  /** The most bytes of encoded items in a batch, unless one record has more. */
   int batchBytes();
 
-  /**
-   * Returns once the batch is safe at the destination. Whatever can fail goes through {@link
-   * Courier#persist}, and everything in it is reported to the courier.
-   */
-  void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped;
+  /** How long a batch that is not full waits for more records. */
+  default Duration linger() {
+    return Duration.ofMillis(100);
+  }
+
+  Sender sender(Signal signal, Checkpoint checkpoint);
+
+  /** The gateway calls this after the last batch. */
+  @Override
+  default void close() throws IOException {}
 }

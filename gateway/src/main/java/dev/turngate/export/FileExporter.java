@@ -3,18 +3,17 @@ package dev.turngate.export;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Appends OTLP JSON lines to a file, as the Collector's file exporter writes them. */
+/**
+ * Appends OTLP JSON lines to a file, as the Collector's file exporter writes them. Each record is
+ * written exactly once.
+ */
 public final class FileExporter implements Exporter {
   /**
    * Where to write and when to rotate.
@@ -24,26 +23,13 @@ public final class FileExporter implements Exporter {
    */
   public record Settings(Path path, long maxBytes, int maxBackups, Set<Signal> signals) {}
 
-  private static final DateTimeFormatter STAMP =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH-mm-ss.SSS").withZone(ZoneOffset.UTC);
-
   private final Settings settings;
-  private final Path file;
-  private final Clock clock;
-  private final String stem;
-  private final String extension;
-  private Instant lastRotation = Instant.MIN;
+  private final RotatingFile file;
 
   /** Fails now if the file cannot be written. */
   public FileExporter(Settings settings, Clock clock) throws IOException {
     this.settings = settings;
-    this.clock = clock;
-    file = settings.path().toAbsolutePath();
-    String name = String.valueOf(file.getFileName());
-    int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
-    stem = name.substring(0, dot);
-    extension = name.substring(dot);
-    LineFile.append(file, List.of(), settings.maxBytes());
+    file = new RotatingFile(settings.path(), settings.maxBytes(), settings.maxBackups(), clock);
   }
 
   @Override
@@ -57,51 +43,54 @@ public final class FileExporter implements Exporter {
   }
 
   @Override
-  public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
-    int settled = 0;
-    for (int done = 0; done < batch.size(); ) {
-      List<Parcel> rest = batch.subList(done, batch.size());
-      try {
-        int lines = courier.persist(() -> append(rest));
-        int count = rest.subList(0, lines).stream().mapToInt(Parcel::count).sum();
-        courier.exported(count);
-        settled += count;
-        done += lines;
-      } catch (Courier.Stopped e) {
-        throw e.after(settled);
-      }
-    }
+  public Sender sender(Signal signal, Checkpoint checkpoint) {
+    return new Appender(signal, checkpoint);
   }
 
-  /** Returns how many it wrote: none if the file was full, and is now rotated. */
-  private synchronized int append(List<Parcel> parcels) throws IOException {
-    int written = LineFile.append(file, parcels, settings.maxBytes());
-    if (written == 0) {
-      rotate();
+  /**
+   * Its checkpoint is a place in the file. The lines of every record beyond its cursor come after
+   * that place.
+   */
+  private final class Appender implements Sender {
+    private final Signal signal;
+    private final Checkpoint checkpoint;
+
+    /** Null at the start and after a failure, when the file has to be read to know. */
+    private @Nullable WrittenLines written;
+
+    Appender(Signal signal, Checkpoint checkpoint) {
+      this.signal = signal;
+      this.checkpoint = checkpoint;
     }
-    return written;
-  }
 
-  private void rotate() throws IOException {
-    Instant now = clock.instant();
-    Instant earliest = lastRotation.plusMillis(1);
-    lastRotation = now.isBefore(earliest) ? earliest : now;
-    Files.move(file, file.resolveSibling(stem + "-" + STAMP.format(lastRotation) + extension));
-
-    var backup =
-        Pattern.compile(
-            Pattern.quote(stem)
-                + "-\\d{4}-\\d\\d-\\d\\dT[-\\d]{8}\\.\\d{3}"
-                + Pattern.quote(extension));
-    try (var siblings = Files.list(file.resolveSibling("."))) {
-      List<Path> surplus =
-          siblings
-              .filter(each -> backup.matcher(String.valueOf(each.getFileName())).matches())
-              .sorted(Comparator.reverseOrder())
-              .skip(settings.maxBackups())
-              .toList();
-      for (Path old : surplus) {
-        Files.delete(old);
+    @Override
+    public Receipt send(List<Parcel> batch) throws IOException {
+      synchronized (file) {
+        WrittenLines earlier =
+            written != null
+                ? written
+                : new WrittenLines(
+                    signal,
+                    checkpoint.get().isEmpty()
+                        ? InputStream.nullInputStream()
+                        : file.readAfter(checkpoint.get()));
+        written = null;
+        int found = 0;
+        while (found < batch.size() && earlier.remove(batch.get(found))) {
+          found++;
+        }
+        if (found == 0) {
+          checkpoint.save(file.end());
+        }
+        if (found < batch.size()) {
+          file.append(batch.stream().skip(found).map(LineFile.Line::of).toList());
+          earlier.clear();
+        }
+        if (earlier.isEmpty()) {
+          checkpoint.set(file.end());
+        }
+        written = earlier;
+        return Receipt.ALL_KEPT;
       }
     }
   }

@@ -9,6 +9,7 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Parcel;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -23,19 +24,27 @@ final class LineFile {
   private static final Slice LINE_START = Slice.of("{\"resource");
   private static final int BUFFER_BYTES = 64 << 10;
 
+  /** Writes one line, without its line break. */
+  interface Line {
+    void writeTo(OutputStream out) throws IOException;
+
+    static Line of(Parcel record) {
+      return out -> ProtoToJson.write(record.body().plain(), record.signal().request(), out);
+    }
+  }
+
   private LineFile() {}
 
   /**
-   * Appends a line for each parcel for as long as the file stays within {@code maxBytes}, though an
-   * empty file takes any one line. Returns how many are now durable; on failure, none is in the
-   * file.
+   * Appends lines for as long as the file stays within {@code maxBytes}, though an empty file takes
+   * any one line. Returns how many are now durable; on failure, none is in the file.
    */
-  static int append(Path file, List<? extends Parcel> parcels, long maxBytes) throws IOException {
+  static int append(Path file, List<Line> lines, long maxBytes) throws IOException {
     Path folder = Disk.folder(file.toAbsolutePath().resolve("..").normalize());
     try (var channel = Disk.open(file)) {
       long start = finishLastLine(channel);
       try {
-        int written = write(parcels, channel.position(start), maxBytes);
+        int written = write(lines, channel.position(start), maxBytes);
         channel.force(false);
         if (start == 0) {
           Disk.syncFolder(folder);
@@ -48,13 +57,16 @@ final class LineFile {
     }
   }
 
-  /** A line may be six times its parcel, so it is streamed, and taken back if it does not fit. */
-  private static int write(List<? extends Parcel> parcels, FileChannel channel, long maxBytes)
+  /**
+   * A line may be six times the size of its record, so it is streamed, and taken back if it does
+   * not fit.
+   */
+  private static int write(List<Line> lines, FileChannel channel, long maxBytes)
       throws IOException {
     var out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
-    for (int i = 0; i < parcels.size(); i++) {
+    for (int i = 0; i < lines.size(); i++) {
       long lineStart = channel.position();
-      ProtoToJson.write(parcels.get(i).body().plain(), parcels.get(i).signal().request(), out);
+      lines.get(i).writeTo(out);
       out.write('\n');
       out.flush();
       if (lineStart > 0 && channel.position() > maxBytes) {
@@ -62,7 +74,7 @@ final class LineFile {
         return i;
       }
     }
-    return parcels.size();
+    return lines.size();
   }
 
   /**

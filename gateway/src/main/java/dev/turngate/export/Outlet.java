@@ -3,7 +3,7 @@ package dev.turngate.export;
 import dev.turngate.journal.Journal;
 import dev.turngate.journal.Journals;
 import dev.turngate.otlp.Signal;
-import dev.turngate.route.Routes;
+import dev.turngate.route.Preparer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -13,6 +13,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outlet {
   /** What all outlets share. */
   public record Source(
-      Journals journals, Supplier<Routes> routes, Clock clock, MeterRegistry meters) {}
+      Journals journals, Supplier<Preparer> preparer, Clock clock, MeterRegistry meters) {}
 
   private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
 
@@ -38,7 +39,8 @@ public final class Outlet {
 
   public final String name;
   public final Exporter exporter;
-  private final Backoff backoff;
+  public final Parked parked;
+  private final Map<Signal, Delivery.Shared> shared = new EnumMap<>(Signal.class);
   private final Source source;
   private final List<Meter> gauges = new ArrayList<>();
   private final List<Closeable> memberships = new ArrayList<>();
@@ -46,19 +48,35 @@ public final class Outlet {
   private boolean running;
 
   /** The journal keeps its backlog from now on. */
-  public Outlet(String name, Exporter exporter, Backoff backoff, Source source) throws IOException {
+  public Outlet(String name, Exporter exporter, Backoff backoff, Parked parked, Source source)
+      throws IOException {
     this.name = name;
     this.exporter = exporter;
-    this.backoff = backoff;
+    this.parked = parked;
     this.source = source;
     for (Signal signal : exporter.signals()) {
+      shared.put(
+          signal,
+          new Delivery.Shared(
+              name,
+              exporter,
+              signal,
+              backoff,
+              parked,
+              new AnswerHistory(),
+              new ExportMeters(name, signal, source.meters()),
+              source.preparer(),
+              source.clock()));
+    }
+    for (Delivery.Shared each : shared.values()) {
       memberships.add(
           source
               .journals()
               .join(
                   Journals.Stage.TURNS,
-                  Delivery.consumer(name, signal),
-                  partition -> take(new Lane(signal, partition.apply(Journals.Stage.TURNS)))));
+                  each.consumer(),
+                  partition ->
+                      take(new Lane(each.signal(), partition.apply(Journals.Stage.TURNS)))));
     }
   }
 
@@ -84,7 +102,11 @@ public final class Outlet {
   }
 
   private Delivery renew(Lane lane) throws IOException {
-    var fresh = new Delivery(name, exporter, lane.signal(), backoff, lane.partition(), source);
+    var fresh =
+        new Delivery(
+            Objects.requireNonNull(shared.get(lane.signal())),
+            lane.partition(),
+            Math.max(1, exporter.concurrency() / source.journals().partitions()));
     Optional.ofNullable(deliveries.put(lane, fresh)).ifPresent(Delivery::release);
     return fresh;
   }
@@ -151,6 +173,7 @@ public final class Outlet {
       membership.close();
     }
     gauges.forEach(source.meters()::remove);
+    exporter.close();
   }
 
   /**
@@ -172,15 +195,9 @@ public final class Outlet {
     }
   }
 
-  /** One try at each parked item. Returns how many are no longer parked. */
+  /** Tries each parked item once, and returns how many are no longer parked. */
   public long resendParked() throws IOException {
-    return exporter instanceof OtlpHttpExporter http
-        ? http.resend(signal -> new Courier(name, signal, backoff, source.clock(), source.meters()))
-        : 0;
-  }
-
-  public @Nullable Parked parked() {
-    return exporter instanceof OtlpHttpExporter http ? http.parked : null;
+    return new ParkedResend(shared).run(parked);
   }
 
   public long lagBytes() {
@@ -191,11 +208,12 @@ public final class Outlet {
     return deliveries.values().stream().mapToDouble(Delivery::lagSeconds).max().orElse(0);
   }
 
-  public Courier.@Nullable Trouble trouble() {
+  /** Returns null while the exporter is delivering without errors. */
+  public DeliveryStatus.@Nullable LastError lastError() {
     return deliveries.values().stream()
-        .map(delivery -> delivery.courier.trouble())
+        .map(delivery -> delivery.status.error())
         .filter(Objects::nonNull)
-        .max(Comparator.comparingLong(Courier.Trouble::millis))
+        .max(Comparator.comparingLong(DeliveryStatus.LastError::millis))
         .orElse(null);
   }
 }

@@ -1,30 +1,61 @@
 package dev.turngate.export;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.turngate.journal.Journal;
 import java.io.IOException;
-import java.util.Map;
+import java.util.BitSet;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /**
- * What one exporter has delivered. Concurrent batches finish out of order, and one that was split
- * may finish in part. Both are saved beside the cursor, so that a restart repeats neither.
+ * What one exporter has delivered of one partition. Concurrent batches finish out of order, and a
+ * batch that was split may finish in part. Both are saved in the cursor's note, so that a restart
+ * repeats neither.
+ *
+ * <p>The note is a stored format with these lines. A reader ignores any other.
+ *
+ * <ul>
+ *   <li>{@code FROM-TO}: the records in this range of offsets are done.
+ *   <li>{@code OFFSET+COUNT}: the first items of this record are done.
+ *   <li>{@code OFFSET:FROM-TO}: the items in this range of the record are done.
+ *   <li>{@code =TEXT}: the sender's checkpoint.
+ * </ul>
+ *
+ * <p>Items are counted in their signal's unit, so a metric takes one position for each of its
+ * points.
  */
-final class Progress {
+final class Progress implements Exporter.Checkpoint {
   private final Journal.Cursor cursor;
+  private final Consumer<IOException> onUnsaved;
 
-  /** Ranges beyond the cursor that are done, saved as "from-to". */
-  private final TreeMap<Long, Long> ahead = new TreeMap<>();
+  /** The ranges of offsets beyond the cursor that are done. */
+  private final RangeSet<Long> ahead = TreeRangeSet.create();
 
-  /** For a parcel's offset, how much at its start is done, saved as "offset+count". */
-  private final TreeMap<Long, Long> begun = new TreeMap<>();
+  /** For the offset of a record that is done in part, the positions of those items. */
+  private final TreeMap<Long, BitSet> settled = new TreeMap<>();
 
-  Progress(Journal.Cursor cursor) {
+  private String checkpoint = "";
+
+  Progress(Journal.Cursor cursor, Consumer<IOException> onUnsaved) {
     this.cursor = cursor;
-    for (String line : cursor.note().lines().toList()) {
-      String[] numbers = line.split("[-+]", 2);
-      (line.contains("-") ? ahead : begun).put(Long.valueOf(numbers[0]), Long.valueOf(numbers[1]));
+    this.onUnsaved = onUnsaved;
+    cursor.note().lines().forEach(this::read);
+  }
+
+  private void read(String line) {
+    String[] numbers = line.split("[-+:]", -1);
+    if (line.startsWith("=")) {
+      checkpoint = line.substring(1);
+    } else if (line.matches("\\d+-\\d+")) {
+      ahead.add(Range.closedOpen(Long.valueOf(numbers[0]), Long.valueOf(numbers[1])));
+    } else if (line.matches("\\d+\\+\\d+")) {
+      settle(Long.parseLong(numbers[0]), 0, Integer.parseInt(numbers[1]));
+    } else if (line.matches("\\d+:\\d+-\\d+")) {
+      settle(
+          Long.parseLong(numbers[0]), Integer.parseInt(numbers[1]), Integer.parseInt(numbers[2]));
     }
   }
 
@@ -33,44 +64,69 @@ final class Progress {
   }
 
   synchronized boolean isDone(long offset) {
-    var range = ahead.floorEntry(offset);
-    return offset < cursor.offset() || (range != null && offset < range.getValue());
+    return offset < cursor.offset() || ahead.contains(offset);
   }
 
-  synchronized long settledAt(long offset) {
-    return begun.getOrDefault(offset, 0L);
+  /** Returns a copy of the positions in the record whose items are delivered or parked. */
+  synchronized BitSet settled(long offset) {
+    BitSet known = settled.get(offset);
+    return known == null ? new BitSet(0) : (BitSet) known.clone();
   }
 
-  /** Adds to what is settled of each parcel. */
-  synchronized void settle(Map<Long, Long> counts) throws IOException {
-    counts.forEach((offset, count) -> begun.merge(offset, count, Long::sum));
-    save(cursor.offset());
+  /** Marks some of a record's items as done. They are saved with the next {@link #save()}. */
+  synchronized void settle(long offset, int from, int to) {
+    settled.computeIfAbsent(offset, first -> new BitSet()).set(from, to);
   }
 
-  synchronized void done(long from, long to) throws IOException {
-    var before = ahead.floorEntry(from);
-    long start = before != null && before.getValue() >= from ? before.getKey() : from;
-    long end = to;
-    for (var next = ahead.ceilingEntry(start);
-        next != null && next.getKey() <= end;
-        next = ahead.ceilingEntry(start)) {
-      end = Math.max(end, next.getValue());
-      ahead.remove(next.getKey());
+  /** Marks a range of offsets as done, and saves that. */
+  synchronized void done(long from, long to) {
+    settled.subMap(from, to).clear();
+    ahead.add(Range.closedOpen(from, to));
+    Range<Long> passed = ahead.rangeContaining(cursor.offset());
+    long offset = passed == null ? cursor.offset() : passed.upperEndpoint();
+    ahead.remove(Range.lessThan(offset));
+    commit(offset);
+  }
+
+  synchronized void save() {
+    commit(cursor.offset());
+  }
+
+  @Override
+  public synchronized void save(String text) {
+    set(text);
+    save();
+  }
+
+  @Override
+  public synchronized String get() {
+    return checkpoint;
+  }
+
+  @Override
+  public synchronized void set(String text) {
+    checkpoint = text;
+  }
+
+  private void commit(long offset) {
+    var note = new StringJoiner("\n");
+    ahead
+        .asRanges()
+        .forEach(range -> note.add(range.lowerEndpoint() + "-" + range.upperEndpoint()));
+    settled.forEach(
+        (record, items) -> {
+          for (int from = items.nextSetBit(0), to; from >= 0; from = items.nextSetBit(to)) {
+            to = items.nextClearBit(from);
+            note.add(from == 0 ? record + "+" + to : record + ":" + from + "-" + to);
+          }
+        });
+    if (!checkpoint.isEmpty()) {
+      note.add("=" + checkpoint);
     }
-    begun.subMap(from, to).clear();
-    if (start > cursor.offset()) {
-      ahead.put(start, end);
+    try {
+      cursor.commit(offset, note.toString());
+    } catch (IOException e) {
+      onUnsaved.accept(e);
     }
-    save(start > cursor.offset() ? cursor.offset() : Math.max(cursor.offset(), end));
-  }
-
-  private void save(long offset) throws IOException {
-    cursor.commit(
-        offset,
-        Stream.concat(lines(ahead, "-"), lines(begun, "+")).collect(Collectors.joining("\n")));
-  }
-
-  private static Stream<String> lines(Map<Long, Long> pairs, String sign) {
-    return pairs.entrySet().stream().map(pair -> pair.getKey() + sign + pair.getValue());
   }
 }

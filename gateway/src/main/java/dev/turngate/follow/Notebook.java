@@ -31,7 +31,8 @@ final class Notebook {
 
   Map<String, String> load() throws IOException {
     try (Journal.Reader reader = journal.read(cursor.offset())) {
-      for (Journal.Entry entry; (entry = reader.next()) != null; records++) {
+      for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
+        records++;
         var fields = new Fields(entry.bytes(), 2);
         notes.compute(fields.text(1), (name, old) -> fields.textOrNull(2));
       }

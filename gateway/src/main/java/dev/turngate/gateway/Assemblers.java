@@ -28,13 +28,14 @@ final class Assemblers implements Journals.Owner {
 
   Assemblers(
       Config config,
+      Dialects dialects,
       Journals journals,
       Arrivals arrivals,
       Exporters exporters,
       Room room,
       Clock clock,
       MeterRegistry meters) {
-    var dialects = new Dialects(config.conventions());
+
     var counts = new AssemblyMeters(meters);
     context =
         () ->

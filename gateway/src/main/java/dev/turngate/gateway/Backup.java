@@ -1,6 +1,7 @@
 package dev.turngate.gateway;
 
 import dev.turngate.journal.Disk;
+import dev.turngate.journal.FileJournals;
 import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -54,6 +55,7 @@ public final class Backup {
       }
     }
     addAll(zip, data, data.parked(), "");
+    addAll(zip, data, data.turns(), FileJournals.SECRET_FILE);
     addAll(zip, data, data.turns(), ".log");
     addAll(zip, data, data.intake(), ".log");
     addAll(zip, data, data.root, "keys.yaml");

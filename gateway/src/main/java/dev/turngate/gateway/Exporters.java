@@ -3,6 +3,7 @@ package dev.turngate.gateway;
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
 import dev.turngate.config.Role;
+import dev.turngate.dialect.Dialects;
 import dev.turngate.export.Exporter;
 import dev.turngate.export.FileExporter;
 import dev.turngate.export.OtlpHttpExporter;
@@ -10,6 +11,7 @@ import dev.turngate.export.Outlet;
 import dev.turngate.export.Parked;
 import dev.turngate.journal.Journals;
 import dev.turngate.receive.Sieve;
+import dev.turngate.route.Preparer;
 import dev.turngate.route.Routes;
 import dev.turngate.store.PostgresUrl;
 import dev.turngate.store.SessionStore;
@@ -51,7 +53,9 @@ final class Exporters implements Closeable {
   private final Map<String, Parked> parked = new HashMap<>();
 
   private volatile Map<ExporterConfig, Outlet> outlets = Map.of();
+  private final Dialects dialects;
   private volatile Routes routes;
+  private volatile Preparer preparer;
   private volatile Sieve sieve = new Sieve(Set.of(), false);
 
   /** Once opened it stays open, since readers may be using it. */
@@ -61,11 +65,18 @@ final class Exporters implements Closeable {
   private volatile @Nullable SessionStore store;
 
   Exporters(
-      DataFolder data, Journals journals, Set<Role> roles, Clock clock, MeterRegistry meters) {
+      DataFolder data,
+      Journals journals,
+      Set<Role> roles,
+      Dialects dialects,
+      Clock clock,
+      MeterRegistry meters) {
+    this.dialects = dialects;
     this.data = data;
     this.roles = roles;
     routes = new Routes(List.of(), null, Set.of());
-    source = new Outlet.Source(journals, this::routes, clock, meters);
+    preparer = new Preparer(routes, dialects, journals::secret);
+    source = new Outlet.Source(journals, () -> preparer, clock, meters);
   }
 
   /**
@@ -77,7 +88,9 @@ final class Exporters implements Closeable {
     SessionStore used =
         sessions != null && (exports || roles.contains(Role.API)) ? open(sessions) : null;
     List<Outlet> fresh = replaceOutlets(exports ? config.exporters() : List.of());
-    routes = config.routing();
+    Routes next = config.routing();
+    preparer = new Preparer(next, dialects, source.journals()::secret);
+    routes = next;
     store = used;
     sieve =
         new Sieve(
@@ -104,7 +117,7 @@ final class Exporters implements Closeable {
       for (ExporterConfig each : wanted) {
         Outlet outlet = outlets.get(each);
         if (outlet == null) {
-          outlet = new Outlet(each.name(), open(each), each.backoff(), source);
+          outlet = new Outlet(each.name(), open(each), each.backoff(), parked(each.name()), source);
           fresh.add(outlet);
         }
         next.put(each, outlet);
@@ -141,7 +154,7 @@ final class Exporters implements Closeable {
     if (config.type() instanceof ExporterConfig.File file) {
       return new FileExporter(file.settings(), source.clock());
     } else if (config.type() instanceof ExporterConfig.OtlpHttp http) {
-      return new OtlpHttpExporter(http.settings(), parked(config.name()), source.clock());
+      return new OtlpHttpExporter(http.settings(), source.clock());
     } else if (config.type() instanceof ExporterConfig.Debug debug) {
       return debug.exporter();
     }

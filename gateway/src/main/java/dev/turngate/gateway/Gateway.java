@@ -5,6 +5,7 @@ import dev.turngate.api.StatusEndpoint;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.config.Config;
 import dev.turngate.config.Role;
+import dev.turngate.dialect.Dialects;
 import dev.turngate.follow.FollowSettings;
 import dev.turngate.follow.Follower;
 import dev.turngate.journal.FileJournals;
@@ -57,14 +58,16 @@ public final class Gateway implements AutoCloseable {
               kafka == null
                   ? new FileJournals(data.root, config.journal().maxBytes(), meters)
                   : new KafkaJournals(kafka, meters));
-      exporters = keep(new Exporters(data, journals, config.roles(), clock, meters));
+      var dialects = new Dialects(config.conventions());
+      exporters = keep(new Exporters(data, journals, config.roles(), dialects, clock, meters));
       exporters.apply(config);
       keys = new Keys(config);
       var room =
           new Room(
               config.journal(), Files.getFileStore(data.root), journals, exporters, clock, meters);
       var arrivals = new Arrivals(clock);
-      var assemblers = new Assemblers(config, journals, arrivals, exporters, room, clock, meters);
+      var assemblers =
+          new Assemblers(config, dialects, journals, arrivals, exporters, room, clock, meters);
       if (config.roles().contains(Role.ASSEMBLE)) {
         keep(journals.join(Journals.Stage.INTAKE, Assembler.CURSOR, assemblers));
       }
@@ -91,15 +94,15 @@ public final class Gateway implements AutoCloseable {
                             meters))));
       }
       startChores(journals, room);
-      var listeners = keep(new Listeners(meters));
+      var listeners =
+          keep(
+              new Listeners(config, intake, new StatusEndpoint(keys.access, gate, meters), meters));
       started.push(gate::shut);
       started.push(
           () -> Optional.ofNullable(exporters.store()).ifPresent(SessionStore::endWatches));
       listeners.start(
-          config,
-          intake,
-          new ApiEndpoint(keys.access, arrivals, new Controls(data, journals, exporters, room)),
-          new StatusEndpoint(keys.access, gate, meters));
+          new ApiEndpoint(
+              keys.access, arrivals, new Controls(data, journals, exporters, room), clock));
       urls = listeners.urls();
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();

@@ -13,6 +13,7 @@ import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.AgentsSdkEndpoint;
 import dev.turngate.receive.GrpcServer;
+import dev.turngate.receive.Http2OnHttpPort;
 import dev.turngate.receive.Intake;
 import dev.turngate.receive.OtlpEndpoint;
 import dev.turngate.receive.StrayEndpoint;
@@ -51,7 +52,14 @@ final class Listeners implements AutoCloseable {
   private final List<HttpServer> servers = new ArrayList<>();
   private @Nullable GrpcServer grpc;
 
-  Listeners(MeterRegistry meters) {
+  private final Config config;
+  private final Intake intake;
+  private final StatusEndpoint status;
+
+  Listeners(Config config, Intake intake, StatusEndpoint status, MeterRegistry meters) {
+    this.config = config;
+    this.intake = intake;
+    this.status = status;
     Gauge.builder("turngate.requests.in.flight.bytes", ingestMemory::usedBytes)
         .description("Memory held by export requests that are not yet answered")
         .register(meters);
@@ -61,28 +69,23 @@ final class Listeners implements AutoCloseable {
    * What has no port of its own shares the HTTP receiver's, or else the API's. Health is on every
    * port.
    */
-  void start(Config config, Intake intake, ApiEndpoint api, StatusEndpoint status)
-      throws IOException {
-    var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(intake) : List.of());
-    List<Mount> last =
-        List.of(
-            new Mount(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
-            new Mount(path -> true, new StrayEndpoint(intake), Runnable::run, readMemory));
+  void start(ApiEndpoint api) throws IOException {
+    var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts() : List.of());
+
     if (config.grpc() != null && config.receivesOtlp()) {
       grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
       urls.put("grpc", url("grpc", config.grpc(), grpc.port()));
     }
     List<Mount> metrics =
         List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
-    List<String> origins = config.auth().corsOrigins();
+
     var withApi = new ArrayList<>(apiMounts(api, config.roles().contains(Role.API)));
-    (config.http() == null ? withApi : shared)
-        .addAll(serve("metrics", config.metrics(), metrics, last, origins));
-    shared.addAll(serve("api", config.api(), withApi, last, origins));
-    serve("http", config.http(), shared, last, origins);
+    (config.http() == null ? withApi : shared).addAll(serve("metrics", config.metrics(), metrics));
+    shared.addAll(serve("api", config.api(), withApi));
+    serve("http", config.http(), shared);
   }
 
-  private List<Mount> ingestMounts(Intake intake) {
+  private List<Mount> ingestMounts() {
     var mounts = new ArrayList<Mount>();
     for (Signal signal : Signal.values()) {
       var endpoint = new OtlpEndpoint(signal, intake);
@@ -112,23 +115,32 @@ final class Listeners implements AutoCloseable {
             streamers,
             readMemory),
         new Mount(path -> reads && ApiEndpoint.serves(path), api, readers, readMemory),
-        new Mount(path -> reads && Pages.serves(path), new Pages(), readers, readMemory));
+        new Mount(
+            method -> !method.equals("POST"),
+            path -> reads && Pages.serves(path),
+            new Pages(),
+            readers,
+            readMemory));
   }
 
   /** Returns the mounts if they have no listener. */
-  private List<Mount> serve(
-      String name,
-      @Nullable Listener listener,
-      List<Mount> mounts,
-      List<Mount> last,
-      List<String> origins)
+  private List<Mount> serve(String name, @Nullable Listener listener, List<Mount> mounts)
       throws IOException {
     if (listener == null) {
       return mounts;
     }
+    var stray = new StrayEndpoint(intake, name.equals("http") && config.receivesOtlp());
+    Stream<Mount> last =
+        Stream.of(
+            new Mount(StatusEndpoint.HEALTH::contains, status, statusWorker, readMemory),
+            new Mount(path -> true, stray, Runnable::run, readMemory));
     var server =
         new HttpServer(
-            transport, listener, Stream.concat(mounts.stream(), last.stream()).toList(), origins);
+            transport,
+            listener,
+            Stream.concat(mounts.stream(), last).toList(),
+            config.auth().corsOrigins(),
+            pipeline -> Http2OnHttpPort.install(pipeline, intake));
     servers.add(server);
     urls.put(
         name, url(listener.tls() == null ? "http" : "https", listener, server.address().getPort()));

@@ -33,7 +33,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private static final Logger log = LoggerFactory.getLogger(Connection.class);
 
   /** Longer than clients keep an idle connection, so that they are the ones to close it. */
-  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(6);
+  static final Duration IDLE_TIMEOUT = Duration.ofMinutes(6);
 
   private final HttpServer server;
 
@@ -55,7 +55,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   @Override
-  public void channelActive(ChannelHandlerContext ctx) {
+  public void handlerAdded(ChannelHandlerContext ctx) {
     setDeadline(ctx, IDLE_TIMEOUT);
   }
 

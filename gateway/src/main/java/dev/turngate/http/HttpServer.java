@@ -6,6 +6,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Listens on one address and hands each request to the first mount that takes its path. */
@@ -34,11 +36,20 @@ public final class HttpServer implements AutoCloseable {
   private final Duration readTimeout;
   private final Set<ChannelFuture> unanswered = ConcurrentHashMap.newKeySet();
   private final Channel listener;
+  private final Consumer<ChannelPipeline> onHttp2;
 
-  /** The last mount must take every path. Browsers let pages from {@code corsOrigins} call it. */
+  /**
+   * The last mount must take every path. Browsers let pages from {@code corsOrigins} call it. It
+   * speaks HTTP/1.1, and {@code onHttp2} sets up a connection that begins with HTTP/2.
+   */
   public HttpServer(
-      Transport transport, Listener settings, List<Mount> mounts, List<String> corsOrigins)
+      Transport transport,
+      Listener settings,
+      List<Mount> mounts,
+      List<String> corsOrigins,
+      Consumer<ChannelPipeline> onHttp2)
       throws IOException {
+    this.onHttp2 = onHttp2;
     this.mounts = mounts;
     this.corsOrigins = corsOrigins;
     readTimeout = settings.readTimeout();
@@ -75,7 +86,11 @@ public final class HttpServer implements AutoCloseable {
 
   Exchange exchange(Channel channel, HttpRequest head) {
     String path = new QueryStringDecoder(head.uri()).rawPath();
-    Mount mount = mounts.stream().filter(each -> each.paths().test(path)).findFirst().orElseThrow();
+    Mount mount =
+        mounts.stream()
+            .filter(each -> each.methods().test(head.method().name()) && each.paths().test(path))
+            .findFirst()
+            .orElseThrow();
     return new Exchange(this, channel, mount, new Request(head, mount.budget().lease()));
   }
 
@@ -105,11 +120,18 @@ public final class HttpServer implements AutoCloseable {
       if (tls != null) {
         channel.pipeline().addLast(tls.newHandler(channel.alloc()));
       }
-      channel.pipeline().addLast(new HttpServerCodec(limits));
-      if (!corsOrigins.isEmpty()) {
-        channel.pipeline().addLast(cors());
-      }
-      channel.pipeline().addLast(new Connection(HttpServer.this));
+      channel
+          .pipeline()
+          .addLast(
+              new ProtocolSwitch(
+                  pipeline -> {
+                    pipeline.addLast(new HttpServerCodec(limits));
+                    if (!corsOrigins.isEmpty()) {
+                      pipeline.addLast(cors());
+                    }
+                    pipeline.addLast(new Connection(HttpServer.this));
+                  },
+                  onHttp2));
     }
 
     private CorsHandler cors() {

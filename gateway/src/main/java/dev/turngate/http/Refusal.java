@@ -1,6 +1,7 @@
 package dev.turngate.http;
 
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Ends a request with an error status. The message is for the caller. */
@@ -8,6 +9,8 @@ public final class Refusal extends RuntimeException {
   /** Why, as metrics label it. */
   public enum Reason {
     MALFORMED(400),
+    /** gRPC was sent to the HTTP port, or the reverse. */
+    WRONG_PROTOCOL(400),
     UNAUTHENTICATED(401),
     FORBIDDEN(403),
     NOT_FOUND(404),
@@ -32,10 +35,25 @@ public final class Refusal extends RuntimeException {
   }
 
   private final Reason reason;
+  private final @Nullable String parameter;
 
   public Refusal(Reason reason, String message) {
+    this(reason, message, null);
+  }
+
+  private Refusal(Reason reason, String message, @Nullable String parameter) {
     super(message, null, false, false);
     this.reason = reason;
+    this.parameter = parameter;
+  }
+
+  public static Refusal ofParameter(String name, String message) {
+    return new Refusal(Reason.MALFORMED, message, name);
+  }
+
+  /** Returns the query parameter that is at fault, if one is. */
+  public @Nullable String parameter() {
+    return parameter;
   }
 
   /** What to tell a caller of any failure. One that nobody meant is logged. */

@@ -1,9 +1,12 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The journals of a gateway on one machine, a folder each. */
 public final class FileJournals implements Journals {
+  /** The name of the file in the turn journal's folder that holds the {@link #secret}. */
+  public static final String SECRET_FILE = "secret";
+
   private final Map<Stage, FileJournal> journals = new EnumMap<>(Stage.class);
+  private final Slice secret;
 
   /** Refuses a folder that a newer release wrote, without changing it. */
   public static void checkFormat(Path folder) throws IOException {
@@ -27,10 +34,26 @@ public final class FileJournals implements Journals {
       for (Stage stage : Stage.values()) {
         journals.put(stage, new FileJournal(folder.resolve(stage.label()), capBytes, meters));
       }
+      secret = readOrCreate(folder.resolve(Stage.TURNS.label()).resolve(SECRET_FILE));
     } catch (IOException e) {
       close();
       throw e;
     }
+  }
+
+  private static Slice readOrCreate(Path file) throws IOException {
+    if (!Files.exists(file)) {
+      byte[] random = new byte[32];
+      new SecureRandom().nextBytes(random);
+      Disk.replace(file, random);
+      Disk.syncFolder(file.resolveSibling("."));
+    }
+    return Slice.of(Files.readAllBytes(file));
+  }
+
+  @Override
+  public Slice secret() {
+    return secret;
   }
 
   public FileJournal of(Stage stage) {

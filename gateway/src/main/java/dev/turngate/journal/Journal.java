@@ -18,8 +18,14 @@ public interface Journal {
 
   /** Reads forward. For one thread. */
   interface Reader extends AutoCloseable {
-    /** The next record, or null at the journal's end. Its bytes hold until the next call. */
-    @Nullable Entry next() throws IOException;
+    /**
+     * The record at the reader's position, or null at the journal's end. The reader stays there
+     * until {@link #advance}, so a caller that fails on a record gets the same one again.
+     */
+    @Nullable Entry peek() throws IOException;
+
+    /** Moves past the record that {@link #peek} returned. The reader may then reuse its bytes. */
+    void advance();
 
     long position();
 

@@ -51,6 +51,13 @@ public interface Journals extends Closeable {
 
   int partitions();
 
+  /**
+   * Returns random bytes that last as long as the journals, are the same on every node, and are
+   * known only to those who can read the journals. Call it only for a partition that this node has
+   * been given.
+   */
+  Slice secret();
+
   /** What it takes on this node's disk. */
   long bytes(Stage stage);
 

@@ -17,6 +17,7 @@ final class SegmentReader implements Journal.Reader {
   private final int windowBytes;
   private @Nullable Frames frames;
   private long position;
+  private Journal.@Nullable Entry current;
 
   SegmentReader(
       FileJournal journal, NavigableMap<Long, Segment> segments, long position, int windowBytes) {
@@ -27,8 +28,8 @@ final class SegmentReader implements Journal.Reader {
   }
 
   @Override
-  public Journal.@Nullable Entry next() throws IOException {
-    while (true) {
+  public Journal.@Nullable Entry peek() throws IOException {
+    while (current == null) {
       if (frames == null || position >= frames.segment.end) {
         frames = framesAhead();
       }
@@ -42,11 +43,16 @@ final class SegmentReader implements Journal.Reader {
         var copy = frames.segment.setAside(position, intact);
         log.error("Skipped {} damaged bytes of a journal; see {}", intact - position, copy);
       }
-      position = entry == null ? end : entry.next();
-      if (entry != null) {
-        return entry;
-      }
+      position = intact;
+      current = entry;
     }
+    return current;
+  }
+
+  @Override
+  public void advance() {
+    position = Objects.requireNonNull(current).next();
+    current = null;
   }
 
   private Frames framesAhead() {

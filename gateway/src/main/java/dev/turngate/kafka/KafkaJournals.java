@@ -2,6 +2,7 @@ package dev.turngate.kafka;
 
 import com.google.common.base.Throwables;
 import dev.turngate.journal.Journals;
+import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
@@ -132,6 +133,12 @@ public final class KafkaJournals implements Journals {
   public int partitions() {
     Prepared ready = prepared;
     return ready == null ? settings.partitions() : ready.topics().partitions();
+  }
+
+  /** Kafka gives each topic a random id, which it tells only to clients that may use the topic. */
+  @Override
+  public Slice secret() {
+    return Slice.of(Objects.requireNonNull(prepared).topics().turnsId().toString());
   }
 
   @Override

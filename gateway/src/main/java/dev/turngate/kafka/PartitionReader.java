@@ -15,6 +15,7 @@ final class PartitionReader implements Journal.Reader {
   private final Fetcher fetcher;
   private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
   private long position;
+  private Journal.@Nullable Entry current;
   private @Nullable IOException failure;
 
   PartitionReader(Partition partition, Fetcher fetcher, long position) {
@@ -26,13 +27,13 @@ final class PartitionReader implements Journal.Reader {
 
   /** Null only at the end that is known: a broker that is slow is not taken for silence. */
   @Override
-  public Journal.@Nullable Entry next() throws IOException {
+  public Journal.@Nullable Entry peek() throws IOException {
     IOException earlier = failure;
     failure = null;
     if (earlier != null) {
       throw earlier;
     }
-    while (true) {
+    while (current == null) {
       boolean behind = position < partition.end();
       if (fetched.isEmpty() && !fetch(behind ? Partition.PATIENCE : Duration.ZERO)) {
         if (behind) {
@@ -41,16 +42,25 @@ final class PartitionReader implements Journal.Reader {
         return null;
       }
       if (!fetched.isEmpty()) {
+        long offset = fetched.getFirst().offset();
         Slice record = partition.record(fetched.getFirst());
-        position = fetched.removeFirst().offset() + 1;
-        if (record != null) {
-          return new Journal.Entry(position - 1, position, record);
+        if (record == null) {
+          advance();
+        } else {
+          current = new Journal.Entry(offset, offset + 1, record);
         }
       }
     }
+    return current;
   }
 
-  /** Returns whether it got anywhere. */
+  @Override
+  public void advance() {
+    position = fetched.removeFirst().offset() + 1;
+    current = null;
+  }
+
+  /** Refills the empty queue, and returns whether the reader got anywhere. */
   private boolean fetch(Duration timeout) throws IOException {
     try {
       fetched.addAll(fetcher.poll(timeout));
@@ -61,6 +71,11 @@ final class PartitionReader implements Journal.Reader {
       position = gone.start;
       fetcher.seek(position);
       return true;
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // The consumer may have moved past messages that never reached the queue.
+      fetched.clear();
+      fetcher.seek(position);
+      throw e;
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -22,7 +23,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * @param partitions of the intake and of the turns
  * @param maxBytes of one message in any of them
  */
-record Topics(int partitions, int maxBytes) {
+record Topics(int partitions, int maxBytes, Uuid turnsId) {
   private static final int COPIES = 3;
 
   /** Makes those that are missing. */
@@ -82,7 +83,8 @@ record Topics(int partitions, int maxBytes) {
         configs.stream()
             .mapToInt(config -> Integer.parseInt(config.get("max.message.bytes").value()))
             .min()
-            .orElseThrow());
+            .orElseThrow(),
+        Objects.requireNonNull(described.get(settings.topic(Journals.Stage.TURNS))).topicId());
   }
 
   /** Brokers take a moment to hear of a new topic. */

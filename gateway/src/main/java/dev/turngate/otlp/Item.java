@@ -2,6 +2,7 @@ package dev.turngate.otlp;
 
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
+import java.util.List;
 
 /** One encoded span, log record or metric, with the resource and scope it came under. */
 public record Item(Envelope envelope, Slice bytes) {
@@ -9,6 +10,11 @@ public record Item(Envelope envelope, Slice bytes) {
   public int digest() {
     return (envelope.resource.fields.hashCode() * 31 + envelope.scope.fields.hashCode()) * 31
         + bytes.hashCode();
+  }
+
+  /** Returns the item in a form that is the same however its fields were encoded. */
+  public Slice canonical(Signal signal) {
+    return ProtoToJson.convert(Requests.encode(List.of(this)), signal.request());
   }
 
   /**
@@ -26,6 +32,19 @@ public record Item(Envelope envelope, Slice bytes) {
       Slice field = all.encoded();
       if (!isNamed(all, prefix)) {
         kept.raw(field);
+      }
+    }
+    return new Item(envelope, kept.slice());
+  }
+
+  /** Returns the span without its attributes and events that are over the size. */
+  public Item withoutLarge(int maxBytes) {
+    var kept = new ProtoWriter(0);
+    for (var in = new ProtoReader(bytes); in.next(); ) {
+      boolean optional =
+          in.field() == Span.ATTRIBUTES_FIELD_NUMBER || in.field() == Span.EVENTS_FIELD_NUMBER;
+      if (!optional || in.valueLength() <= maxBytes) {
+        kept.raw(in.encoded());
       }
     }
     return new Item(envelope, kept.slice());

@@ -2,10 +2,9 @@ package dev.turngate.otlp;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
-import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -13,11 +12,7 @@ import java.util.Objects;
  * in a wrapper.
  */
 final class JsonTraces {
-  private static final MessageType REQUEST = Signal.TRACES.request();
-  private static final MessageType RESOURCE =
-      members(REQUEST, ExportTraceServiceRequest.RESOURCE_SPANS_FIELD_NUMBER);
-  private static final MessageType SCOPE =
-      members(RESOURCE, ResourceSpans.SCOPE_SPANS_FIELD_NUMBER);
+  private static final List<Signal> SIGNALS = List.of(Signal.TRACES, Signal.LOGS);
 
   /** Reads one element of a list. */
   private interface Element {
@@ -40,18 +35,23 @@ final class JsonTraces {
     try (JsonParser in = JsonToProto.JSON.createParser(json)) {
       var reader = new JsonTraces(in, out);
       while (in.nextToken() != null) {
-        if (in.isExpectedStartArrayToken()
-            && in.currentName() != null
-            && REQUEST.field(in.currentName()) != null) {
-          reader.resources();
+        for (Signal signal : SIGNALS) {
+          if (in.isExpectedStartArrayToken()
+              && in.currentName() != null
+              && signal.request().field(in.currentName()) != null) {
+            reader.resources(signal);
+          }
         }
       }
     }
   }
 
-  private void resources() throws IOException, InterruptedException {
+  private void resources(Signal signal) throws IOException, InterruptedException {
+    MessageType resource = members(signal.request(), Requests.RESOURCES);
+    MessageType scope = members(resource, Requests.SCOPES);
+    out.switchTo(signal);
     while (in.nextToken() != JsonToken.END_ARRAY) {
-      group(RESOURCE, out.resource(), scopes -> group(SCOPE, out.beginScope(), this::span));
+      group(resource, out.resource(), scopes -> group(scope, out.beginScope(), this::span));
       out.endResource();
     }
   }

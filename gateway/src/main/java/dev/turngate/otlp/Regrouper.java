@@ -21,9 +21,18 @@ final class Regrouper {
   private long waitingBytes;
   private long readyBytes;
   private boolean any;
+  private Signal signal = Signal.TRACES;
 
   Regrouper(TraceFile.Sink sink) {
     this.sink = sink;
+  }
+
+  /** Says which signal the following resources belong to. Until then they hold spans. */
+  void switchTo(Signal next) throws IOException, InterruptedException {
+    if (next != signal) {
+      finish();
+      signal = next;
+    }
   }
 
   /** Takes the fields of the current group of a resource, other than its scopes. */
@@ -82,7 +91,7 @@ final class Regrouper {
   /** Hands over what is ready, and returns whether there ever was a span. */
   boolean finish() throws IOException, InterruptedException {
     for (List<Item> run : Requests.cut(ready, REQUEST_BYTES)) {
-      sink.accept(ProtoCheck.accept(Requests.encode(run), Signal.TRACES.request()));
+      sink.accept(signal, ProtoCheck.accept(Requests.encode(run), signal.request()));
     }
     ready.clear();
     readyBytes = 0;

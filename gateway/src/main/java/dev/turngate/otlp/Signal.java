@@ -11,6 +11,7 @@ import io.opentelemetry.proto.metrics.v1.Gauge;
 import io.opentelemetry.proto.metrics.v1.Metric;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * The three kinds of telemetry. Their requests and replies have the same outline and field numbers,
@@ -47,6 +48,11 @@ public enum Signal {
           case LOGS -> ExportLogsServiceRequest.getDescriptor();
           case METRICS -> ExportMetricsServiceRequest.getDescriptor();
         });
+  }
+
+  /** The name of the one list in its requests in JSON, such as {@code resourceSpans}. */
+  public String jsonList() {
+    return Objects.requireNonNull(request().field(Requests.RESOURCES)).descriptor().getJsonName();
   }
 
   public MessageType reply() {

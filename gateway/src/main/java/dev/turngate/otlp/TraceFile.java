@@ -15,11 +15,12 @@ import java.util.zip.ZipException;
 
 /**
  * Reads a file of spans of any size, in any of the forms that OTLP is saved in, as small requests.
+ * In JSON, it reads the logs beside them too.
  */
 public final class TraceFile {
   /** Takes checked export requests. */
   public interface Sink {
-    void accept(Slice request) throws IOException, InterruptedException;
+    void accept(Signal signal, Slice request) throws IOException, InterruptedException;
   }
 
   private static final int HEAD_BYTES = 256;
@@ -34,7 +35,7 @@ public final class TraceFile {
     }
   }
 
-  /** The same where there may be none. Returns whether there were any. */
+  /** The same where there may be none. Returns whether there were any spans or logs. */
   public static boolean readAny(InputStream file, Sink sink)
       throws IOException, InterruptedException {
     var batches = new Regrouper(sink);

@@ -49,6 +49,10 @@ final class AllowList implements Rewrite {
     }
   }
 
+  static boolean isUsageKey(String key) {
+    return USAGE_KEY.matcher(key).matches();
+  }
+
   static boolean isName(String text) {
     return NAME.matcher(text).matches();
   }
@@ -59,7 +63,7 @@ final class AllowList implements Rewrite {
     boolean kept =
         KEYS.contains(attribute.getKey())
             ? isPlain(value)
-            : USAGE_KEY.matcher(attribute.getKey()).matches() && isCounts(value);
+            : isUsageKey(attribute.getKey()) && isCounts(value);
     return kept ? attribute : null;
   }
 

@@ -1,5 +1,7 @@
 package dev.turngate.privacy;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.turngate.dialect.Glob;
 import dev.turngate.otlp.Text;
 import java.util.ArrayList;
@@ -28,6 +30,15 @@ final class Masker {
       Pattern.compile("\\\\{1,32}+(?:u(\\p{XDigit}{4})|[nrt])|%40");
 
   private final List<Glob> keys;
+
+  /** Senders repeat a few names endlessly, and matching one takes far longer than looking it up. */
+  private final LoadingCache<String, Boolean> hiddenNames =
+      Caffeine.newBuilder()
+          .maximumWeight(1 << 20)
+          .<String, Boolean>weigher((name, hidden) -> name.length() + 32)
+          .executor(Runnable::run)
+          .build(this::matchesKey);
+
   private final List<UnaryOperator<String>> patterns = new ArrayList<>();
 
   Masker(Privacy privacy) {
@@ -39,17 +50,14 @@ final class Masker {
     }
   }
 
-  boolean masksNothing() {
-    return keys.isEmpty() && patterns.isEmpty();
-  }
-
   /**
    * A key matches a whole name, or a run of its dotted parts, since SDKs flatten what is nested.
    */
   boolean hides(String name) {
-    if (keys.isEmpty()) {
-      return false;
-    }
+    return !keys.isEmpty() && hiddenNames.get(name);
+  }
+
+  private boolean matchesKey(String name) {
     String[] parts = name.toLowerCase(Locale.ROOT).split("\\.", 16);
     for (int from = 0; from < parts.length; from++) {
       for (int to = from + 1; to <= parts.length; to++) {

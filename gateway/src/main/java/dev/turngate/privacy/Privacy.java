@@ -25,6 +25,11 @@ public record Privacy(
   /** Leaves room for the mark of a cut, and a few words. */
   public static final int LEAST_VALUE_BYTES = 64;
 
+  /** Whether it replaces any text by key or by pattern. */
+  public boolean masks() {
+    return !keys.isEmpty() || !patterns.isEmpty() || !builtIn.isEmpty();
+  }
+
   /** Lets out only what both would. */
   public Privacy and(Privacy other) {
     return new Privacy(

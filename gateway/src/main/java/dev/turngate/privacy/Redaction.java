@@ -2,67 +2,63 @@ package dev.turngate.privacy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
+import dev.turngate.turn.Enrichment;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
-/** Masks and trims one request. */
+/**
+ * Changes every text in a request, and replaces the whole value of the attributes that it hides.
+ */
 final class Redaction implements Rewrite {
-  private static final String DERIVED = "turngate.";
+  private final Predicate<String> hides;
+  private final UnaryOperator<String> change;
+  private final UnaryOperator<ByteString> changeBinary;
 
-  private final Masker masker;
-  private final long maxBytes;
-
-  /** Values that a key hid. The gateway may have copied one, as it does a session's id. */
-  private final Set<String> hidden = new HashSet<>();
-
-  Redaction(Masker masker, long maxBytes) {
-    this.masker = masker;
-    this.maxBytes = maxBytes;
+  private Redaction(
+      Predicate<String> hides,
+      UnaryOperator<String> change,
+      UnaryOperator<ByteString> changeBinary) {
+    this.hides = hides;
+    this.change = change;
+    this.changeBinary = changeBinary;
   }
 
-  /** Call it before {@link #apply}, since a copy may come before its source. */
-  void noteHidden(Message request) {
-    new Rewrite() {
-      @Override
-      public @Nullable KeyValue attribute(KeyValue attribute) {
-        if (masker.hides(attribute.getKey())) {
-          AnyValue value = attribute.getValue();
-          hidden.add(
-              value.hasIntValue() ? Long.toString(value.getIntValue()) : value.getStringValue());
-        }
-        return null;
-      }
+  static Redaction masking(Masker masker) {
+    return new Redaction(
+        masker::hides,
+        masker::mask,
+        bytes ->
+            ByteString.copyFrom(
+                masker.mask(bytes.toString(StandardCharsets.ISO_8859_1)),
+                StandardCharsets.ISO_8859_1));
+  }
 
-      @Override
-      public @Nullable AnyValue body(AnyValue body) {
-        return null;
-      }
-
-      @Override
-      public @Nullable String text(Message owner, String field, String text) {
-        return null;
-      }
-    }.apply(request);
+  static Redaction trimming(long maxBytes) {
+    return new Redaction(
+        key -> false,
+        text -> Trim.to(maxBytes, text),
+        bytes ->
+            bytes.size() <= maxBytes ? bytes : ByteString.copyFromUtf8(Trim.mark(bytes.size())));
   }
 
   @Override
   public KeyValue attribute(KeyValue attribute) {
     String key = attribute.getKey();
     AnyValue value = attribute.getValue();
-    boolean ours = key.startsWith(DERIVED);
-    if (masker.hides(key)
-        || (ours && !value.getStringValue().isEmpty() && hidden.contains(value.getStringValue()))) {
-      value = of(Masker.MASK);
-    } else {
-      boolean isId =
-          ours && value.getStringValue().matches("\\p{XDigit}{16}") && key.endsWith(".span_id");
-      value = isId ? of(value.getStringValue()) : body(value);
-    }
-    return KeyValue.newBuilder().setKey(text(key)).setValue(value).build();
+    boolean isOurSpanId =
+        key.startsWith(Enrichment.PREFIX.toString())
+            && key.endsWith(".span_id")
+            && value.getStringValue().matches("\\p{XDigit}{16}");
+    return KeyValue.newBuilder()
+        .setKey(text(key))
+        .setValue(
+            hides.test(key)
+                ? of(Masker.MASK)
+                : isOurSpanId ? of(value.getStringValue()) : body(value))
+        .build();
   }
 
   @Override
@@ -93,13 +89,9 @@ final class Redaction implements Rewrite {
   }
 
   private ByteString bytes(ByteString value) {
-    if (value.isValidUtf8()) {
-      return ByteString.copyFromUtf8(text(value.toStringUtf8()));
-    }
-    ByteString masked =
-        ByteString.copyFrom(
-            masker.mask(value.toString(StandardCharsets.ISO_8859_1)), StandardCharsets.ISO_8859_1);
-    return masked.size() <= maxBytes ? masked : ByteString.copyFromUtf8(Trim.mark(masked.size()));
+    return value.isValidUtf8()
+        ? ByteString.copyFromUtf8(text(value.toStringUtf8()))
+        : changeBinary.apply(value);
   }
 
   @Override
@@ -107,17 +99,11 @@ final class Redaction implements Rewrite {
     return text(text);
   }
 
-  /** For what the gateway read from a span. */
-  String derived(String text) {
-    return hidden.contains(text) ? Masker.MASK : text(text);
-  }
-
-  /** Masking comes first: a cut could leave half a secret that no pattern knows. */
   String text(String text) {
-    return Trim.to(maxBytes, masker.masksNothing() ? text : masker.mask(text));
+    return change.apply(text);
   }
 
-  private static AnyValue of(String text) {
+  static AnyValue of(String text) {
     return AnyValue.newBuilder().setStringValue(text).build();
   }
 }

@@ -4,86 +4,97 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
-import dev.turngate.dialect.Fact;
-import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Dialects;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Revision;
 import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceRequest;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
-import java.security.SecureRandom;
+import io.opentelemetry.proto.common.v1.KeyValue;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Applies one {@link Privacy} to requests, and to the facts that the store keeps beside them. For
- * any thread.
+ * Applies one {@link Privacy}: it masks, then drops content, then trims. A cut before masking could
+ * leave half a secret that no pattern knows. Any thread may use it.
  */
 public final class Scrubber {
-  /** What may leave. */
-  public record Clean(Slice request, List<Facts> facts) {}
-
-  /** Equal arguments keep equal digests, which can no longer be used to guess them. */
-  private static final HashFunction BLIND =
-      Hashing.sipHash24(new SecureRandom().nextLong(), new SecureRandom().nextLong());
+  /** A revision's spans as they may leave, and the way to get the same for its facts. */
+  public record Clean(Slice request, FactScrubber facts) {}
 
   private final Privacy privacy;
   private final Masker masker;
+  private final Rewrite masking;
+  private final List<Rewrite> afterMasking = new ArrayList<>();
 
   public Scrubber(Privacy privacy) {
     this.privacy = privacy;
     masker = new Masker(privacy);
+    masking = Redaction.masking(masker);
+    if (privacy.drop()) {
+      afterMasking.add(new AllowList());
+    }
+    if (privacy.maxValueBytes() < Privacy.NONE.maxValueBytes()) {
+      afterMasking.add(Redaction.trimming(privacy.maxValueBytes()));
+    }
   }
 
   public boolean changesNothing() {
     return privacy.equals(Privacy.NONE);
   }
 
-  public Clean scrub(Signal signal, Slice request, List<Facts> facts) {
+  /** Scrubs items that the gateway has derived nothing from. */
+  public Slice scrub(Signal signal, Slice request) {
     Message message = parse(signal, request);
-    var redaction = new Redaction(masker, privacy.maxValueBytes());
-    if (!privacy.keys().isEmpty()) {
-      redaction.noteHidden(message);
-    }
-    if (privacy.drop()) {
-      message = new AllowList().apply(message);
-    }
-    return new Clean(
-        Slice.of(redaction.apply(message).toByteArray()),
-        facts.stream().map(each -> scrub(each, redaction)).toList());
+    return finish(privacy.masks() ? masking.apply(message) : message);
   }
 
-  private Facts scrub(Facts facts, Redaction redaction) {
-    var words = new Facts.Words();
-    for (Fact fact : Fact.values()) {
-      String text = facts.get(fact);
-      boolean dropped =
-          privacy.drop()
-              && fact != Fact.RUN
-              && (fact == Fact.ERROR || text == null || !AllowList.isName(text));
-      String kept = text == null || dropped ? null : redaction.derived(text);
-      // Masked ids would all be one, and so would their sessions.
-      boolean isId = fact == Fact.SESSION_ID || fact == Fact.TURN_ID;
-      words.set(fact, isId && !Objects.equals(kept, text) ? null : kept);
+  /**
+   * {@code secret} keys the digests in the facts. It must stay the same for as long as a turn can
+   * be amended.
+   */
+  public Clean scrub(Revision revision, Dialects dialects, Slice secret) {
+    ByteBuffer key = secret.sha256().buffer();
+    HashFunction blind = Hashing.sipHash24(key.getLong(), key.getLong());
+    if (!privacy.masks()) {
+      return new Clean(
+          scrub(Signal.TRACES, revision.body().plain()), new FactScrubber(privacy, null, blind));
     }
-    Map<String, String> metadata = new TreeMap<>();
-    if (!privacy.drop()) {
-      facts
-          .metadata()
-          .forEach(
-              (key, value) ->
-                  metadata.put(
-                      redaction.text(key),
-                      masker.hides(key) ? Masker.MASK : redaction.derived(value)));
+    var derived = new DerivedValues(masker, dialects, revision.key().traceId());
+    var sources =
+        (ExportTraceServiceRequest) parse(Signal.TRACES, revision.sources().body().plain());
+    derived.compare(
+        FactsCodec.decode(revision.sources().facts()),
+        sources,
+        (ExportTraceServiceRequest) masking.apply(sources));
+    var sent = (ExportTraceServiceRequest) parse(Signal.TRACES, revision.body().plain());
+    var masked = (ExportTraceServiceRequest) masking.apply(sent);
+    derived.compare(FactsCodec.decode(revision.facts()), sent, masked);
+    return new Clean(
+        finish(revision.summary().isAgentWork() ? derived.hideIn(sent, masked) : masked),
+        new FactScrubber(privacy, derived, blind));
+  }
+
+  /** Scrubs an attribute that is added to a scrubbed span. Returns null if it may not be added. */
+  public @Nullable KeyValue scrub(KeyValue added) {
+    KeyValue kept =
+        masker.hides(added.getKey()) ? null : privacy.masks() ? masking.attribute(added) : added;
+    for (Rewrite step : afterMasking) {
+      kept = kept == null ? null : step.attribute(kept);
     }
-    return facts.with(
-        facts.type(),
-        facts.usage(),
-        metadata,
-        words,
-        facts.arguments() == 0 ? 0 : BLIND.hashInt(facts.arguments()).asInt() | 1);
+    return kept;
+  }
+
+  private Slice finish(Message masked) {
+    Message message = masked;
+    for (Rewrite step : afterMasking) {
+      message = step.apply(message);
+    }
+    return Slice.of(message.toByteArray());
   }
 
   private static Message parse(Signal signal, Slice request) {

@@ -25,7 +25,7 @@ public enum Secrets {
 
   EMAILS("[\\p{L}\\p{N}._%+'-]{1,64}+@(?:[\\p{L}\\p{N}-]{1,63}+\\.){1,8}\\p{L}{2,24}+") {
     @Override
-    String mask(String text) {
+    public String mask(String text) {
       var masked = new StringBuilder();
       int done = 0;
       Matcher match = pattern().matcher(text);
@@ -45,7 +45,7 @@ public enum Secrets {
   CARD_NUMBERS(
       "(?<![A-Za-z0-9]|\\d\\.)(?=([2-6]\\d{3}(?:\\d{9,15}+|([ -])\\d{4}\\2\\d{4}\\2\\d{4}|([ -])\\d{6}\\3\\d{4,5}+))(?![A-Za-z0-9]))") {
     @Override
-    String mask(String text) {
+    public String mask(String text) {
       var masked = new StringBuilder();
       int done = 0;
       // The pattern only looks ahead, so that a number that fails hides none that overlaps it.
@@ -69,7 +69,7 @@ public enum Secrets {
     return pattern;
   }
 
-  String mask(String text) {
+  public String mask(String text) {
     return pattern.matcher(text).replaceAll(Masker.MASK);
   }
 

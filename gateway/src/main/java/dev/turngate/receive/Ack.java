@@ -6,7 +6,12 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 
 /** Tells a sender that its request is durable, but for what will never be kept, and why. */
-record Ack(int accepted, int rejected, String message) {
+record Ack(int accepted, int rejected, String message, String cause) {
+  /** {@code cause} is the message without what differs from request to request. */
+  Ack(int accepted, int rejected, String cause) {
+    this(accepted, rejected, cause, cause);
+  }
+
   /** The export response of any signal. */
   Slice encode() {
     var out = new ProtoWriter(0);

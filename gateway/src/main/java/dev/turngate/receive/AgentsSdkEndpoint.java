@@ -51,7 +51,12 @@ public final class AgentsSdkEndpoint implements Endpoint {
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
     return intake
-        .accept(request, Signal.TRACES, records -> sort(request, records), request.lease())
+        .accept(
+            request,
+            request.path(),
+            Signal.TRACES,
+            records -> sort(request, records),
+            request.lease())
         .thenApply(ack -> json(200, Encoding.JSON.encode(ack.encode(), Signal.TRACES.reply())));
   }
 

@@ -1,7 +1,6 @@
 package dev.turngate.receive;
 
 import dev.turngate.access.Grant;
-import dev.turngate.http.Refusal;
 import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Text;
 import java.time.Clock;
@@ -58,16 +57,15 @@ public final class Arrivals {
   /**
    * Every project sees the refusals of callers without a key, so nothing that they sent is kept.
    */
-  public synchronized void refused(@Nullable Grant caller, String path, Refusal refusal) {
+  public synchronized void refused(
+      @Nullable Grant caller, String path, int status, String message) {
     String project = caller == null ? NOBODY : caller.projects().get(0);
     String where = caller == null ? "" : Text.head(path, MAX_CHARS);
-    String cause = Text.head(refusal.getMessage(), MAX_CHARS);
+    String cause = Text.head(message, MAX_CHARS);
     var known = refusals.computeIfAbsent(project, absent -> new LinkedHashMap<>());
     Refused before = known.remove(List.of(where, cause));
     long count = before == null ? 1 : before.count() + 1;
-    known.put(
-        List.of(where, cause),
-        new Refused(where, refusal.reason().status(), cause, count, clock.millis()));
+    known.put(List.of(where, cause), new Refused(where, status, cause, count, clock.millis()));
     trim(known, MAX_REFUSALS);
   }
 

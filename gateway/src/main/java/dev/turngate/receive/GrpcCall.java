@@ -134,7 +134,11 @@ final class GrpcCall extends ServerStreamTracer {
     try {
       intake
           .acceptOtlp(
-              headers, signal, () -> ProtoCheck.accept(read(message), signal.request()), lease)
+              headers,
+              path,
+              signal,
+              () -> ProtoCheck.accept(read(message), signal.request()),
+              lease)
           .whenComplete(
               (ack, failure) -> {
                 if (failure == null) {

@@ -13,6 +13,11 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ReflectiveChannelFactory;
+import io.netty.channel.ServerChannel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -40,7 +45,7 @@ public final class GrpcServer implements AutoCloseable {
         NettyServerBuilder.forAddress(listener.address())
             .bossEventLoopGroup(transport.loops())
             .workerEventLoopGroup(transport.loops())
-            .channelType(transport.channel())
+            .channelFactory(() -> listeningChannel(transport, intake))
             .executor(workers)
             .maxInboundMessageSize(Body.MAX_BYTES)
             .maxConcurrentCallsPerConnection(MAX_CALLS_PER_CONNECTION)
@@ -65,6 +70,26 @@ public final class GrpcServer implements AutoCloseable {
       throw HttpServer.cannotListen(
           listener.address(), Objects.requireNonNullElse(e.getCause(), e));
     }
+  }
+
+  /**
+   * The library has no hook for a new connection, so the listening channel sets each one up before
+   * handing it over.
+   */
+  private static ServerChannel listeningChannel(Transport transport, Intake intake) {
+    ServerChannel listening = new ReflectiveChannelFactory<>(transport.channel()).newChannel();
+    listening
+        .pipeline()
+        .addLast(
+            new ChannelInboundHandlerAdapter() {
+              @Override
+              public void channelRead(ChannelHandlerContext ctx, Object accepted) {
+                var connection = (Channel) accepted;
+                connection.pipeline().addFirst(new Http1OnGrpcPort(intake));
+                ctx.fireChannelRead(connection);
+              }
+            });
+    return listening;
   }
 
   /** The method that takes a signal, with its messages as bytes. */

@@ -11,6 +11,7 @@ import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.WrongShape;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
@@ -62,15 +63,19 @@ public final class Intake {
 
   /** Takes an OTLP export request, which {@code decode} gives as checked protobuf. */
   CompletableFuture<Ack> acceptOtlp(
-      Headers request, Signal signal, Supplier<Slice> decode, Budget.Lease lease)
+      Headers request, String path, Signal signal, Supplier<Slice> decode, Budget.Lease lease)
       throws IOException {
     return accept(
         request,
+        path,
         signal,
-        records ->
-            signal == Signal.TRACES
-                ? Sorter.sort(decode.get(), IntakeRecord.Kind.SPANS, records)
-                : sieve.get().sift(signal, decode.get(), records),
+        records -> {
+          Slice decoded = decode.get();
+          WrongShape.checkProtobuf(decoded, signal);
+          return signal == Signal.TRACES
+              ? Sorter.sort(decoded, IntakeRecord.Kind.SPANS, records)
+              : sieve.get().sift(signal, decoded, records);
+        },
         lease);
   }
 
@@ -79,7 +84,7 @@ public final class Intake {
    * sender forgets what is acknowledged, so the result awaits the sync.
    */
   CompletableFuture<Ack> accept(
-      Headers request, Signal signal, Function<Records, Ack> read, Budget.Lease lease)
+      Headers request, String path, Signal signal, Function<Records, Ack> read, Budget.Lease lease)
       throws IOException {
     long began = System.nanoTime();
     gate.pass();
@@ -89,6 +94,9 @@ public final class Intake {
       ack = read.apply(records);
     } catch (MalformedException e) {
       throw new Refusal(Refusal.Reason.MALFORMED, String.valueOf(e.getMessage()));
+    }
+    if (signal == Signal.TRACES && ack.rejected() > 0) {
+      arrivals.refused(access.identify(request), path, 200, "a span was dropped: " + ack.cause());
     }
     return append(signal, records, ack, began);
   }
@@ -140,7 +148,8 @@ public final class Intake {
   }
 
   void count(Headers request, String path, Refusal refusal) {
-    arrivals.refused(access.identify(request), path, refusal);
+    arrivals.refused(
+        access.identify(request), path, refusal.reason().status(), refusal.getMessage());
     meters.refused(refusal.reason()).increment();
   }
 }

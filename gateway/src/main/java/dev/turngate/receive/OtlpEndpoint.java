@@ -9,6 +9,7 @@ import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.ProtoCheck;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.WrongShape;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -44,9 +45,10 @@ public final class OtlpEndpoint implements Endpoint {
 
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
-    Encoding encoding = encodingOf(request);
+    Encoding encoding = RpcStatus.encodingOf(request);
     return intake
-        .acceptOtlp(request, signal, () -> decode(request, encoding), request.lease())
+        .acceptOtlp(
+            request, request.path(), signal, () -> decode(request, encoding), request.lease())
         .thenApply(ack -> encoding.encode(ack.encode(), signal.reply()))
         .thenApply(reply -> Response.of(200, encoding.contentType(), reply.copy()));
   }
@@ -57,20 +59,14 @@ public final class OtlpEndpoint implements Endpoint {
       return ProtoCheck.accept(body, signal.request());
     }
     request.lease().add(body.length()); // For its protobuf form.
-    return JsonToProto.convert(body, signal.request(), request.lease()::borrow);
+    Slice converted = JsonToProto.convert(body, signal.request(), request.lease()::borrow);
+    WrongShape.checkJson(body, converted, signal);
+    return converted;
   }
 
   @Override
   public Response refuse(Request request, Refusal refusal) {
     intake.count(request, request.path(), refusal);
-    Encoding encoding = encodingOf(request);
-    var status = RpcStatus.of(refusal);
-    Slice body = encoding == Encoding.PROTO ? status.proto() : status.json();
-    return Response.of(refusal.reason().status(), encoding.contentType(), body.copy());
-  }
-
-  private static Encoding encodingOf(Request request) {
-    Encoding encoding = Encoding.ofContentType(request.header("content-type"));
-    return encoding == null ? Encoding.JSON : encoding;
+    return RpcStatus.reply(refusal, request);
   }
 }

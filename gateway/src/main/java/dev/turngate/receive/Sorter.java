@@ -20,6 +20,7 @@ final class Sorter {
   private int accepted;
   private int rejected;
   private String firstFault = "";
+  private String firstCause = "";
 
   private Sorter() {}
 
@@ -27,7 +28,7 @@ final class Sorter {
     var sorter = new Sorter();
     Requests.forEach(request, sorter::add);
     sorter.traces.forEach((id, spans) -> records.add(kind, id, spans));
-    return new Ack(sorter.accepted, sorter.rejected, sorter.firstFault);
+    return new Ack(sorter.accepted, sorter.rejected, sorter.firstFault, sorter.firstCause);
   }
 
   private void add(Item span) {
@@ -74,6 +75,7 @@ final class Sorter {
 
   private void reject(String cause) {
     if (rejected++ == 0) {
+      firstCause = cause;
       firstFault = "span " + (accepted + 1) + " of the request was dropped: " + cause;
     }
   }

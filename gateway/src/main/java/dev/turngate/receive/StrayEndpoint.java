@@ -7,12 +7,21 @@ import dev.turngate.http.Response;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Paths that nothing serves. What is posted to one was probably meant to be spans, so it is noted.
+ * Answers the requests that nothing else serves. What is posted was probably meant to be spans, so
+ * its sender is told where they go, and the refusal is counted.
+ *
+ * @param receives whether this port takes OTLP
  */
-public record StrayEndpoint(Intake intake) implements Endpoint {
+public record StrayEndpoint(Intake intake, boolean receives) implements Endpoint {
   @Override
   public void admit(Request request) {
-    throw new Refusal(Refusal.Reason.NOT_FOUND, "no such path; traces go to /v1/traces");
+    throw new Refusal(
+        Refusal.Reason.NOT_FOUND,
+        !receives
+            ? "no such path; this port takes no traces, which go to /v1/traces on the OTLP receiver's port"
+            : request.path().equals("/")
+                ? "traces go to /v1/traces, not to /; add that path to the exporter's endpoint, or give the base URL in OTEL_EXPORTER_OTLP_ENDPOINT"
+                : "no such path; traces go to /v1/traces");
   }
 
   @Override
@@ -22,9 +31,10 @@ public record StrayEndpoint(Intake intake) implements Endpoint {
 
   @Override
   public Response refuse(Request request, Refusal refusal) {
-    if (request.method().equals("POST")) {
-      intake.count(request, request.path(), refusal);
+    if (!request.method().equals("POST")) {
+      return Endpoint.super.refuse(request, refusal);
     }
-    return Endpoint.super.refuse(request, refusal);
+    intake.count(request, request.path(), refusal);
+    return RpcStatus.reply(refusal, request);
   }
 }

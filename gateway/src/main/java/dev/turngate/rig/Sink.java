@@ -35,7 +35,8 @@ public final class Sink implements Endpoint, AutoCloseable {
                 Duration.ofSeconds(30),
                 null),
             List.of(new Mount(path -> true, this, Runnable::run, new Budget(Long.MAX_VALUE))),
-            List.of());
+            List.of(),
+            pipeline -> {});
   }
 
   public URI url() {

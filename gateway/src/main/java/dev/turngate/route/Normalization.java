@@ -14,8 +14,8 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.Text;
-import dev.turngate.turn.FactsCodec;
-import dev.turngate.turn.Revision;
+import dev.turngate.privacy.Scrubber;
+import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
@@ -35,9 +35,11 @@ final class Normalization {
   private static final String SENT_USAGE = "turngate.sent_usage.";
 
   private final Span.Builder span;
+  private final Scrubber scrubber;
   private final Set<String> present = new HashSet<>();
 
-  private Normalization(Span sent) {
+  private Normalization(Span sent, Scrubber scrubber) {
+    this.scrubber = scrubber;
     span = sent.toBuilder();
     for (KeyValue.Builder attribute : span.getAttributesBuilderList()) {
       if (attribute.getKey().startsWith(USAGE)) {
@@ -47,25 +49,30 @@ final class Normalization {
     }
   }
 
-  static Slice apply(Revision revision) {
-    Map<Long, Facts> resolved = new HashMap<>();
-    FactsCodec.decode(revision.resolved()).forEach(facts -> resolved.put(facts.spanId(), facts));
+  /**
+   * The request and the facts have been scrubbed, so nothing that is built from them can reveal a
+   * hidden value. The scrubber is applied to the additions as well.
+   */
+  static Slice apply(
+      Slice request, List<Facts> resolved, @Nullable String sessionId, Scrubber scrubber) {
+    Map<Long, Facts> byId = new HashMap<>();
+    resolved.forEach(facts -> byId.put(facts.spanId(), facts));
     var spans = new ArrayList<Item>();
-    for (Item item : Requests.items(revision.body().plain())) {
-      Facts facts = revision.summary().isAgentWork() ? resolved.get(SpanId.of(item)) : null;
+    for (Item item : Requests.items(request)) {
+      Facts facts = byId.get(SpanId.of(item));
       spans.add(
           facts == null
               ? item
-              : new Item(
-                  item.envelope(), normalize(item.bytes(), facts, revision.summary().sessionId())));
+              : new Item(item.envelope(), normalize(item.bytes(), facts, sessionId, scrubber)));
     }
     return Requests.encode(spans);
   }
 
-  private static Slice normalize(Slice bytes, Facts facts, String sessionId) {
+  private static Slice normalize(
+      Slice bytes, Facts facts, @Nullable String sessionId, Scrubber scrubber) {
     try {
       Span sent = Span.parseFrom(bytes.buffer());
-      var normal = new Normalization(sent);
+      var normal = new Normalization(sent, scrubber);
       normal.addUsage(facts.usage());
       if (facts.type() != SpanType.OTHER) {
         normal.add("conversation.id", sessionId);
@@ -119,16 +126,21 @@ final class Normalization {
 
   private void add(String name, @Nullable String text) {
     if (text != null && !present.contains("gen_ai." + name)) {
-      span.addAttributesBuilder()
-          .setKey("gen_ai." + name)
-          .getValueBuilder()
-          .setStringValue(Text.clean(text));
+      add(name, AnyValue.newBuilder().setStringValue(Text.clean(text)));
     }
   }
 
   private void add(String name, long count) {
     if (count >= 0) {
-      span.addAttributesBuilder().setKey("gen_ai." + name).getValueBuilder().setIntValue(count);
+      add(name, AnyValue.newBuilder().setIntValue(count));
+    }
+  }
+
+  private void add(String name, AnyValue.Builder value) {
+    KeyValue attribute =
+        scrubber.scrub(KeyValue.newBuilder().setKey("gen_ai." + name).setValue(value).build());
+    if (attribute != null) {
+      span.addAttributes(attribute);
     }
   }
 }

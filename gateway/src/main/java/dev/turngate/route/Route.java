@@ -7,10 +7,9 @@ import org.jspecify.annotations.Nullable;
 /** One entry under {@code routes}. */
 public record Route(
     @Nullable Condition when, @Nullable Sample sample, Privacy privacy, List<String> to) {
-  /** A trace with no agent work has nothing that a condition could judge. */
+
   public boolean takes(Subject turn) {
-    return (when == null
-            || (turn.summary().isAgentWork() && Boolean.TRUE.equals(when.test(turn::get))))
+    return (when == null || Boolean.TRUE.equals(when.test(turn::get)))
         && (sample == null || sample.keeps(turn));
   }
 

@@ -1,20 +1,9 @@
 package dev.turngate.route;
 
-import dev.turngate.dialect.Facts;
-import dev.turngate.otlp.Signal;
-import dev.turngate.otlp.Slice;
-import dev.turngate.privacy.Privacy;
-import dev.turngate.privacy.Scrubber;
-import dev.turngate.turn.Compressed;
-import dev.turngate.turn.FactsCodec;
-import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
-import dev.turngate.turn.Revision;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +19,6 @@ public final class Routes {
   private final List<Integer> marks;
   private final @Nullable String store;
   private final Set<String> normalizing;
-  private final Map<String, Map<Integer, Scrubber>> scrubbers = new HashMap<>();
 
   /**
    * {@code store} names the sessions exporter, and {@code normalizing} those that add standard
@@ -41,15 +29,11 @@ public final class Routes {
     this.store = store;
     this.normalizing = normalizing;
     marks = routes.stream().map(route -> route.privacy().digest()).toList();
-    Map<String, Privacy> strictest = new HashMap<>();
-    for (Route route : routes) {
-      for (String exporter : route.to()) {
-        var known = scrubbers.computeIfAbsent(exporter, name -> new HashMap<>());
-        known.put(route.privacy().digest(), new Scrubber(route.privacy()));
-        known.put(
-            STRICTEST, new Scrubber(strictest.merge(exporter, route.privacy(), Privacy::and)));
-      }
-    }
+  }
+
+  /** Whether some route masks text, so that revisions need their sources. */
+  public boolean masks() {
+    return routes.stream().anyMatch(route -> route.privacy().masks());
   }
 
   public List<Route> all() {
@@ -93,41 +77,5 @@ public final class Routes {
       }
     }
     return takers;
-  }
-
-  /**
-   * The parcel as this exporter may have it. A mark from settings that have changed since counts as
-   * the strictest.
-   */
-  public Parcel prepare(Parcel parcel, String exporter) {
-    Map<Integer, Scrubber> known = scrubbers.get(exporter);
-    if (known == null) {
-      throw new IllegalStateException("no route names " + exporter);
-    }
-    Scrubber scrubber =
-        Objects.requireNonNull(
-            known.getOrDefault(
-                parcel.takers().getOrDefault(exporter, STRICTEST), known.get(STRICTEST)));
-    if (parcel instanceof Passage passage) {
-      return scrubber.changesNothing()
-          ? passage
-          : passage.with(
-              Compressed.of(
-                  scrubber.scrub(passage.signal(), passage.body().plain(), List.of()).request()));
-    }
-    var revision = (Revision) parcel;
-    Map<String, Integer> taker =
-        revision.takers().containsKey(exporter) ? Map.of(exporter, STRICTEST) : Map.of();
-    boolean normalizes = normalizing.contains(exporter);
-    if (scrubber.changesNothing() && !normalizes) {
-      return revision.with(taker, revision.facts(), revision.body());
-    }
-    Slice request = normalizes ? Normalization.apply(revision) : revision.body().plain();
-    List<Facts> facts = exporter.equals(store) ? FactsCodec.decode(revision.facts()) : List.of();
-    Scrubber.Clean clean =
-        scrubber.changesNothing()
-            ? new Scrubber.Clean(request, facts)
-            : scrubber.scrub(Signal.TRACES, request, facts);
-    return revision.with(taker, FactsCodec.encode(clean.facts()), Compressed.of(clean.request()));
   }
 }

@@ -3,6 +3,7 @@ package dev.turngate.route;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
@@ -11,9 +12,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +31,33 @@ public record Subject(
     return turn.summary();
   }
 
-  /** Null if it is unknown. */
+  /** Returns null if the value is unknown. */
   @Nullable Object get(Variable variable) {
+    return summary().isAgentWork() ? ofTurn(variable) : ofPlainTrace(variable);
+  }
+
+  /**
+   * A trace without agent work has no agent, session, tokens or tools. Any of its spans may have
+   * failed.
+   */
+  private @Nullable Object ofPlainTrace(Variable variable) {
+    Supplier<Stream<Step>> failed =
+        () -> turn.steps().stream().filter(step -> step.outcome() == Outcome.FAILED);
+    return switch (variable) {
+      case PROJECT, SERVICE, RESOURCE, DURATION, DURATION_MS -> ofTurn(variable);
+      case ERROR_COUNT -> failed.get().count();
+      case OUTCOME ->
+          failed.get().anyMatch(Step::isEntry) ? Outcome.FAILED.label() : ofTurn(variable);
+      default -> null;
+    };
+  }
+
+  private @Nullable Object ofTurn(Variable variable) {
     Summary summary = summary();
     return switch (variable) {
       case PROJECT -> key.project();
-      case SERVICE -> top().get(Fact.SERVICE);
-      case RESOURCE -> resource.apply(top());
+      case SERVICE -> top().map(step -> step.get(Fact.SERVICE)).orElse(null);
+      case RESOURCE -> top().map(resource).orElse(null);
       case SESSION -> summary.sessionId();
       case METADATA -> summary.metadata();
       case AGENT -> summary.agentId();
@@ -60,11 +84,11 @@ public record Subject(
   }
 
   /** The earliest root agent, or without one the first span. */
-  private Step top() {
+  private Optional<Step> top() {
     return turn.steps().stream()
         .filter(step -> step.type() == SpanType.AGENT && !step.isSubagent())
         .min(Step.BY_START)
-        .orElse(turn.steps().get(0));
+        .or(() -> turn.steps().stream().findFirst());
   }
 
   private List<String> all(Fact fact, Predicate<Step> where) {

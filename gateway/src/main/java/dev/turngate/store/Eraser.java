@@ -66,12 +66,12 @@ final class Eraser {
           ref);
       database.update("DELETE FROM chunks WHERE turn = ?", ref);
       database.update("DELETE FROM subagent_turns WHERE turn = ?", ref);
-      database.update("DELETE FROM turns WHERE ref = ?", ref);
+      rows.delete(row);
       index.remove(ref);
     }
     for (long session : sessions) {
       lock(session);
-      rows.recount(session);
+      new SessionRows(database).refresh(session);
       if (database.number("DELETE FROM sessions WHERE ref = ? AND turns = 0 RETURNING ref", session)
           != null) {
         database.update("DELETE FROM former_turns WHERE session = ?", session);

@@ -3,6 +3,7 @@ package dev.turngate.store;
 import dev.turngate.content.Events;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Parcel;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Messages that came as logs. They are filed under their span's id, before or after it arrives. */
 final class EventRows {
@@ -32,8 +34,13 @@ final class EventRows {
     int kept = 0;
     for (var span : bySpan.entrySet()) {
       var trace = new TurnKey(logs.key().project(), span.getKey().traceId());
-      if (!tombstones.cover(trace)) {
-        Slice request = Requests.encode(span.getValue());
+      if (tombstones.cover(trace)) {
+        continue;
+      }
+      kept += span.getValue().size();
+      List<Item> unseen = unseen(span.getValue(), read(trace, span.getKey().spanId(), database));
+      if (!unseen.isEmpty()) {
+        Slice request = Requests.encode(unseen);
         database.update(
             "INSERT INTO events (project, trace_id, span_id, digest, stored_millis, body) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             trace.project(),
@@ -42,11 +49,28 @@ final class EventRows {
             request.hashCode(),
             logs.timeMillis(),
             Compressed.of(request).frame().copy());
-        kept += span.getValue().size();
         touched.add(trace);
       }
     }
     return kept;
+  }
+
+  /** An import brings the same logs in other requests and another encoding. */
+  private static List<Item> unseen(List<Item> logs, List<Item> stored) {
+    Set<Slice> known =
+        stored.stream().map(log -> log.canonical(Signal.LOGS)).collect(Collectors.toSet());
+    return known.isEmpty()
+        ? logs
+        : logs.stream().filter(log -> !known.contains(log.canonical(Signal.LOGS))).toList();
+  }
+
+  /** Returns the spans of a trace that have logs, in the order that their first logs came. */
+  static List<Long> spanIds(TurnKey trace, Database database) throws SQLException {
+    return database.list(
+        "SELECT span_id FROM events WHERE project = ? AND trace_id = ? GROUP BY span_id ORDER BY min(ref)",
+        row -> row.getLong(1),
+        trace.project(),
+        trace.traceId().bytes().copy());
   }
 
   static boolean exist(TurnKey trace, Database database) throws SQLException {

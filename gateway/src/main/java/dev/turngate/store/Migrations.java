@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /** The numbered SQL files beside this class, which bring a store up to date, each exactly once. */
 final class Migrations {
-  private static final int LATEST = 1;
+  private static final int LATEST = 2;
 
   private Migrations() {}
 

@@ -95,6 +95,26 @@ public final class Overview {
   }
 
   /**
+   * Returns the present, so that a turn dated in the future hides no other. If all turns are in the
+   * future, returns the latest one's time.
+   */
+  public long defaultEnd(long nowMillis) throws SQLException {
+    Long future =
+        latestMinute(nowMillis / MINUTE_MILLIS) == null ? latestMinute(Long.MAX_VALUE - 1) : null;
+    return future == null ? nowMillis : future * MINUTE_MILLIS;
+  }
+
+  private @Nullable Long latestMinute(long atMost) throws SQLException {
+    return database.number(
+        "SELECT minute" + WITHIN + " ORDER BY minute DESC LIMIT 1",
+        project,
+        Dimension.AGENT.label(),
+        1,
+        0,
+        atMost + 1);
+  }
+
+  /**
    * The range ends at {@code untilMillis}; or if it would then be empty, with the latest turn
    * before.
    */
@@ -107,14 +127,7 @@ public final class Overview {
             .findFirst()
             .orElseThrow();
     long last = untilMillis / MINUTE_MILLIS;
-    Long latest =
-        database.number(
-            "SELECT minute" + WITHIN + " ORDER BY minute DESC LIMIT 1",
-            project,
-            Dimension.AGENT.label(),
-            1,
-            0,
-            last + 1);
+    Long latest = latestMinute(last);
     long end =
         ((latest == null || latest > last - minutes + step ? last : latest) / step + 1) * step;
     long from = end - Math.max(1, minutes / step) * step;

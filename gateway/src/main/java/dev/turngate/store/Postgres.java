@@ -35,7 +35,7 @@ final class Postgres implements Engine {
     config.setMaximumPoolSize(CONNECTIONS);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
-    config.setConnectionTimeout(10_000);
+    config.setConnectionTimeout(3000);
     // A node that freezes must not keep its locks.
     config.setConnectionInitSql("SET idle_in_transaction_session_timeout = '2min'");
     pool = new HikariDataSource(config);

@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** The session store, for any thread. */
 public final class SessionStore implements Closeable {
@@ -52,6 +55,18 @@ public final class SessionStore implements Closeable {
     } catch (SQLException e) {
       throw new IOException("cannot open " + file + ": " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * Whether the failure is one that passes, such as a database that is down, overloaded or locked.
+   */
+  public static boolean isTemporary(SQLException failure) {
+    // These SQLSTATE classes are connection, rollback, insufficient resources and operator
+    // intervention.
+    return failure instanceof SQLTransientException
+        || String.valueOf(failure.getSQLState()).matches("(08|40|53|57)...")
+        || (failure instanceof SQLiteException
+            && failure.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code);
   }
 
   public void retain(Retention newRetention) {

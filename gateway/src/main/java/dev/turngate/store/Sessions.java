@@ -105,7 +105,7 @@ public final class Sessions {
   }
 
   StoredSession read(long ref) throws SQLException {
-    Summary first = turn(TurnRows.FIRST, ref);
+    Summary first = turn(SessionRows.FIRST_TURN, ref);
     Summary latest = turn(" WHERE session = ?" + LATEST, ref);
     String model = model(ref, first.agentId());
     Map<String, String> metadata = new TreeMap<>();

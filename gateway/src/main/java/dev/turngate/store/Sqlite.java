@@ -1,5 +1,6 @@
 package dev.turngate.store;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.turngate.journal.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +19,13 @@ import org.sqlite.SQLiteConfig;
 
 /** A file, with one connection that writes, for any thread in turn. */
 final class Sqlite implements Engine {
+  private static final int BUSY_TIMEOUT_MILLIS = 10_000;
+
+  /** After a deletion, the gateway's own short reads get this long to finish. */
+  private static final Duration SCRUB_PATIENCE = Duration.ofMillis(300);
+
+  private static final Duration SCRUB_PAUSE = Duration.ofMillis(20);
+
   private final Path file;
   private final Watches watches;
   private final Database writer = new Database(this, false);
@@ -61,7 +70,7 @@ final class Sqlite implements Engine {
   public Connection connect(boolean readOnly) throws SQLException {
     var config = new SQLiteConfig();
     config.setReadOnly(readOnly);
-    config.setBusyTimeout(10_000);
+    config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
     config.setGetGeneratedKeys(false);
     return config.createConnection("jdbc:sqlite:" + file.toUri());
   }
@@ -178,13 +187,34 @@ final class Sqlite implements Engine {
                 .formatted(pages)));
   }
 
-  /** Waits a while for readers. If one outlasts that, {@link #tidy} tries again. */
+  /**
+   * Waits a moment for readers, while writes go on. If a reader outlasts that, {@link #tidy} tries
+   * again.
+   */
   @Override
   public void scrub() throws SQLException {
-    alone(
-        () ->
+    long deadline = System.nanoTime() + SCRUB_PATIENCE.toNanos();
+    while (!emptyLog() && System.nanoTime() - deadline < 0) {
+      Uninterruptibles.sleepUninterruptibly(SCRUB_PAUSE);
+    }
+  }
+
+  /**
+   * Returns false at once if a reader needs the log. Waiting for one here would hold up every
+   * write.
+   */
+  private boolean emptyLog() throws SQLException {
+    return alone(
+        () -> {
+          writer.script("PRAGMA busy_timeout = 0");
+          try {
             logHoldsDeleted =
-                Objects.requireNonNull(writer.number("PRAGMA wal_checkpoint(TRUNCATE)")) != 0);
+                Objects.requireNonNull(writer.number("PRAGMA wal_checkpoint(TRUNCATE)")) != 0;
+            return !logHoldsDeleted;
+          } finally {
+            writer.script("PRAGMA busy_timeout = " + BUSY_TIMEOUT_MILLIS);
+          }
+        });
   }
 
   @Override
@@ -194,7 +224,7 @@ final class Sqlite implements Engine {
             logHoldsDeleted
                 || (bytes(writer, "page_count") > maxBytes
                     && writer.script("PRAGMA incremental_vacuum")))) {
-      scrub();
+      emptyLog();
     }
   }
 

@@ -19,6 +19,7 @@ public final class StoreCopy {
           "turns",
           "sessions",
           "metadata",
+          "turn_metadata",
           "former_turns",
           "subagent_turns",
           "chunks",

@@ -1,10 +1,8 @@
 package dev.turngate.store;
 
-import dev.turngate.export.Courier;
 import dev.turngate.export.Exporter;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Parcel;
-import java.util.List;
 import java.util.Set;
 
 /** Feeds the session store, a batch to a transaction. */
@@ -26,9 +24,7 @@ public record StoreExporter(SessionStore store) implements Exporter {
   }
 
   @Override
-  public void deliver(List<Parcel> batch, Courier courier) throws Courier.Stopped {
-    long kept = courier.persist(() -> store.write(batch));
-    courier.exported(kept);
-    courier.skipped(Parcel.news(batch) - kept);
+  public Sender sender(Signal signal, Checkpoint checkpoint) {
+    return batch -> new Receipt(Parcel.news(batch) - store.write(batch), 0, "");
   }
 }

@@ -1,8 +1,11 @@
 package dev.turngate.store;
 
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +61,37 @@ public final class StoreReader implements AutoCloseable {
 
   public Subagents subagents(String sessionId) throws SQLException {
     return new Subagents(database, sessions().ref(sessionId));
+  }
+
+  /** Returns the ids of the spans in the turn's trace whose messages came as logs. */
+  public List<Long> spansWithLogs(StoredTurn turn) throws SQLException {
+    return EventRows.spanIds(new TurnKey(project, turn.traceId()), database);
+  }
+
+  public List<Item> logs(StoredTurn turn, long spanId) throws SQLException {
+    return EventRows.read(new TurnKey(project, turn.traceId()), spanId, database);
+  }
+
+  /**
+   * Reads a turn with all its compressed spans at once, or returns null if it is gone. An open
+   * turn's spans are replaced when it closes, so a slow reader could not fetch them one chunk at a
+   * time.
+   */
+  public @Nullable StoredSpans snapshot(StoredTurn turn) throws SQLException {
+    List<StoredSpans.Chunk> chunks =
+        database.list(
+            "SELECT chunks.ref, facts, body FROM turns JOIN chunks ON chunks.turn = turns.ref WHERE project = ? AND trace_id = ? AND part = ? ORDER BY 1",
+            row ->
+                new StoredSpans.Chunk(
+                    row.getLong(1),
+                    FactsCodec.decode(Columns.compressed(row.getBytes(2))),
+                    Columns.compressed(row.getBytes(3))),
+            project,
+            turn.traceId().bytes().copy(),
+            turn.part());
+    return chunks.isEmpty()
+        ? null
+        : new StoredSpans(database, new TurnKey(project, turn.traceId()), chunks);
   }
 
   public StoredSpans spans(StoredTurn turn) throws SQLException {

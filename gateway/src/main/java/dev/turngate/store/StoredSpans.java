@@ -3,8 +3,13 @@ package dev.turngate.store;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.content.Content;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.OpenAiAgents;
+import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Item;
+import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
@@ -105,7 +110,32 @@ public final class StoredSpans {
     if (enrichment == null) {
       enrichment = turn.enrichment();
     }
-    return enrichment.apply(span, id);
+    Item enriched = enrichment.apply(span, id);
+    Facts ofTrace = turn.ofTrace();
+    if (ofTrace == null || ofTrace.metadata().isEmpty() || id != turn.top().id()) {
+      return enriched;
+    }
+    // The trace's own metadata is on no span, so the top one carries it for whoever imports the
+    // turn.
+    var out = new ProtoWriter(0).raw(enriched.without(OpenAiAgents.TRACE_METADATA).bytes());
+    Attributes.write(
+        out,
+        Span.ATTRIBUTES_FIELD_NUMBER,
+        OpenAiAgents.TRACE_METADATA,
+        Columns.json(ofTrace.metadata()));
+    return new Item(span.envelope(), out.slice());
+  }
+
+  /** Whether the turn has this span already, apart from its encoding and what an export adds. */
+  boolean hasSame(Item span) throws SQLException {
+    Step step = turn.step(SpanId.of(span));
+    return step != null && asSent(span(step)).equals(asSent(span));
+  }
+
+  private static Slice asSent(Item span) {
+    return span.without(Enrichment.PREFIX)
+        .without(OpenAiAgents.TRACE_METADATA)
+        .canonical(Signal.TRACES);
   }
 
   public Item span(Step step) throws SQLException {

@@ -6,16 +6,12 @@ import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a turn's summary row, and its session's rows in step with it. */
 final class TurnRows {
-  /** A session's earliest turn that has an agent, or else its earliest. */
-  static final String FIRST =
-      " WHERE session = ?1 AND (agents > 0 OR (SELECT agents FROM sessions WHERE ref = ?1) = 0) ORDER BY start_nanos, trace_id LIMIT 1";
 
   /**
    * A ref is a time in milliseconds, and this many bits to tell apart the turns that start in it.
@@ -38,17 +34,12 @@ final class TurnRows {
       """
           .formatted(Columns.USAGE, ", ?".repeat(31));
 
-  private static final String NOTE_METADATA =
-      """
-      INSERT INTO metadata SELECT ref, ?, ?, ?, project, position, id FROM sessions WHERE ref = ?
-      ON CONFLICT (session, key) DO UPDATE SET value = excluded.value, start_nanos = excluded.start_nanos
-      WHERE (excluded.start_nanos, excluded.value) > (metadata.start_nanos, metadata.value)
-      """;
-
   private final Database database;
+  private final SessionRows sessions;
 
   TurnRows(Database database) {
     this.database = database;
+    sessions = new SessionRows(database);
   }
 
   static long firstRefAt(long millis) {
@@ -84,21 +75,17 @@ final class TurnRows {
     database.lock(
         Stream.of(summary, before == null ? summary : before.turn().summary())
             .map(each -> Watches.Session.of(now.key().project(), each.sessionId())));
-    Long known =
-        database.number(
-            "SELECT ref FROM sessions WHERE project = ? AND id = ?",
-            now.key().project(),
-            summary.sessionId());
-    long session = known == null ? newSession(now.key(), summary) : known;
+    Long known = sessions.find(now.key().project(), summary.sessionId());
+    long session = known == null ? sessions.create(now.key().project(), summary) : known;
     long ref = before == null ? newRef(summary.startNanos()) : before.turn().ref();
     if (before != null) {
-      database.update("DELETE FROM turns WHERE ref = ?", ref);
+      delete(before);
     }
     String id = known == null ? summary.turnId() : freeId(session, now);
     insert(ref, session, id, before, now);
-    noteMetadata(session, summary.metadata(), summary.startNanos());
+    sessions.addMetadata(session, ref, summary);
     if (known != null) {
-      nameAgent(session);
+      sessions.refresh(session);
     }
     if (before != null) {
       Summary was = before.turn().summary();
@@ -109,44 +96,17 @@ final class TurnRows {
             was.turnId(),
             ref);
       }
-      if (before.session() != session || takesBack(was, summary)) {
-        recount(before.session());
+      if (before.session() != session) {
+        sessions.refresh(before.session());
       }
     }
     return ref;
   }
 
-  /** Whether the session's last activity or metadata may rest on something that no longer holds. */
-  private static boolean takesBack(Summary was, Summary now) {
-    return now.endNanos() < was.endNanos()
-        || (!was.metadata().isEmpty()
-            && (!was.metadata().equals(now.metadata()) || was.startNanos() != now.startNanos()));
-  }
-
-  /** Works out again what the triggers cannot subtract. It reads all of the session's turns. */
-  void recount(long session) throws SQLException {
-    nameAgent(session);
-    database.update(
-        "UPDATE sessions SET end_nanos = (SELECT coalesce(max(end_nanos), 0) FROM turns WHERE session = ?1) WHERE ref = ?1",
-        session);
-    database.update("DELETE FROM metadata WHERE session = ?", session);
-    database.forEach(
-        "SELECT metadata, max(start_nanos) FROM turns WHERE session = ? AND metadata IS NOT NULL GROUP BY metadata",
-        row -> noteMetadata(session, Columns.metadata(row.getString(1)), row.getLong(2)),
-        session);
-  }
-
-  private void noteMetadata(long session, Map<String, String> pairs, long startNanos)
-      throws SQLException {
-    for (var pair : pairs.entrySet()) {
-      database.update(NOTE_METADATA, pair.getKey(), pair.getValue(), startNanos, session);
-    }
-  }
-
-  private void nameAgent(long session) throws SQLException {
-    database.update(
-        "UPDATE sessions SET agent_id = (SELECT agent_id FROM turns" + FIRST + ") WHERE ref = ?1",
-        session);
+  /** The caller then refreshes the turn's session. */
+  void delete(Row row) throws SQLException {
+    database.update("DELETE FROM turns WHERE ref = ?", row.turn().ref());
+    sessions.removeMetadata(row.session(), row.turn().ref(), row.turn().summary());
   }
 
   private void insert(long ref, long session, String id, @Nullable Row before, Draft now)
@@ -199,16 +159,6 @@ final class TurnRows {
         return ref;
       }
     }
-  }
-
-  private long newSession(TurnKey key, Summary first) throws SQLException {
-    return Objects.requireNonNull(
-        database.number(
-            "INSERT INTO sessions (project, id, position, agent_id) VALUES (?, ?, ?, ?) RETURNING ref",
-            key.project(),
-            first.sessionId(),
-            first.startNanos(),
-            first.agentId()));
   }
 
   /** An id is a cursor, so two turns of a session cannot share one. */

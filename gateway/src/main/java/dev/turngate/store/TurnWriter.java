@@ -2,6 +2,9 @@ package dev.turngate.store;
 
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
@@ -86,13 +89,19 @@ final class TurnWriter {
     var versions = new Versions();
     chunks.forEach(chunk -> chunk.facts().forEach(versions::offer));
     Set<Long> elsewhere = part == 0 ? Set.of() : inEarlierParts(revisions, part);
+    StoredSpans known = chunks.isEmpty() ? null : new StoredSpans(database, key, stored);
     var news = new ArrayList<Fresh>();
     int taken = 0;
     while (taken < revisions.size() && versions.size() < Versions.MAX_SPANS) {
       Revision revision = revisions.get(taken++);
       List<Facts> winners = FactsCodec.decode(revision.facts());
+      Set<Long> repeats = known == null ? Set.of() : repeats(revision, winners, known);
       boolean fewer =
-          winners.removeIf(facts -> elsewhere.contains(facts.spanId()) || !versions.offer(facts));
+          winners.removeIf(
+              facts ->
+                  elsewhere.contains(facts.spanId())
+                      || repeats.contains(facts.spanId())
+                      || !versions.offer(facts));
       if (!winners.isEmpty()) {
         chunks.add(new StoredSpans.Chunk(0, winners, revision.body()));
         news.add(
@@ -119,6 +128,28 @@ final class TurnWriter {
     if (taken < revisions.size() && !open) {
       merge(revisions.subList(taken, revisions.size()), null, part + 1);
     }
+  }
+
+  /** Returns the spans that only look like better versions, as those of an imported export do. */
+  private static Set<Long> repeats(Revision revision, List<Facts> arriving, StoredSpans known)
+      throws SQLException {
+    Set<Long> suspects = new HashSet<>();
+    for (Facts facts : arriving) {
+      Step stored = known.turn().step(facts.spanId());
+      if (stored != null
+          && facts.revision() == stored.facts.revision()
+          && facts.digest() != stored.facts.digest()) {
+        suspects.add(facts.spanId());
+      }
+    }
+    Set<Long> repeats = new HashSet<>();
+    for (Item span :
+        suspects.isEmpty() ? List.<Item>of() : Requests.items(revision.body().plain())) {
+      if (suspects.contains(SpanId.of(span)) && known.hasSame(span)) {
+        repeats.add(SpanId.of(span));
+      }
+    }
+    return repeats;
   }
 
   /** For a turn whose messages came as logs after it. */

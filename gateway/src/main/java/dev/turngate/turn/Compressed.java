@@ -5,9 +5,10 @@ import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.turngate.otlp.Slice;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** One zstd frame. Spans are compressed once, and the journal and the store keep the same bytes. */
-public record Compressed(Slice frame) {
+public final class Compressed {
   /**
    * Setting up a context costs more than compressing a small turn, and so does clearing its room.
    */
@@ -22,6 +23,25 @@ public record Compressed(Slice frame) {
       ThreadLocal.withInitial(ZstdDecompressCtx::new);
 
   public static final Compressed EMPTY = of(Slice.EMPTY);
+
+  /** At least one of the two is set. */
+  private @Nullable Slice frame;
+
+  private final @Nullable Slice plain;
+
+  public Compressed(Slice frame) {
+    this(frame, null);
+  }
+
+  private Compressed(@Nullable Slice frame, @Nullable Slice plain) {
+    this.frame = frame;
+    this.plain = plain;
+  }
+
+  /** Keeps the bytes, and compresses them only if someone asks for the frame. */
+  public static Compressed lazily(Slice plain) {
+    return new Compressed(null, plain);
+  }
 
   public static Compressed of(Slice plain) {
     return of(plain, 1);
@@ -44,15 +64,28 @@ public record Compressed(Slice frame) {
     return new Compressed(Slice.of(Arrays.copyOf(out, length)));
   }
 
+  public Slice frame() {
+    if (frame == null) {
+      frame = of(plain()).frame();
+    }
+    return frame;
+  }
+
   public int plainBytes() {
-    return (int) Zstd.getFrameContentSize(frame.array(), frame.offset(), frame.length());
+    return plain != null
+        ? plain.length()
+        : (int) Zstd.getFrameContentSize(frame().array(), frame().offset(), frame().length());
   }
 
   public Slice plain() {
+    if (plain != null) {
+      return plain;
+    }
     byte[] out = new byte[plainBytes()];
     DECOMPRESSOR
         .get()
-        .decompressByteArray(out, 0, out.length, frame.array(), frame.offset(), frame.length());
+        .decompressByteArray(
+            out, 0, out.length, frame().array(), frame().offset(), frame().length());
     return Slice.of(out);
   }
 }

@@ -15,12 +15,17 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a turn's {@code turngate.*} attributes to its spans, by appending to their bytes. */
 public final class Enrichment {
-  private static final Key PREFIX = Key.of("turngate.");
+  /** Every attribute that the gateway adds starts with this. */
+  public static final Key PREFIX = Key.of("turngate.");
+
   private static final Key SPAN_TYPE = key("span.type");
   private static final Key STATUS = key("status");
   private static final Key AGENT_ID = key("agent.id");
@@ -45,6 +50,12 @@ public final class Enrichment {
   private static final Map<Outcome, Slice> OUTCOMES =
       encoded(Outcome.class, STATUS, Outcome::label);
 
+  /** The attributes that give a span's place in its turn, and hold nothing that a sender wrote. */
+  private static final Set<String> STRUCTURAL =
+      Stream.of(SPAN_TYPE, STATUS, AGENT_TYPE, AGENT_SPAN_ID, PARENT_AGENT_SPAN_ID, LATE)
+          .map(Key::toString)
+          .collect(Collectors.toSet());
+
   private final boolean agentWork;
   private final Map<Long, Step> steps;
   private final Slice ofTurn;
@@ -68,6 +79,11 @@ public final class Enrichment {
       all.put(each, out.slice());
     }
     return all;
+  }
+
+  /** Whether the gateway fills the attribute from other attributes, of this span or of another. */
+  public static boolean isDerived(String attribute) {
+    return attribute.startsWith(PREFIX.toString()) && !STRUCTURAL.contains(attribute);
   }
 
   private static Key key(String name) {

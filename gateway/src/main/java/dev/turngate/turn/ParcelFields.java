@@ -22,7 +22,7 @@ final class ParcelFields {
 
   private static final int TAKERS = 30;
 
-  static final int HIGHEST = 32;
+  static final int HIGHEST = 34;
 
   private ParcelFields() {}
 

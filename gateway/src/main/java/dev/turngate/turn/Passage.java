@@ -32,7 +32,7 @@ public record Passage(
         0,
         Map.of(),
         signal.count(items),
-        Compressed.of(Requests.encode(items)));
+        Compressed.lazily(Requests.encode(items)));
   }
 
   public Passage with(Compressed newBody) {

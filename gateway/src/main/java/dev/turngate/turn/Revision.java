@@ -12,6 +12,7 @@ import java.util.Map;
  * @param sinceMillis when the first of the spans released with it arrived
  * @param count 0 when all were repeats, or when only the trace's own facts are new
  * @param resolved the same facts as the whole turn shows them, if some exporter normalizes
+ * @param sources spans outside the body that its enrichment was read from, if some route masks
  * @param body an export request with the enriched spans
  */
 public record Revision(
@@ -26,6 +27,7 @@ public record Revision(
     int count,
     Compressed facts,
     Compressed resolved,
+    Sources sources,
     Compressed body)
     implements Parcel {
 
@@ -46,6 +48,14 @@ public record Revision(
     public boolean isNews() {
       return this == CLOSED || this == PART || this == RESENT;
     }
+  }
+
+  /**
+   * Spans that no exporter gets, with their facts. They show whether a route's privacy hides a
+   * derived value.
+   */
+  public record Sources(Compressed facts, Compressed body) {
+    public static final Sources NONE = new Sources(Compressed.EMPTY, Compressed.EMPTY);
   }
 
   private static final int KIND = 9;
@@ -71,13 +81,17 @@ public record Revision(
   private static final int LOOPS = 29;
   private static final int COST = 31;
   private static final int PARTIAL_COST = 32;
+  private static final int SOURCE_FACTS = 33;
+  private static final int SOURCE_SPANS = 34;
 
   @Override
   public Signal signal() {
     return Signal.TRACES;
   }
 
-  public Revision with(Map<String, Integer> newTakers, Compressed newFacts, Compressed newBody) {
+  /** Returns the revision as one exporter gets it, without what only the gateway may see. */
+  public Revision forExporter(
+      String exporter, Summary newSummary, Compressed newFacts, Compressed newBody) {
     return new Revision(
         key,
         timeMillis,
@@ -85,11 +99,12 @@ public record Revision(
         intakeEnd,
         sinceMillis,
         kind,
-        newTakers,
-        summary,
+        takers.containsKey(exporter) ? Map.of(exporter, 0) : Map.of(),
+        newSummary,
         count,
         newFacts,
-        resolved,
+        Compressed.EMPTY,
+        Sources.NONE,
         newBody);
   }
 
@@ -123,6 +138,9 @@ public record Revision(
         .flag(PARTIAL_COST, summary.cost().partial())
         .varint(SINCE, sinceMillis);
     FactsCodec.writeUsage(out, USAGE, summary.usage());
+    if (!sources.equals(Sources.NONE)) {
+      out.bytes(SOURCE_FACTS, sources.facts().frame()).bytes(SOURCE_SPANS, sources.body().frame());
+    }
     return out.bytes(RESOLVED, resolved.frame()).bytes(FACTS, facts.frame()).slice().buffer();
   }
 
@@ -160,6 +178,10 @@ public record Revision(
         (int) in.number(ParcelFields.COUNT),
         new Compressed(in.bytes(FACTS)),
         new Compressed(in.bytes(RESOLVED)),
+        in.has(SOURCE_FACTS)
+            ? new Sources(
+                new Compressed(in.bytes(SOURCE_FACTS)), new Compressed(in.bytes(SOURCE_SPANS)))
+            : Sources.NONE,
         new Compressed(in.bytes(ParcelFields.BODY)));
   }
 }

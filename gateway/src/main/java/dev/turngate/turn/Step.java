@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ public final class Step {
 
   private static final int MAX_TWINS = 8;
   private static final String UNKNOWN = "unknown";
+  private static final String UNKNOWN_SERVICE = "unknown_service";
+  private static final String FUNCTION = "function";
+
+  /** The words that the gateway itself supplies where spans are silent. */
+  public static final Set<String> DEFAULT_WORDS = Set.of(UNKNOWN_SERVICE, FUNCTION, Fact.MCP_CALL);
 
   public final Facts facts;
 
@@ -210,7 +216,7 @@ public final class Step {
   }
 
   public String toolType() {
-    return mcp ? Fact.MCP_CALL : Objects.requireNonNullElse(get(Fact.TOOL_TYPE), "function");
+    return mcp ? Fact.MCP_CALL : Objects.requireNonNullElse(get(Fact.TOOL_TYPE), FUNCTION);
   }
 
   /** Whether its content is arguments and a result, not messages. */
@@ -232,6 +238,11 @@ public final class Step {
     return call;
   }
 
+  /** This step, and the agents whose names its enrichment repeats. */
+  public List<Step> enrichedFrom() {
+    return Stream.of(this, agent, root, parentAgent()).filter(Objects::nonNull).toList();
+  }
+
   boolean isMcp() {
     return mcp;
   }
@@ -244,7 +255,7 @@ public final class Step {
   }
 
   String service() {
-    return Objects.requireNonNullElse(facts.get(Fact.SERVICE), "unknown_service");
+    return Objects.requireNonNullElse(facts.get(Fact.SERVICE), UNKNOWN_SERVICE);
   }
 
   /** For a subagent, the agent that delegated to it. */
@@ -253,7 +264,7 @@ public final class Step {
   }
 
   /** Whether the trace starts here, or comes here from a process that does not report to us. */
-  boolean isEntry() {
+  public boolean isEntry() {
     return parent == null && (facts.parentId() == 0 || facts.remoteParent());
   }
 }

@@ -1,6 +1,7 @@
 package dev.turngate.turn;
 
 import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
@@ -17,11 +18,14 @@ public final class Turn {
   private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
+  private final @Nullable Facts ofTrace;
 
   private @Nullable CriticalPath criticalPath;
+  private @Nullable Step top;
 
   public Turn(TraceId traceId, Versions spans) {
     byId = spans.steps();
+    ofTrace = spans.ofTrace();
     steps = Tree.of(byId);
     SameCall.fold(steps);
     for (Step step : steps) {
@@ -32,7 +36,7 @@ public final class Turn {
     SideBySide.fold(steps);
     Usage usage = Tokens.count(steps);
     summary =
-        new Summariser(steps, spans.ofTrace())
+        new Summariser(steps, ofTrace)
             .summarise(traceId, usage, Costs.count(steps), Loops.mark(steps));
   }
 
@@ -45,8 +49,21 @@ public final class Turn {
     return steps;
   }
 
+  /** Returns the earliest step at which the trace starts, or the first step if none has arrived. */
+  public Step top() {
+    if (top == null) {
+      top = steps.stream().filter(Step::isEntry).findFirst().orElse(steps.get(0));
+    }
+    return top;
+  }
+
   public @Nullable Step step(long spanId) {
     return byId.get(spanId);
+  }
+
+  /** Returns what an SDK said of the trace itself rather than of a span, if anything. */
+  public @Nullable Facts ofTrace() {
+    return ofTrace;
   }
 
   public CriticalPath criticalPath() {

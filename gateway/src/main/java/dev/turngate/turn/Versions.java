@@ -45,9 +45,9 @@ public final class Versions {
   /** A new step for each span, by its id. */
   Map<Long, Step> steps() {
     Map<Long, Step> steps = new HashMap<>(2 * winners.size());
-    for (var winner : winners.entrySet()) {
-      if (winner.getValue().isSpan()) {
-        steps.put(winner.getKey(), new Step(winner.getValue()));
+    for (Facts winner : ClockSkew.corrected(winners.values())) {
+      if (winner.isSpan()) {
+        steps.put(winner.spanId(), new Step(winner));
       }
     }
     return steps;

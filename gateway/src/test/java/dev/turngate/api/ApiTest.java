@@ -2,6 +2,7 @@ package dev.turngate.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.access.Access;
 import dev.turngate.access.AccessSettings;
 import dev.turngate.receive.Arrivals;
@@ -22,7 +23,8 @@ public class ApiTest {
     return new ApiEndpoint(
             new Access(AccessSettings.DEFAULTS, List.of(), false),
             new Arrivals(new FakeClock()),
-            null)
+            null,
+            new FakeClock())
         .operations();
   }
 
@@ -47,5 +49,30 @@ public class ApiTest {
             operations().stream()
                 .map(each -> each.method() + " " + each.path() + " " + each.scope())
                 .toList());
+  }
+
+  @Test
+  void openApiFile_hasTheParametersThatEachOperationTakes() throws IOException {
+    JsonNode file =
+        Seen.JSON.valueToTree(
+            new Yaml().<Object>load(Files.readString(Path.of("../docs/openapi.yaml"))));
+    for (Operation operation : operations()) {
+      assertThat(
+              file.get("paths")
+                  .get(operation.path())
+                  .get(operation.method().toLowerCase(Locale.ROOT))
+                  .path("parameters")
+                  .valueStream()
+                  .map(
+                      each ->
+                          each.has("$ref") ? file.at(each.get("$ref").asText().substring(1)) : each)
+                  .filter(each -> each.get("in").asText().equals("query"))
+                  .map(
+                      each ->
+                          each.get("name").asText()
+                              + (each.path("style").asText().equals("deepObject") ? "[]" : "")))
+          .as(operation.path())
+          .containsExactlyInAnyOrderElementsOf(operation.parameters());
+    }
   }
 }

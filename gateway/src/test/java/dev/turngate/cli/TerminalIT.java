@@ -6,6 +6,7 @@ import static dev.turngate.testing.Client.session;
 import static dev.turngate.testing.TestSpan.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.testing.Provider;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
@@ -130,5 +131,34 @@ class TerminalIT {
         .hasSize(2)
         .noneMatch(line -> line.contains("\033"));
     assertThat(Seen.JSON.readTree(Jar.run(folder, 0, "sessions", "--json", url))).hasSize(3);
+  }
+
+  @Test
+  void exportThenImport_keepsMessagesThatCameAsLogs() throws IOException {
+    source.client().replay(Path.of("recordings/py-openai-otel-logs"));
+    source.drain();
+    JsonNode session =
+        source.client().all(SESSIONS).stream()
+            .filter(each -> !each.get("id").asText().equals("sess_123"))
+            .findFirst()
+            .orElseThrow();
+    String items = session(session.get("id").asText()) + "/items";
+    Jar.run(
+        folder,
+        0,
+        "export",
+        "--agent",
+        session.at("/agent/id").asText(),
+        "--output",
+        "all.json",
+        url);
+    try (var target = new TestGateway(folder.resolve("target"), "")) {
+      assertThat(Jar.run(folder, 0, "import", "all.json", "--url=" + target.client().url()))
+          .contains("log records");
+      target.drain();
+      assertThat(target.client().all(items))
+          .isEqualTo(source.client().all(items))
+          .anyMatch(item -> item.path("role").asText().equals("user"));
+    }
   }
 }

@@ -168,21 +168,6 @@ class OtlpHttpExporterTest {
     assertThat(delivered()).containsExactly(2L, 1L);
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {400, 413})
-  void spanThatIsNeverAccepted_isParked_andItsNeighboursArrive(int status) throws IOException {
-    provider.script =
-        call -> Reply.of(call.spans().stream().anyMatch(span -> span.id() == 3) ? status : 200);
-    start("");
-    gateway.play(agent(1, 0, "a"), chat(2, 1), chat(3, 1), chat(4, 1), chat(5, 1));
-    gateway.client().awaitExported("otlp_http", 4);
-    assertThat(delivered()).containsExactly(1L, 2L, 4L, 5L);
-    assertThat(Seen.in(folder.resolve("data/parked/otlp_http.jsonl")))
-        .extracting(Seen::id)
-        .containsExactly(3L);
-    assertThat(gateway.client().metric("spans_parked_total{exporter=\"otlp_http\"}")).isEqualTo(1);
-  }
-
   @Test
   void partialSuccess_isCountedAndNotResent() throws IOException {
     var body = Slice.of("{\"partialSuccess\":{\"rejectedSpans\":\"1\",\"errorMessage\":\"old\"}}");

@@ -29,6 +29,7 @@ import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.Versions;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -88,8 +89,7 @@ public final class Targets {
                     ProtoToJson.convert(request, Signal.TRACES.request()),
                     Signal.TRACES.request())))
         .hasSameSizeAs(items);
-    ExportTraceServiceRequest.parseFrom(
-        MASKS.scrub(Signal.TRACES, request, List.of()).request().buffer());
+    ExportTraceServiceRequest.parseFrom(MASKS.scrub(Signal.TRACES, request).buffer());
   }
 
   private static void decode(Encoding encoding, byte[] input) throws IOException {
@@ -119,7 +119,13 @@ public final class Targets {
       try {
         TraceFile.read(
             new ByteArrayInputStream(input),
-            request -> ExportTraceServiceRequest.parseFrom(request.buffer()));
+            (signal, request) -> {
+              if (signal == Signal.TRACES) {
+                ExportTraceServiceRequest.parseFrom(request.buffer());
+              } else {
+                ExportLogsServiceRequest.parseFrom(request.buffer());
+              }
+            });
       } catch (MalformedException e) {
         assertThat(e.getMessage()).isNotBlank();
       }
@@ -175,7 +181,7 @@ public final class Targets {
         journal.append(List.of(Slice.of("new").buffer())).join();
         var read = new ArrayList<String>();
         Journal.Reader reader = journal.read(0);
-        for (Journal.Entry entry; (entry = reader.next()) != null; ) {
+        for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
           read.add(entry.bytes().text());
         }
         return read;

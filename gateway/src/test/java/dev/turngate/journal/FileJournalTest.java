@@ -35,7 +35,7 @@ class FileJournalTest {
   private static List<String> all(Journal journal) throws IOException {
     var records = new ArrayList<String>();
     Journal.Reader reader = journal.read(0);
-    for (Journal.Entry entry; (entry = reader.next()) != null; ) {
+    for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
       records.add(entry.bytes().text());
     }
     return records;

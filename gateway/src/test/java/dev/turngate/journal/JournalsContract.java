@@ -60,7 +60,7 @@ public abstract class JournalsContract {
   protected static List<String> from(Journal journal, long offset) throws IOException {
     var records = new ArrayList<String>();
     try (Journal.Reader reader = journal.read(offset)) {
-      for (Journal.Entry entry; (entry = reader.next()) != null; ) {
+      for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
         assertThat(journal.get(entry.offset())).isEqualTo(entry.bytes());
         records.add(entry.bytes().text());
       }
@@ -128,14 +128,30 @@ public abstract class JournalsContract {
         "one",
         journal -> {
           try (Journal.Reader reader = journal.read(journal.end())) {
-            assertThat(reader.next()).isNull();
+            assertThat(reader.peek()).isNull();
             var appended =
                 CompletableFuture.runAsync(
                     () -> journal.append(List.of(Slice.of("new").buffer())).join(),
                     CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS));
             reader.await(Duration.ofMinutes(2));
-            assertThat(reader.next().bytes().text()).isEqualTo("new");
+            assertThat(reader.peek().bytes().text()).isEqualTo("new");
             appended.join();
+          }
+        });
+  }
+
+  @Test
+  void recordThatWasNotAdvancedPast_comesAgain() throws Exception {
+    accept("a", "b");
+    consume(
+        "one",
+        journal -> {
+          try (Journal.Reader reader = journal.read(journal.start())) {
+            assertThat(reader.peek().bytes().text()).isEqualTo("a");
+            assertThat(reader.position()).isEqualTo(journal.start());
+            assertThat(reader.peek().bytes().text()).isEqualTo("a");
+            reader.advance();
+            assertThat(reader.peek().bytes().text()).isEqualTo("b");
           }
         });
   }

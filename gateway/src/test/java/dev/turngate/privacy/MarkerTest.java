@@ -1,7 +1,6 @@
 package dev.turngate.privacy;
 
 import static dev.turngate.testing.Client.SESSIONS;
-import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.Client.session;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.attribute;
@@ -152,11 +151,7 @@ class MarkerTest {
     try (var gateway = new TestGateway(folder, settings.formatted(privacy))) {
       Client client = gateway.client();
       sendAll(client, text -> sparing && text.length() < 45 ? text : text + " " + PROSE);
-      gateway.settle();
-      eventually(
-          () ->
-              assertThat(client.json("/v1/admin/status").findValuesAsText("lag_bytes"))
-                  .containsOnly("0"));
+      gateway.drain();
 
       assertThat(Files.readAllLines(folder.resolve("plain.jsonl")))
           .allMatch(line -> line.contains("zqxmarker"))

@@ -72,7 +72,8 @@ class OverloadTest {
                 Duration.ofMinutes(1),
                 null),
             List.of(new Mount(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
-            List.of());
+            List.of(),
+            pipeline -> {});
   }
 
   @AfterEach

@@ -47,11 +47,8 @@ class RoutesTest {
   }
 
   private void play(TestSpan... spans) {
-    gateway.play(spans);
-    eventually(
-        () ->
-            assertThat(gateway.client().json("/v1/admin/status").findValuesAsText("lag_bytes"))
-                .containsOnly("0"));
+    gateway.client().send(spans);
+    gateway.drain();
   }
 
   private List<Long> traces() {
@@ -74,7 +71,7 @@ class RoutesTest {
         "turn.duration > duration('20s') && turn.duration_ms > 2.5; [1]",
         "'big' in turn.models && turn.tools.exists(name, name.matches('^fe')); [1]",
         "turn.mcp_servers == ['notion'] && turn.error_count == 1; [1]",
-        "true; [1, 2]"
+        "true; [1, 2, 3]"
       })
   void condition_seesTheWholeTurn(String when, String taken) throws IOException {
     start("- {when: \"%s\", to: [otlp_http]}".formatted(when));
@@ -92,6 +89,35 @@ class RoutesTest {
     assertThat(gateway.client().metric("turns_unrouted_total")).isEqualTo(3 - traces().size());
     assertThat(gateway.client().metric("spans_skipped_total{exporter=\"otlp_http\"}"))
         .isEqualTo(5 - provider.spans().size());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "turn.project == 'default'; [1, 2, 3]", "turn.project == 'shop'; []",
+            "turn.service == 'shop' && turn.resource['service.name'] == 'shop'; [1, 2, 3]",
+        "turn.duration > duration('20s'); [1]", "turn.error_count > 0; [2, 3]",
+            "turn.outcome == 'failed'; [3]",
+        "turn.agent != 'hr' || turn.session != 's' || !turn.has_usage || turn.tools == []; []"
+      })
+  void plainTrace_isJudgedOnWhatIsKnownOfIt(String when, String taken) throws IOException {
+    start("- {when: \"%s\", to: [otlp_http]}".formatted(when));
+    play(
+        span(1, 0, "GET"),
+        span(1, 0, "GET").trace(2).during(0, 1),
+        span(2, 1, "SELECT").trace(2).during(0, 1).failed("locked"),
+        span(1, 0, "GET").trace(3).during(0, 1).failed("500"));
+    assertThat(traces().toString()).isEqualTo(taken);
+  }
+
+  @Test
+  void verdictOnAPlainTrace_doesNotCarryOverToItsLateAgent() throws IOException {
+    start("- {when: turn.error_count == 0, to: [otlp_http]}");
+    play(span(1, 0, "GET"));
+    play(agent(2, 1, "hr").failed("no"));
+    play(chat(3, 2));
+    assertThat(provider.spans()).extracting(Seen::id).containsExactly(1L);
   }
 
   @Test
@@ -167,7 +193,7 @@ class RoutesTest {
   @CsvSource(
       delimiter = ';',
       value = {
-        "turn.project == 'default'; 1",
+        "turn.project == 'default'; 2",
         "turn.project == 'shop'; 0",
         "turn.outcome == 'failed'; 0"
       })

@@ -7,6 +7,8 @@ import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
 import static dev.turngate.testing.TestSpan.tool;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
@@ -140,6 +143,31 @@ class DeletionTest {
           .extracting(each -> each.get("id").asText())
           .hasSizeBetween(3, 5)
           .contains("s10", "s11", "s12");
+    }
+  }
+
+  @Test
+  void readerThatHoldsASnapshot_delaysTheScrub_butNoWrite() throws Exception {
+    assumeFalse(Servers.STORE_IS_POSTGRES);
+    try (var gateway = new TestGateway(folder, "")) {
+      gateway.store(secretTurn(1));
+      try (var reader =
+              DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("data/sessions.db"));
+          var query = reader.createStatement()) {
+        reader.setAutoCommit(false);
+        assertThat(query.executeQuery("SELECT count(*) FROM turns").getInt(1)).isEqualTo(1);
+        // A checkpoint that waited for the reader would hold everything up for ten seconds at a
+        // time.
+        assertTimeout(
+            Duration.ofSeconds(9),
+            () -> {
+              assertThat(gateway.client().call("DELETE", session("zqxsession")).statusCode())
+                  .isEqualTo(200);
+              gateway.store(agent(1, 0, "a").trace(2).session("kept"));
+            });
+        assertThat(storeFiles()).contains("zqx");
+      }
+      eventually(() -> assertThat(storeFiles()).doesNotContain("zqx"));
     }
   }
 }

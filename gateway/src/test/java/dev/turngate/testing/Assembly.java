@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** The assembler between two real journals, stepped by the test itself. */
 public final class Assembly implements AutoCloseable {
@@ -95,6 +96,11 @@ public final class Assembly implements AutoCloseable {
   }
 
   public void append(List<TestSpan> spans) {
+    appendLater(spans).join();
+  }
+
+  /** The same without waiting, so that many share one sync. */
+  public CompletableFuture<?> appendLater(List<TestSpan> spans) {
     var record =
         new IntakeRecord(
             IntakeRecord.Kind.SPANS,
@@ -104,7 +110,7 @@ public final class Assembly implements AutoCloseable {
             IntakeRecord.ORIGINAL,
             0,
             Slice.of(TestSpan.request(spans).toByteArray()));
-    intake.append(List.of(record.encode())).join();
+    return intake.append(List.of(record.encode()));
   }
 
   /** Lets time pass, and returns the revisions with spans that were written since the last call. */
@@ -114,7 +120,8 @@ public final class Assembly implements AutoCloseable {
     catchUp();
     var revisions = new ArrayList<Revision>();
     Journal.Reader reader = turns.read(seen);
-    for (Journal.Entry entry; (entry = reader.next()) != null; seen = entry.next()) {
+    for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
+      seen = entry.next();
       revisions.add((Revision) Parcel.decode(Slice.of(entry.bytes().copy())));
     }
     revisions.removeIf(each -> each.isEmpty() || (!previews && each.kind() == Revision.Kind.OPEN));

@@ -1,5 +1,7 @@
 package dev.turngate.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turngate.config.Config;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
@@ -79,6 +81,16 @@ public final class TestGateway implements AutoCloseable {
   public void settle() {
     closeTurns();
     operator.apply(client()).awaitStored();
+  }
+
+  /** Closes every turn and waits for every exporter. */
+  public void drain() {
+    closeTurns();
+    Client.eventually(
+        () ->
+            assertThat(
+                    operator.apply(client()).json("/v1/admin/status").findValuesAsText("lag_bytes"))
+                .containsOnly("0"));
   }
 
   /** Lets the time pass once the assembler has read what was sent. */

@@ -1,0 +1,113 @@
+package dev.turngate.assemble;
+
+import com.google.common.collect.Sets;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.Facts;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.SpanView;
+import dev.turngate.turn.Compressed;
+import dev.turngate.turn.Enrichment;
+import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Revision;
+import dev.turngate.turn.Step;
+import dev.turngate.turn.Turn;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds the spans that a chunk's enrichment was read from, where they are not in the chunk. A late
+ * span gets its session from the root, for example, and only the root shows whether a route hides
+ * that value.
+ */
+final class SourceFinder {
+  /** Prompts and results are larger, and facts are rarely read from them. */
+  private static final int MAX_FIELD_BYTES = 2 << 10;
+
+  /** Returns the turn's spans with these ids, from this release or an earlier one. */
+  interface Lookup {
+    List<Span> find(Set<Long> spanIds) throws IOException;
+  }
+
+  private final Turn turn;
+  private final Dialects dialects;
+  private final Lookup lookup;
+  private final Map<Long, Span> found = new HashMap<>();
+
+  /** For each word, the span that states it first from the top. */
+  private final Map<String, Long> statedBy = new HashMap<>();
+
+  SourceFinder(Turn turn, Dialects dialects, Lookup lookup) {
+    this.turn = turn;
+    this.dialects = dialects;
+    this.lookup = lookup;
+    Stream.concat(Stream.ofNullable(turn.ofTrace()), turn.steps().stream().map(step -> step.facts))
+        .forEach(
+            facts ->
+                facts.words().stream().forEach(word -> statedBy.putIfAbsent(word, facts.spanId())));
+  }
+
+  Revision.Sources of(List<Facts> chunk) throws IOException {
+    Set<Long> wanted = sourceIds(chunk);
+    Set<Long> missing = Set.copyOf(Sets.difference(wanted, found.keySet()));
+    for (Span span : missing.isEmpty() ? List.<Span>of() : lookup.find(missing)) {
+      found.put(span.facts().spanId(), slim(span));
+    }
+    List<Span> sources =
+        wanted.stream().map(found::get).filter(span -> span != null && span.hasBytes()).toList();
+    return sources.isEmpty()
+        ? Revision.Sources.NONE
+        : new Revision.Sources(
+            FactsCodec.encode(sources.stream().map(Span::facts).toList()),
+            Compressed.of(Requests.encode(sources.stream().map(Span::item).toList())));
+  }
+
+  private Set<Long> sourceIds(List<Facts> chunk) {
+    Set<String> words = new HashSet<>();
+    for (Facts facts : chunk) {
+      Step step = turn.step(facts.spanId());
+      for (Step related : step == null ? List.<Step>of() : step.enrichedFrom()) {
+        related.resolved().words().stream().forEach(words::add);
+      }
+    }
+    chunk.forEach(facts -> facts.words().stream().forEach(words::remove));
+    // A span from another gateway repeats these ids without saying which attribute they came from.
+    words.addAll(List.of(turn.summary().sessionId(), turn.summary().turnId()));
+    Set<Long> ids =
+        words.stream()
+            .map(statedBy::get)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toCollection(TreeSet::new));
+    turn.steps().stream()
+        .filter(step -> step.facts.usage().isKnown())
+        .findFirst()
+        .ifPresent(step -> ids.add(step.id()));
+    for (Facts facts : chunk) {
+      if (facts.isSpan()) {
+        ids.remove(facts.spanId());
+      } else {
+        ids.add(facts.spanId());
+      }
+    }
+    return ids;
+  }
+
+  /** Leaves out the large parts of a span, unless some fact is read from them. */
+  private Span slim(Span span) {
+    Item whole = span.item().without(Enrichment.PREFIX);
+    Item slim = whole.withoutLarge(MAX_FIELD_BYTES);
+    Facts before = dialects.read(new SpanView(whole));
+    Facts after = dialects.read(new SpanView(slim));
+    boolean same =
+        before.words().equals(after.words()) && before.metadata().equals(after.metadata());
+    return new Span(same ? slim : whole, span.facts(), false);
+  }
+}

@@ -1,0 +1,197 @@
+package dev.turngate.export;
+
+import com.google.common.math.IntMath;
+import dev.turngate.otlp.Signal;
+import dev.turngate.turn.Parcel;
+import dev.turngate.turn.Passage;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends batches to one destination. It halves a refused batch until the parts pass, and parks the
+ * items at fault. Any thread may use it.
+ */
+final class BatchSender {
+  /**
+   * How many requests in a row a try may have refused while the destination is known to take
+   * others.
+   */
+  private static final int MAX_REFUSALS_IN_A_ROW = 128;
+
+  private final Signal signal;
+  private final Exporter.Sender sender;
+  private final Progress progress;
+  private final Retrier retrier;
+  private final DeliveryStatus status;
+  private final Delivery.Shared shared;
+  private final BooleanSupplier mayGoOn;
+  private final BooleanSupplier nothingFails;
+
+  /**
+   * @param mayGoOn turns false when the delivery has to stop
+   * @param nothingFails whether no other batch is waiting for a retry
+   */
+  BatchSender(
+      Delivery.Shared shared,
+      Progress progress,
+      Retrier retrier,
+      DeliveryStatus status,
+      BooleanSupplier mayGoOn,
+      BooleanSupplier nothingFails) {
+    this.nothingFails = nothingFails;
+    this.shared = shared;
+    this.progress = progress;
+    this.retrier = retrier;
+    this.status = status;
+    this.mayGoOn = mayGoOn;
+    signal = shared.signal();
+    sender = shared.exporter().sender(signal, progress);
+  }
+
+  /** Sends the records in one request. Returns null if the destination accepted it. */
+  @Nullable ExportRefusedException send(List<Parcel> records) throws Retrier.Stopped {
+    return retrier.<@Nullable ExportRefusedException>retryUntilDone(
+        () -> {
+          long request = shared.history().startRequest();
+          try {
+            Exporter.Receipt receipt = sender.send(records);
+            shared.history().accepted(request);
+            shared.meters().delivered(Parcel.news(records), receipt);
+            if (receipt.rejected() > 0) {
+              status.rejected(receipt.rejected(), receipt.message());
+            } else if (nothingFails.getAsBoolean()) {
+              status.recovered();
+            }
+            return null;
+          } catch (ExportRefusedException e) {
+            return e;
+          }
+        });
+  }
+
+  /**
+   * Makes one try at the items, and returns whether each is now delivered or parked.
+   *
+   * @param refusal the answer to a request of just these items, if one was sent a moment ago
+   */
+  boolean sendInParts(
+      RefusedBatch batch, List<PendingItem> items, @Nullable ExportRefusedException refusal)
+      throws Retrier.Stopped {
+    var bisection = new Bisection(batch, items.size());
+    try {
+      if (!items.isEmpty()) {
+        bisection.send(items, refusal);
+      }
+    } finally {
+      progress.save();
+    }
+    if (bisection.lastParked != null) {
+      status.parked(shared.parked().file(), bisection.lastParked);
+    }
+    if (bisection.undelivered > 0 && bisection.lastRefusal != null) {
+      if (batch.isPromising() || batch.refusals < 2) {
+        status.failed(bisection.lastRefusal);
+      } else {
+        status.refusesAll(bisection.lastRefusal);
+      }
+    }
+    return bisection.undelivered == 0;
+  }
+
+  /**
+   * One try at a refused batch. It ends early after a run of refusals, so that an outage costs few
+   * requests.
+   */
+  private final class Bisection {
+    private final RefusedBatch batch;
+    private int undelivered;
+    private int refusalsLeft;
+    private @Nullable String lastRefusal;
+    private @Nullable String lastParked;
+
+    Bisection(RefusedBatch batch, int items) {
+      this.batch = batch;
+      undelivered = items;
+      // Without evidence, the try goes down to one single item and then tries its neighbour.
+      refusalsLeft =
+          batch.isPromising()
+              ? MAX_REFUSALS_IN_A_ROW
+              : IntMath.log2(Math.max(1, items), RoundingMode.CEILING) + 2;
+      batch.beginTry();
+    }
+
+    void send(List<PendingItem> items, @Nullable ExportRefusedException known)
+        throws Retrier.Stopped {
+      if (known == null && (refusalsLeft <= 0 || !mayGoOn.getAsBoolean())) {
+        return;
+      }
+      ExportRefusedException refusal =
+          known != null
+              ? known
+              : BatchSender.this.send(
+                  retrier.retryUntilDone(
+                      () ->
+                          List.of(
+                              Passage.of(signal, items.stream().map(PendingItem::item).toList()))));
+      if (refusal == null) {
+        settle(items);
+        return;
+      }
+      lastRefusal = refusal.getMessage();
+      if (refusal.kind != ExportRefusedException.Kind.TOO_LARGE) {
+        batch.refusals++;
+        refusalsLeft--;
+      }
+      if (items.size() == 1) {
+        if (batch.isAtFault(items.get(0), refusal.kind, undelivered, shared.clock().millis())) {
+          park(items.get(0), String.valueOf(refusal.getMessage()));
+        }
+      } else if (isWorthSplitting(refusal.kind)) {
+        sendHalves(items);
+      }
+    }
+
+    private boolean isWorthSplitting(ExportRefusedException.Kind kind) {
+      return switch (kind) {
+        case TOO_LARGE, INVALID -> true;
+        case FAILED -> !batch.isFirstTry();
+        case UNAVAILABLE -> !batch.isFirstTry() && batch.othersGetThrough();
+      };
+    }
+
+    /**
+     * Later tries choose the order at random, so that faulty items at the start cannot hide the
+     * good ones for ever.
+     */
+    private void sendHalves(List<PendingItem> items) throws Retrier.Stopped {
+      List<PendingItem> first = items.subList(0, items.size() / 2);
+      List<PendingItem> second = items.subList(first.size(), items.size());
+      boolean inOrder = batch.isFirstTry() || ThreadLocalRandom.current().nextBoolean();
+      send(inOrder ? first : second, null);
+      send(inOrder ? second : first, null);
+    }
+
+    private void park(PendingItem item, String cause) throws Retrier.Stopped {
+      retrier.retryUntilDone(
+          () -> {
+            shared.parked().add(new Parked.Entry(signal, item.item(), cause), Parked.MAX_BYTES);
+            return true;
+          });
+      batch.parkedAny = true;
+      shared.meters().parked.increment(signal.count(List.of(item.item())));
+      lastParked = cause;
+      settle(List.of(item));
+    }
+
+    private void settle(List<PendingItem> items) {
+      for (PendingItem item : items) {
+        progress.settle(item.position().offset(), item.position().from(), item.position().to());
+      }
+      undelivered -= items.size();
+      refusalsLeft = MAX_REFUSALS_IN_A_ROW;
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.turngate.privacy;
+
+import com.google.common.hash.HashFunction;
+import dev.turngate.dialect.Enriched;
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.Summary;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a {@link Privacy} to what the gateway has read from the spans of one revision. */
+public final class FactScrubber {
+  private final Privacy privacy;
+
+  /** Null if the privacy masks nothing. */
+  private final @Nullable DerivedValues derived;
+
+  /** A keyed hash keeps equal values equal, and cannot be used to check a guess. */
+  private final HashFunction blind;
+
+  FactScrubber(Privacy privacy, @Nullable DerivedValues derived, HashFunction blind) {
+    this.privacy = privacy;
+    this.derived = derived;
+    this.blind = blind;
+  }
+
+  public Facts scrub(Facts facts) {
+    var words = new Facts.Words();
+    for (Fact fact : Fact.values()) {
+      words.set(fact, word(fact, facts.get(fact)));
+    }
+    Map<String, String> metadata = new TreeMap<>();
+    if (!privacy.drop() && !facts.metadata().isEmpty()) {
+      (derived == null ? facts.metadata() : derived.metadata(facts.spanId()))
+          .forEach((key, value) -> metadata.put(trim(key), trim(value)));
+    }
+    boolean showsService = Objects.equals(words.get(Fact.SERVICE), facts.get(Fact.SERVICE));
+    return facts
+        .with(facts.type(), usage(facts.usage()), metadata, words)
+        .withDigests(
+            showsService ? facts.origin() : blind(facts.origin()),
+            blind(facts.digest()),
+            facts.arguments() == 0 ? 0 : blind(facts.arguments()) | 1);
+  }
+
+  /**
+   * The error and the metadata are left out, since they come from spans that this revision may
+   * lack.
+   */
+  public Summary scrub(Summary turn, TraceId traceId) {
+    return new Summary(
+        Objects.requireNonNullElse(
+            word(Fact.SESSION_ID, turn.sessionId()), Enriched.SESSION_PREFIX + traceId.hex()),
+        Objects.requireNonNullElse(
+            word(Fact.TURN_ID, turn.turnId()), Enriched.TURN_PREFIX + traceId.hex()),
+        turn.outcome(),
+        turn.startNanos(),
+        turn.endNanos(),
+        usage(turn.usage()),
+        turn.cost(),
+        Objects.requireNonNullElse(word(Fact.AGENT_ID, turn.agentId()), Masker.MASK),
+        word(Fact.AGENT_NAME, turn.agentName()),
+        word(Fact.MODEL, turn.model()),
+        null,
+        turn.counts(),
+        Map.of());
+  }
+
+  /** Returns the fact's value as it may leave, or null if nothing of it may. */
+  public @Nullable String word(Fact fact, @Nullable String value) {
+    if (value == null
+        || (privacy.drop()
+            && fact != Fact.RUN
+            && (fact == Fact.ERROR || !AllowList.isName(value)))) {
+      return null;
+    }
+    String masked = derived == null ? value : derived.text(value);
+    return switch (fact) {
+      // Masked ids would all be equal, and their sessions would become one.
+      case SESSION_ID, TURN_ID -> trim(masked).equals(value) ? value : null;
+      case RUN -> masked.equals(value) ? trim(value) : blindRun(value);
+      default -> trim(masked);
+    };
+  }
+
+  /** A run inside another has the other's name as a prefix, and hashing each part keeps that so. */
+  private String blindRun(String run) {
+    return Stream.of(run.split("\\|", -1))
+        .map(part -> part.isEmpty() ? part : blind.hashUnencodedChars(part).toString())
+        .collect(Collectors.joining("|"));
+  }
+
+  private Usage usage(Usage usage) {
+    return derived != null && derived.hidesUsage() ? Usage.NONE : usage;
+  }
+
+  private String trim(String text) {
+    return Trim.to(privacy.maxValueBytes(), text);
+  }
+
+  private int blind(int digest) {
+    return blind.hashInt(digest).asInt();
+  }
+}

@@ -1,0 +1,16 @@
+-- These let a session's figures be corrected without reading all of its turns.
+
+CREATE INDEX turns_by_end ON turns (session, end_nanos);
+CREATE INDEX agent_turns_by_start ON turns (session, start_nanos, trace_id) WHERE agents > 0;
+
+-- Each turn's metadata, in an order that puts the session's value of a key last.
+CREATE TABLE turn_metadata (
+  session      INTEGER NOT NULL REFERENCES sessions,
+  key          TEXT NOT NULL,
+  start_nanos  INTEGER NOT NULL,
+  value        TEXT NOT NULL,
+  turn         INTEGER NOT NULL REFERENCES turns,
+  PRIMARY KEY (session, key, start_nanos, value, turn)
+) STRICT, WITHOUT ROWID;
+INSERT INTO turn_metadata
+  SELECT session, pair.key, start_nanos, pair.value, ref FROM turns, json_each(turns.metadata) AS pair;

@@ -1,0 +1,241 @@
+package dev.turngate.export;
+
+import static dev.turngate.testing.Client.eventually;
+import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.testing.Provider;
+import dev.turngate.testing.Seen;
+import dev.turngate.testing.TestGateway;
+import dev.turngate.testing.TestSpan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What becomes of a batch that a provider refuses: because of one span, or because it is not well.
+ */
+class RefusalTest {
+  private static final String PARKED = "exporter_parked{exporter=\"otlp_http\"}";
+
+  @TempDir Path folder;
+  final Provider provider = new Provider();
+  TestGateway gateway;
+
+  RefusalTest() throws IOException {}
+
+  private void start(String settings) throws IOException {
+    gateway =
+        new TestGateway(
+            folder,
+            "exporters: {otlp_http: {endpoint: '%s', retry_on_failure: {initial_interval: 2ms, max_interval: 10ms}, %s}}"
+                .formatted(provider.url(), settings));
+  }
+
+  @AfterEach
+  void stop() {
+    gateway.close();
+    provider.close();
+  }
+
+  private void refuse(int status, Predicate<Seen> atFault) {
+    provider.script =
+        call ->
+            call.spans().stream().anyMatch(atFault)
+                ? new Provider.Reply(
+                    status, Map.of(), Slice.of("{\"error\": {\"message\": \"bad span\"}}"))
+                : Provider.Reply.of(200);
+  }
+
+  private JsonNode status() {
+    return gateway.client().json("/v1/admin/status").at("/exporters/0");
+  }
+
+  /** Lets the gateway's clock run until the assertions hold. */
+  private void overTime(ThrowingRunnable assertions) {
+    eventually(
+        () -> {
+          gateway.clock.advance(Duration.ofSeconds(5));
+          assertions.run();
+        });
+  }
+
+  private void awaitMoreCalls(int more) {
+    int before = provider.calls.size();
+    overTime(() -> assertThat(provider.calls.size()).isGreaterThan(before + more));
+  }
+
+  private static TestSpan[] turn(long trace, int spans) {
+    return LongStream.rangeClosed(1, spans)
+        .mapToObj(id -> (id == 1 ? agent(1, 0, "a") : chat(id, 1)).trace(trace))
+        .toArray(TestSpan[]::new);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 403, 409, 413, 500})
+  void spanThatIsNeverAccepted_isParked_andItsNeighboursArrive(int status) throws IOException {
+    refuse(status, span -> span.id() == 3);
+    start("");
+    gateway.play(turn(1, 5));
+    overTime(() -> assertThat(status().get("lag_bytes").asLong()).isZero());
+    assertThat(provider.spans()).extracting(Seen::id).containsExactlyInAnyOrder(1L, 2L, 4L, 5L);
+    var line =
+        (ObjectNode) Seen.JSON.readTree(folder.resolve("data/parked/otlp_http.jsonl").toFile());
+    String words = "HTTP " + status + ": bad span";
+    assertThat(line.remove("refusal").asText()).isEqualTo(words);
+    assertThat(Seen.in(line)).extracting(Seen::id).containsExactly(3L);
+    assertThat(gateway.client().metric("spans_parked_total{exporter=\"otlp_http\"}")).isEqualTo(1);
+    assertThat(
+            gateway
+                .client()
+                .json("/v1/admin/exporters/otlp_http/parked")
+                .at("/data/0/refusal")
+                .asText())
+        .isEqualTo(words);
+    assertThat(status().get("last_error").asText()).contains("parked", words);
+
+    gateway.play(agent(1, 0, "a").trace(2));
+    eventually(() -> assertThat(status().get("last_error").isNull()).isTrue());
+    assertThat(status().get("parked_refusal").asText()).isEqualTo(words);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 500, 502})
+  void batchesOfNothingButFaultySpans_holdUpNoLaterOne_andAreParked(int status) throws IOException {
+    refuse(status, span -> span.trace() <= 6);
+    start("concurrency: 1");
+    for (long trace = 1; trace <= 6; trace++) {
+      long sent = trace;
+      gateway.play(turn(trace, 2));
+      eventually(
+          () -> assertThat(provider.calls).anyMatch(call -> call.spans().get(0).trace() == sent));
+    }
+    assertThat(gateway.client().metric(PARKED)).isZero();
+    var good = new AtomicLong(6);
+    overTime(
+        () -> {
+          gateway.play(turn(good.incrementAndGet(), 1));
+          assertThat(gateway.client().metric(PARKED)).isEqualTo(12);
+        });
+    gateway.drain();
+    assertThat(provider.spans()).hasSize(good.intValue() - 6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 403, 413, 500, 503})
+  void providerThatRefusesEverything_getsNothingParked_andAllOnceItRecovers(int status)
+      throws IOException {
+    start("");
+    gateway.play(turn(1, 1));
+    gateway.client().awaitExported("otlp_http", 1);
+    refuse(status, span -> true);
+    gateway.play(turn(2, 9));
+    awaitMoreCalls(3);
+    gateway.play(turn(3, 1));
+    awaitMoreCalls(20);
+    assertThat(gateway.client().metric(PARKED)).isZero();
+    eventually(
+        () ->
+            assertThat(status().get("last_error").asText())
+                .contains("holding", "HTTP " + status + ": bad span"));
+
+    refuse(status, span -> false);
+    gateway.drain();
+    assertThat(provider.spans()).hasSize(11);
+    assertThat(status().get("last_error").isNull()).isTrue();
+  }
+
+  @Test
+  void outageWithOneGoodMoment_parksNothing() throws IOException {
+    provider.script = call -> Provider.Reply.of(provider.calls.size() == 4 ? 200 : 500);
+    start("");
+    gateway.play(turn(1, 40));
+    awaitMoreCalls(300);
+    assertThat(gateway.client().metric(PARKED)).isZero();
+    provider.script = call -> Provider.Reply.of(200);
+    gateway.drain();
+    assertThat(provider.spans()).extracting(Seen::id).hasSize(40).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void providerThatFailsHalfTheTime_getsEverythingOnce() throws IOException {
+    var random = new Random(1);
+    provider.script = call -> Provider.Reply.of(random.nextBoolean() ? 200 : 500);
+    start("");
+    for (int trace = 1; trace <= 20; trace++) {
+      gateway.play(turn(trace, 6));
+    }
+    overTime(() -> assertThat(status().get("lag_bytes").asLong()).isZero());
+    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(provider.spans())
+        .extracting(span -> List.of(span.trace(), span.id()))
+        .hasSize(120)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void partsOnBothSidesOfAHeldSpan_areNotRepeatedAfterARestart() throws IOException {
+    refuse(500, span -> span.id() == 3);
+    start("");
+    gateway.play(turn(1, 6));
+    gateway.client().awaitExported("otlp_http", 5);
+    gateway.close();
+    refuse(500, span -> false);
+    gateway.start();
+    gateway.drain();
+    assertThat(provider.spans())
+        .extracting(Seen::id)
+        .containsExactlyInAnyOrder(1L, 2L, 3L, 4L, 5L, 6L);
+  }
+
+  static List<Arguments> answers() {
+    String basic =
+        Base64.getEncoder().encodeToString("pk-one:zqx/secret+of-the-project".getBytes(UTF_8));
+    return List.of(
+        Arguments.of(
+            new ProtoWriter(0).varint(1, 3).text(2, "no such project: zqx-token").slice(),
+            "no such project: [REDACTED]"),
+        Arguments.of(
+            Slice.of("{\"detail\": [{\"msg\": \"wrong key zqx\\/secret+of-the-project\"}]}"),
+            "wrong key [REDACTED]"),
+        Arguments.of(
+            Slice.of("<html><h1>Denied</h1>\n<p>" + basic.substring(0, 20) + "...</p></html>"),
+            "Denied [REDACTED]"),
+        Arguments.of(Slice.of("red \u001b[31m\r\nline"), "red [31m line"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("answers")
+  void providersWords_areShown_withoutSecrets(Slice body, String shown) throws IOException {
+    provider.script = call -> new Provider.Reply(401, Map.of(), body);
+    start(
+        "headers: {x-key: zqx-token, authorization: 'Basic %s'}"
+            .formatted(
+                Base64.getEncoder()
+                    .encodeToString("pk-one:zqx/secret+of-the-project".getBytes(UTF_8))));
+    gateway.play(turn(1, 1));
+    eventually(
+        () -> assertThat(status().get("last_error").asText()).endsWith("HTTP 401: " + shown));
+  }
+}
