@@ -5,7 +5,7 @@ COPY pom.xml .
 COPY gateway gateway
 COPY dashboard/src dashboard/src
 COPY docs/openapi.yaml docs/
-RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dmaven.test.skip=true package
+RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet --file gateway/pom.xml -Dmaven.test.skip=true package
 
 FROM eclipse-temurin:21-jre
 RUN useradd --system --uid 10001 --user-group turngate \

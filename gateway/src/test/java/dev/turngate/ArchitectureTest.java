@@ -13,6 +13,8 @@ class ArchitectureTest {
   /** Foundations, then the stages in the order that data flows, then what wires them. */
   private static final List<String> PACKAGES =
       List.of(
+          "proto",
+          "settings",
           "otlp",
           "journal",
           "kafka",
@@ -27,14 +29,12 @@ class ArchitectureTest {
           "route",
           "assemble",
           "export",
+          "exporters",
           "store",
           "api",
           "config",
           "gateway",
-          "rig",
           "load",
-          "bench",
-          "chaos",
           "cli");
 
   @Test

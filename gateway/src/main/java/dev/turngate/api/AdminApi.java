@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.access.Scope;
 import dev.turngate.content.Trees;
 import dev.turngate.export.DeliveryStatus;
-import dev.turngate.export.Outlet;
-import dev.turngate.export.Parked;
+import dev.turngate.export.ExporterRunner;
+import dev.turngate.export.ParkedItems;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Response;
 import dev.turngate.otlp.Signal;
@@ -36,12 +36,12 @@ final class AdminApi {
   List<Operation> operations() {
     return List.of(
         command("GET", PATH + "/status", call -> status()),
-        command("DELETE", EXPORTER + "/backlog", call -> count(operator.dropBacklog(outlet(call)))),
+        command("DELETE", EXPORTER + "/backlog", call -> count(operator.dropBacklog(runner(call)))),
         command("GET", EXPORTER + "/parked", this::listParked).taking("limit"),
         command(
             "POST",
             EXPORTER + "/parked/resend",
-            call -> count(outlet(call).resendParked()).put("left", parked(call).count())),
+            call -> count(runner(call).resendParked()).put("left", parked(call).count())),
         command("DELETE", EXPORTER + "/parked", call -> count(parked(call).clear())),
         new Operation("GET", PATH + "/backup", Scope.ADMIN, call -> backup()));
   }
@@ -86,15 +86,15 @@ final class AdminApi {
                     : null);
     space.used().forEach(disk.putObject("used_bytes")::put);
     ArrayNode exporters = status.putArray("exporters");
-    for (Outlet outlet : operator.outlets()) {
-      DeliveryStatus.LastError trouble = outlet.lastError();
+    for (ExporterRunner runner : operator.runners()) {
+      DeliveryStatus.LastError trouble = runner.lastError();
       exporters
           .addObject()
-          .put("name", outlet.name)
-          .put("lag_bytes", outlet.lagBytes())
-          .put("lag_seconds", outlet.lagSeconds())
-          .put("parked", outlet.parked.count())
-          .put("parked_refusal", outlet.parked.lastRefusal())
+          .put("name", runner.name)
+          .put("lag_bytes", runner.lagBytes())
+          .put("lag_seconds", runner.lagSeconds())
+          .put("parked", runner.parked.count())
+          .put("parked_refusal", runner.parked.lastRefusal())
           .put("last_error", trouble == null ? null : trouble.message())
           .put("last_error_ms", trouble == null ? null : trouble.millis());
     }
@@ -126,8 +126,8 @@ final class AdminApi {
     return list;
   }
 
-  private Outlet outlet(Call call) {
-    return operator.outlets().stream()
+  private ExporterRunner runner(Call call) {
+    return operator.runners().stream()
         .filter(each -> each.name.equals(call.variable("exporter")))
         .findFirst()
         .orElseThrow(
@@ -135,13 +135,13 @@ final class AdminApi {
                 new Refusal(
                     Refusal.Reason.NOT_FOUND,
                     "No such exporter; there are "
-                        + operator.outlets().stream()
+                        + operator.runners().stream()
                             .map(each -> each.name)
                             .collect(Collectors.joining(", "))));
   }
 
-  private Parked parked(Call call) {
-    return outlet(call).parked;
+  private ParkedItems parked(Call call) {
+    return runner(call).parked;
   }
 
   private static ObjectNode count(long count) {

@@ -11,6 +11,7 @@ import dev.turngate.store.SessionStore;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
+import dev.turngate.turn.Figure;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +74,7 @@ public record Call(
 
   /** Refuses if the memory for this turn's tree, and for reading its largest span, is not free. */
   StoredSpans spans(StoreReader store, StoredTurn turn) throws SQLException {
-    charge(BYTES_PER_STEP * turn.summary().counts().spans());
+    charge(BYTES_PER_STEP * turn.summary().figures().get(Figure.SPANS));
     StoredSpans spans = store.spans(turn);
     charge(
         COPIES

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Content;
 import dev.turngate.content.Trees;
 import dev.turngate.dialect.SpanType;
-import dev.turngate.store.Gist;
+import dev.turngate.store.QuestionAndAnswer;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredSubagent;
 import dev.turngate.store.StoredTurn;
@@ -105,7 +105,7 @@ final class Items {
   }
 
   List<ObjectNode> question() throws SQLException {
-    String text = Gist.of(spans, subagent, Long.MAX_VALUE).question();
+    String text = QuestionAndAnswer.of(spans, subagent, Long.MAX_VALUE).question();
     return text.isEmpty()
         ? List.of()
         : List.of(ItemShapes.question(item(subagent, ItemId.QUESTION), text));
@@ -117,7 +117,7 @@ final class Items {
         || (lastCall != null && !spans.content(lastCall).answer().isEmpty())) {
       return List.of();
     }
-    String text = Gist.of(spans, subagent, Long.MAX_VALUE).answer();
+    String text = QuestionAndAnswer.of(spans, subagent, Long.MAX_VALUE).answer();
     return text.isEmpty()
         ? List.of()
         : List.of(ItemShapes.reply(item(subagent, ItemId.ANSWER), text, "final_answer"));

@@ -1,6 +1,6 @@
 package dev.turngate.api;
 
-import dev.turngate.export.Outlet;
+import dev.turngate.export.ExporterRunner;
 import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,12 +30,12 @@ public interface Operator {
 
   Space space() throws IOException;
 
-  List<Outlet> outlets();
+  List<ExporterRunner> runners();
 
   @Nullable SessionStore store();
 
   /** Returns how many items it dropped. */
-  long dropBacklog(Outlet outlet) throws IOException, InterruptedException;
+  long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException;
 
   /** Throws if there is no room for a backup. */
   void checkBackup() throws IOException;

@@ -9,6 +9,8 @@ import dev.turngate.store.StoredSession;
 import dev.turngate.store.StoredSubagent;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.turn.Cost;
+import dev.turngate.turn.Figure;
+import dev.turngate.turn.Figures;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Summary;
 import java.util.List;
@@ -49,7 +51,7 @@ final class Shapes {
             session.cost(),
             session.startNanos(),
             session.endNanos());
-    counts(exact, session.counts()).put("turns", session.turns());
+    figures(exact, session.figures()).put("turns", session.turns());
     return node;
   }
 
@@ -86,11 +88,11 @@ final class Shapes {
             turn.cost(),
             turn.startNanos(),
             turn.endNanos());
-    counts(node.withObjectProperty("turngate"), turn.counts())
+    figures(node.withObjectProperty("turngate"), turn.figures())
         .put("trace_id", stored.traceId().hex())
         .put("model", turn.model())
-        .put("question", orNull(stored.gist().question()))
-        .put("answer", orNull(stored.gist().answer()));
+        .put("question", orNull(stored.text().question()))
+        .put("answer", orNull(stored.text().answer()));
     return node;
   }
 
@@ -228,14 +230,9 @@ final class Shapes {
         .put("reasoning_tokens", Usage.orNull(usage.reasoning()));
   }
 
-  private static ObjectNode counts(ObjectNode exact, Summary.Counts counts) {
-    return exact
-        .put("spans", counts.spans())
-        .put("agents", counts.agents())
-        .put("generations", counts.generations())
-        .put("tools", counts.tools())
-        .put("errors", counts.errors())
-        .put("loops", counts.loops());
+  private static ObjectNode figures(ObjectNode exact, Figures figures) {
+    Figure.ALL.forEach(figure -> exact.put(figure.label(), figures.get(figure)));
+    return exact;
   }
 
   static ObjectNode object(String id, String kind) {

@@ -7,7 +7,7 @@ import dev.turngate.access.Scope;
 import dev.turngate.http.Endpoint;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
-import dev.turngate.receive.Gate;
+import dev.turngate.receive.AdmissionControl;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.util.Set;
@@ -21,12 +21,12 @@ public final class StatusEndpoint implements Endpoint {
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
   private final Access access;
-  private final Gate gate;
+  private final AdmissionControl admission;
   private final PrometheusMeterRegistry meters;
 
-  public StatusEndpoint(Access access, Gate gate, PrometheusMeterRegistry meters) {
+  public StatusEndpoint(Access access, AdmissionControl admission, PrometheusMeterRegistry meters) {
     this.access = access;
-    this.gate = gate;
+    this.admission = admission;
     this.meters = meters;
   }
 
@@ -41,7 +41,7 @@ public final class StatusEndpoint implements Endpoint {
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
     if (request.path().equals("/readyz")) {
-      gate.check();
+      admission.check();
     }
     return CompletableFuture.completedFuture(
         request.path().equals(METRICS)

@@ -16,7 +16,7 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
-import dev.turngate.store.Gist;
+import dev.turngate.store.QuestionAndAnswer;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.turn.Step;
@@ -50,7 +50,9 @@ final class StepShapes {
       long bytes = StoredSpans.contentBytes(step);
       if (step.type() != SpanType.OTHER && bytes <= MAX_PREVIEWED_BYTES && allowance > 0) {
         allowance -= Math.max(bytes, LEAST_PREVIEW_COST_BYTES);
-        shape.put("preview", Shapes.orNull(Gist.preview(preview(step, spans.content(step)))));
+        shape.put(
+            "preview",
+            Shapes.orNull(QuestionAndAnswer.preview(preview(step, spans.content(step)))));
       }
       for (var stretch : Lists.reverse(spans.turn().criticalPath().of(step))) {
         shape

@@ -3,6 +3,7 @@ package dev.turngate.assemble;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
@@ -124,7 +125,8 @@ final class AgentMeters {
           .record(summary.endNanos() - summary.startNanos(), TimeUnit.NANOSECONDS);
     }
     long moreLoops =
-        summary.counts().loops() - (before == null ? 0 : before.summary().counts().loops());
+        summary.figures().get(Figure.LOOPS)
+            - (before == null ? 0 : before.summary().figures().get(Figure.LOOPS));
     if (moreLoops > 0) {
       loops.of(project, summary.agentId(), "").increment((double) moreLoops);
     }

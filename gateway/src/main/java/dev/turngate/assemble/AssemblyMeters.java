@@ -1,5 +1,7 @@
 package dev.turngate.assemble;
 
+import dev.turngate.turn.Revision;
+import dev.turngate.turn.Turn;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,11 +13,11 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The assembler's counts. docs/metrics.md says how they add up. */
 public final class AssemblyMeters {
   final Counter recovered;
-  final Counter duplicate;
-  final Counter assembled;
+  private final Counter duplicate;
+  private final Counter assembled;
   final Counter readBack;
-  final Counter unrouted;
-  final AgentMeters agents;
+  private final Counter unrouted;
+  private final AgentMeters agents;
   final AtomicLong openTurns = new AtomicLong();
   final AtomicLong openSpans = new AtomicLong();
   final AtomicLong openBytes = new AtomicLong();
@@ -45,7 +47,23 @@ public final class AssemblyMeters {
     return Gauge.builder("turngate." + name, value::get).description(description);
   }
 
-  void closed(OpenTurns.Reason reason) {
+  void released(
+      TurnUpdate update, OpenTurns.Reason reason, Revision.Kind kind, boolean isUnrouted) {
+    assembled.increment(update.freshSpans);
+    duplicate.increment(update.repeatedSpans);
+    unrouted.increment(isUnrouted ? 1 : 0);
     Objects.requireNonNull(closed.get(reason)).increment();
+    if (update.turn.summary().isAgentWork() && !update.isForgotten) {
+      Turn before = update.before;
+      boolean wasCounted =
+          before != null
+              && before.summary().isAgentWork()
+              && (update.history.closed() || before.isWhole());
+      agents.count(
+          update.key.project(),
+          before,
+          update.turn,
+          !wasCounted && (kind == Revision.Kind.CLOSED || update.isWhole));
+    }
   }
 }

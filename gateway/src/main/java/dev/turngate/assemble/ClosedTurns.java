@@ -2,7 +2,8 @@ package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Slice;
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
@@ -20,18 +21,18 @@ final class ClosedTurns {
   }
 
   /** The turn journal up to {@code next} was written by then, when the intake ended there. */
-  private record Mark(long timeMillis, long intakeEnd, long next) {}
+  private record Watermark(long timeMillis, long intakeEnd, long next) {}
 
-  private static final long MARK_EVERY_MILLIS = 1000;
+  private static final long WATERMARK_EVERY_MILLIS = 1000;
 
   private final Journal turns;
   private final Journal.Cursor kept;
   private final TurnSettings settings;
   private final RevisionIndex index;
-  private final ArrayDeque<Mark> marks = new ArrayDeque<>();
+  private final ArrayDeque<Watermark> watermarks = new ArrayDeque<>();
 
   /** Those past the late window, which a replay may still need. */
-  private final ArrayDeque<Mark> expired = new ArrayDeque<>();
+  private final ArrayDeque<Watermark> expired = new ArrayDeque<>();
 
   private long windowStart;
 
@@ -44,17 +45,19 @@ final class ClosedTurns {
   }
 
   /** Parcels must be noted in the journal's order. */
-  void note(Parcel parcel, long offset, long next) {
-    long time = parcel.timeMillis();
-    Mark last = marks.peekLast();
-    if (last != null && last.timeMillis() / MARK_EVERY_MILLIS == time / MARK_EVERY_MILLIS) {
-      marks.removeLast();
+  void note(ExportRecord record, long offset, long next) {
+    long time = record.timeMillis();
+    Watermark last = watermarks.peekLast();
+    if (last != null
+        && last.timeMillis() / WATERMARK_EVERY_MILLIS == time / WATERMARK_EVERY_MILLIS) {
+      watermarks.removeLast();
     }
-    marks.add(new Mark(time, parcel.intakeEnd(), next));
-    if (parcel instanceof Revision revision
+    watermarks.add(new Watermark(time, record.intakeEnd(), next));
+    if (record instanceof Revision revision
         && !revision.isEmpty()
         && revision.kind() != Revision.Kind.OPEN) {
-      index.add(index.hash(revision.key()), offset, (int) revision.summary().counts().spans());
+      index.add(
+          index.hash(revision.key()), offset, (int) revision.summary().figures().get(Figure.SPANS));
     }
   }
 
@@ -76,7 +79,7 @@ final class ClosedTurns {
         slot = index.before(slot)) {
       Slice bytes = turns.get(index.offset(slot));
       if (bytes != null
-          && Parcel.decode(bytes) instanceof Revision revision
+          && ExportRecord.decode(bytes) instanceof Revision revision
           && revision.key().equals(key)) {
         visitor.accept(revision);
         spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
@@ -89,10 +92,10 @@ final class ClosedTurns {
    * bytes.
    */
   void expire(long nowMillis, long maxBytes) {
-    while (!marks.isEmpty()
-        && (marks.getFirst().timeMillis() <= nowMillis - settings.lateWindow().toMillis()
+    while (!watermarks.isEmpty()
+        && (watermarks.getFirst().timeMillis() <= nowMillis - settings.lateWindow().toMillis()
             || turns.bytesBetween(windowStart, turns.end()) > maxBytes)) {
-      expired.add(marks.removeFirst());
+      expired.add(watermarks.removeFirst());
       windowStart = expired.getLast().next();
     }
     index.dropBefore(windowStart);

@@ -26,7 +26,12 @@ final class Compaction {
   private Compaction() {}
 
   /** Returns the offset before which no open turn has anything. */
-  static long run(Collection<OpenTurn> open, Journal intake, long readPosition, boolean mayCopy)
+  static long run(
+      Collection<OpenTurn> open,
+      Journal intake,
+      long readPosition,
+      RecoveryMode mode,
+      boolean mayCopy)
       throws IOException {
     List<Start> starts =
         open.stream()
@@ -41,8 +46,8 @@ final class Compaction {
       if (bytes > MAX_BYTES_AT_ONCE) {
         break;
       }
-      // Moving every turn also frees what lies before the first, in the same file.
-      long freedFrom = i + 1 == starts.size() && !intake.isShared() ? intake.start() : before;
+
+      long freedFrom = i + 1 == starts.size() ? mode.freedByMovingAll(intake, before) : before;
       if (intake.bytesBetween(freedFrom, offsetAt(starts, i + 1, readPosition))
           >= MIN_GAIN * bytes) {
         worthCopying = i + 1;

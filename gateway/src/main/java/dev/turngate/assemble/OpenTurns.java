@@ -45,7 +45,13 @@ final class OpenTurns {
           Comparator.<OpenTurn>comparingLong(turn -> turn.dueMillis)
               .thenComparing(turn -> turn.key.toString()));
 
-  OpenTurns(TurnSettings settings) {
+  private final AssemblyMeters meters;
+
+  /** How many of these turns the gauge shows. */
+  private int published;
+
+  OpenTurns(TurnSettings settings, AssemblyMeters meters) {
+    this.meters = meters;
     this.settings = settings;
   }
 
@@ -64,7 +70,7 @@ final class OpenTurns {
   }
 
   /** Leaves the turn to its idle timeout. */
-  void isNotWhole(OpenTurn turn) {
+  void awaitIdleTimeout(OpenTurn turn) {
     leaveQueues(turn);
     notWhole.add(turn);
   }
@@ -127,5 +133,19 @@ final class OpenTurns {
 
   Collection<OpenTurn> all() {
     return byAge.values();
+  }
+
+  /**
+   * Updates the gauge. A turn must count as open until its revisions are durable, so this is not
+   * done at each change.
+   */
+  void publishCount() {
+    meters.openTurns.addAndGet(byAge.size() - published);
+    published = byAge.size();
+  }
+
+  void clear() {
+    byAge.clear();
+    publishCount();
   }
 }

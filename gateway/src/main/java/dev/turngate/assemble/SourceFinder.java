@@ -32,21 +32,16 @@ final class SourceFinder {
   /** Prompts and results are larger, and facts are rarely read from them. */
   private static final int MAX_FIELD_BYTES = 2 << 10;
 
-  /** Returns the turn's spans with these ids, from this release or an earlier one. */
-  interface Lookup {
-    List<Span> find(Set<Long> spanIds) throws IOException;
-  }
-
   private final Turn turn;
   private final Dialects dialects;
-  private final Lookup lookup;
+  private final SpanLookup lookup;
   private final Map<Long, Span> found = new HashMap<>();
 
   /** For each word, the span that states it first from the top. */
   private final Map<String, Long> statedBy = new HashMap<>();
 
-  SourceFinder(Turn turn, Dialects dialects, Lookup lookup) {
-    this.turn = turn;
+  SourceFinder(SpanLookup lookup, Dialects dialects) {
+    turn = lookup.update().turn;
     this.dialects = dialects;
     this.lookup = lookup;
     Stream.concat(Stream.ofNullable(turn.ofTrace()), turn.steps().stream().map(step -> step.facts))

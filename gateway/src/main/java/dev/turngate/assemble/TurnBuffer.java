@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Envelopes;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class TurnBuffer {
   private static final int RECORD_OVERHEAD_BYTES = 100;
 
-  private static final int MAX_DESK_BYTES = 1 << 20;
+  private static final int MAX_SCRATCH_BYTES = 1 << 20;
 
   private record Entry(List<ByteBuf> records, int weight) {}
 
@@ -42,7 +43,7 @@ final class TurnBuffer {
   private final Envelopes envelopes = new Envelopes();
 
   /** Where the records of a turn of usual size are read. */
-  private byte[] desk = new byte[0];
+  private byte[] scratch = new byte[0];
 
   TurnBuffer(Journal intake, Dialects dialects, long maxBytes, Runnable countReadBack) {
     this.intake = intake;
@@ -71,8 +72,8 @@ final class TurnBuffer {
     }
   }
 
-  /** Their bytes hold until the next call. */
-  List<Span> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
+  /** The returned spans share one buffer, which the next call overwrites. */
+  Borrowed<List<Span>> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
     var spans = new ArrayList<Span>((int) Math.min(turn.spans, TurnSettings.MAX_PART_SPANS));
     for (Slice bytes : records(turn, part)) {
       IntakeRecord record = IntakeRecord.decode(bytes);
@@ -81,7 +82,7 @@ final class TurnBuffer {
         spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), passedOn));
       }
     }
-    return spans;
+    return new Borrowed<>(spans);
   }
 
   private List<Slice> records(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
@@ -99,15 +100,16 @@ final class TurnBuffer {
   }
 
   private List<Slice> onHeap(List<ByteBuf> records, long bytes) {
-    if (bytes > MAX_DESK_BYTES) {
+    if (bytes > MAX_SCRATCH_BYTES) {
       return records.stream().map(record -> Slice.of(ByteBufUtil.getBytes(record))).toList();
     }
-    desk = bytes > desk.length ? new byte[(int) Math.min(2 * bytes, MAX_DESK_BYTES)] : desk;
+    scratch =
+        bytes > scratch.length ? new byte[(int) Math.min(2 * bytes, MAX_SCRATCH_BYTES)] : scratch;
     var copies = new ArrayList<Slice>(records.size());
     int at = 0;
     for (ByteBuf record : records) {
-      record.getBytes(0, desk, at, record.readableBytes());
-      copies.add(new Slice(desk, at, record.readableBytes()));
+      record.getBytes(0, scratch, at, record.readableBytes());
+      copies.add(new Slice(scratch, at, record.readableBytes()));
       at += record.readableBytes();
     }
     return copies;

@@ -1,8 +1,8 @@
 package dev.turngate.cli;
 
 import dev.turngate.config.Config;
-import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Gateway;
+import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;

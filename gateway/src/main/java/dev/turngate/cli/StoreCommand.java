@@ -1,11 +1,12 @@
 package dev.turngate.cli;
 
 import dev.turngate.config.Config;
-import dev.turngate.config.ConfigException;
 import dev.turngate.config.ConfigFile;
-import dev.turngate.config.ExporterConfig;
+import dev.turngate.settings.ConfigException;
 import dev.turngate.store.PostgresUrl;
+import dev.turngate.store.SessionStore;
 import dev.turngate.store.StoreCopy;
+import dev.turngate.store.StoreSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -42,7 +43,7 @@ final class StoreCommand {
     PostgresUrl url =
         to != null
             ? new PostgresUrl(to, null, System.getenv("PGPASSWORD"))
-            : config.store().map(ExporterConfig.Sessions::url).orElse(null);
+            : config.store().map(StoreSettings::url).orElse(null);
     if (url == null || !url.isValid()) {
       throw new ConfigException(
           "give --to jdbc:postgresql://HOST:PORT/DATABASE, or a --config whose sessions exporter has a url");
@@ -51,7 +52,7 @@ final class StoreCommand {
     try (var progress = new Progress()) {
       turns =
           StoreCopy.run(
-              from == null ? config.dataDir().resolve("sessions.db") : from,
+              from == null ? config.dataDir().resolve(SessionStore.FILE) : from,
               url,
               (rows, of) ->
                   progress.show(

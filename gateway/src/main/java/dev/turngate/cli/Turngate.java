@@ -1,14 +1,9 @@
 package dev.turngate.cli;
 
-import dev.turngate.bench.Bench;
-import dev.turngate.bench.ReadBench;
-import dev.turngate.bench.RoleBench;
-import dev.turngate.bench.Scale;
-import dev.turngate.chaos.Chaos;
-import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Gateway;
 import dev.turngate.load.LoadTest;
 import dev.turngate.otlp.Text;
+import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
@@ -41,12 +36,7 @@ public final class Turngate {
           Restore.class,
           StoreCommand.class,
           Demo.class,
-          LoadTest.class,
-          Bench.class,
-          Scale.class,
-          RoleBench.class,
-          ReadBench.class,
-          Chaos.class);
+          LoadTest.class);
 
   @Option(
       names = {"-h", "--help"},

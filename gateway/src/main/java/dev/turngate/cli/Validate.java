@@ -112,19 +112,19 @@ final class Validate implements Callable<Integer> {
     Set<String> served = new HashSet<>();
     for (int i = 0; i < routes.size(); i++) {
       Route route = routes.get(i);
-      List<String> takers =
+      List<String> destinations =
           route.takes(subject)
               ? route.to().stream().filter(name -> !served.contains(name)).toList()
               : List.of();
-      served.addAll(takers);
-      if (!takers.isEmpty()) {
+      served.addAll(destinations);
+      if (!destinations.isEmpty()) {
         String privacy =
             !subject.turn().isWhole()
                 ? " (not whole, so under the strictest privacy)"
                 : route.privacy().drop()
                     ? " (without content)"
                     : route.privacy().equals(Privacy.NONE) ? "" : " (redacted or trimmed)";
-        Output.line("  routes[" + i + "] -> " + String.join(", ", takers) + privacy);
+        Output.line("  routes[" + i + "] -> " + String.join(", ", destinations) + privacy);
       }
     }
     if (served.isEmpty()) {

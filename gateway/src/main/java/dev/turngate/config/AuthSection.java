@@ -4,6 +4,8 @@ import dev.turngate.access.AccessSettings;
 import dev.turngate.access.ApiKey;
 import dev.turngate.access.Grant;
 import dev.turngate.access.Scope;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

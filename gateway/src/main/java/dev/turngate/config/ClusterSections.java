@@ -1,6 +1,9 @@
 package dev.turngate.config;
 
 import dev.turngate.kafka.KafkaSettings;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
+import dev.turngate.store.StoreSettings;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -67,8 +70,7 @@ final class ClusterSections {
     if (cluster
         && exporters.stream()
             .anyMatch(
-                each ->
-                    each.type() instanceof ExporterConfig.Sessions store && store.url() == null)) {
+                each -> each.settings() instanceof StoreSettings store && store.url() == null)) {
       throw root.get("journal")
           .get("kafka")
           .error(

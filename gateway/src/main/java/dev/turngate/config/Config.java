@@ -8,6 +8,7 @@ import dev.turngate.http.Listener;
 import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.route.Route;
 import dev.turngate.route.Routes;
+import dev.turngate.store.StoreSettings;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -50,11 +51,11 @@ public record Config(
   public record Limits(long maxBytes, long minFreeBytes, @Nullable KafkaSettings kafka) {}
 
   /** The one exporter that is the session store, if there is one. */
-  public Optional<ExporterConfig.Sessions> store() {
+  public Optional<StoreSettings> store() {
     return exporters.stream()
-        .map(ExporterConfig::type)
-        .filter(ExporterConfig.Sessions.class::isInstance)
-        .map(ExporterConfig.Sessions.class::cast)
+        .map(ExporterConfig::settings)
+        .filter(StoreSettings.class::isInstance)
+        .map(StoreSettings.class::cast)
         .findFirst();
   }
 
@@ -62,14 +63,8 @@ public record Config(
     return new Routes(
         routes,
         exporters.stream()
-            .filter(each -> each.type() instanceof ExporterConfig.Sessions)
-            .map(ExporterConfig::name)
-            .findFirst()
-            .orElse(null),
-        exporters.stream()
-            .filter(ExporterConfig::normalize)
-            .map(ExporterConfig::name)
-            .collect(Collectors.toSet()));
+            .collect(
+                Collectors.toMap(ExporterConfig::name, each -> each.settings().subscription())));
   }
 
   /** The sections that only a restart applies, by name. */

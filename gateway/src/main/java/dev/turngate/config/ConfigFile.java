@@ -2,6 +2,10 @@ package dev.turngate.config;
 
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.route.Route;
+import dev.turngate.settings.ConfigException;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
+import dev.turngate.settings.Yamls;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;

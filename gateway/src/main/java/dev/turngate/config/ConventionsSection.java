@@ -4,6 +4,8 @@ import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Glob;
 import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

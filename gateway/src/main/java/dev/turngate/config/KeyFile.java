@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.access.ApiKey;
 import dev.turngate.journal.Disk;
+import dev.turngate.settings.ConfigException;
+import dev.turngate.settings.Yamls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

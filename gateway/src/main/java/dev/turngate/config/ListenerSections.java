@@ -1,6 +1,8 @@
 package dev.turngate.config;
 
 import dev.turngate.http.Listener;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;

@@ -2,6 +2,9 @@ package dev.turngate.config;
 
 import dev.turngate.access.Grant;
 import dev.turngate.follow.FollowSettings;
+import dev.turngate.settings.Proxies;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,7 @@ final class OpenAiSection {
     }
     URI url =
         section.get("base_url").hasValue()
-            ? DestinationSection.url(section.get("base_url"))
+            ? Values.url(section.get("base_url"))
             : URI.create("https://api.openai.com/v1");
     Setting project = section.get("project");
     return new FollowSettings(

@@ -5,6 +5,8 @@ import dev.turngate.privacy.Secrets;
 import dev.turngate.route.Condition;
 import dev.turngate.route.Route;
 import dev.turngate.route.Sample;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
 import java.util.List;
 import java.util.TreeSet;
 

@@ -126,7 +126,7 @@ public final class Dialects {
     for (Key key : INPUTS) {
       Value value = tool.attributes().get(key);
       if (value != null && value.encoded().length() > 0) {
-        return value.encoded().hashCode() | 1;
+        return value.encoded().crc32c() | 1;
       }
     }
     return 0;

@@ -1,6 +1,6 @@
 package dev.turngate.export;
 
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
 import java.util.List;
 
 /**
@@ -21,5 +21,5 @@ record Batch(
     long timeMillis,
     long bytes) {
   /** A batch with its records in memory, in the order of their offsets. */
-  record Loaded(Batch batch, List<Parcel> records) {}
+  record Loaded(Batch batch, List<ExportRecord> records) {}
 }

@@ -2,8 +2,8 @@ package dev.turngate.export;
 
 import com.google.common.math.IntMath;
 import dev.turngate.otlp.Signal;
-import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
+import dev.turngate.turn.ExportRecord;
+import dev.turngate.turn.SignalRecord;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -52,14 +52,14 @@ final class BatchSender {
   }
 
   /** Sends the records in one request. Returns null if the destination accepted it. */
-  @Nullable ExportRefusedException send(List<Parcel> records) throws Retrier.Stopped {
+  @Nullable ExportRefusedException send(List<ExportRecord> records) throws Retrier.Stopped {
     return retrier.<@Nullable ExportRefusedException>retryUntilDone(
         () -> {
           long request = shared.history().startRequest();
           try {
             Exporter.Receipt receipt = sender.send(records);
             shared.history().accepted(request);
-            shared.meters().delivered(Parcel.news(records), receipt);
+            shared.meters().delivered(ExportRecord.countNew(records), receipt);
             if (receipt.rejected() > 0) {
               status.rejected(receipt.rejected(), receipt.message());
             } else if (nothingFails.getAsBoolean()) {
@@ -135,7 +135,8 @@ final class BatchSender {
                   retrier.retryUntilDone(
                       () ->
                           List.of(
-                              Passage.of(signal, items.stream().map(PendingItem::item).toList()))));
+                              SignalRecord.of(
+                                  signal, items.stream().map(PendingItem::item).toList()))));
       if (refusal == null) {
         settle(items);
         return;
@@ -177,7 +178,9 @@ final class BatchSender {
     private void park(PendingItem item, String cause) throws Retrier.Stopped {
       retrier.retryUntilDone(
           () -> {
-            shared.parked().add(new Parked.Entry(signal, item.item(), cause), Parked.MAX_BYTES);
+            shared
+                .parked()
+                .add(new ParkedItems.Entry(signal, item.item(), cause), ParkedItems.MAX_BYTES);
             return true;
           });
       batch.parkedAny = true;

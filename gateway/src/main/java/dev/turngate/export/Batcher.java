@@ -3,7 +3,8 @@ package dev.turngate.export;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
-import dev.turngate.turn.Parcel;
+import dev.turngate.route.Subscription;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,9 +26,10 @@ final class Batcher {
   private final Journal turns;
   private final Progress progress;
   private final Exporter exporter;
+  private final Subscription subscription;
   private final Signal signal;
   private final Journal.Reader reader;
-  private final Map<Long, Parcel> gathered = new TreeMap<>();
+  private final Map<Long, ExportRecord> gathered = new TreeMap<>();
   private long from;
   private long bytes;
   private long unrouted;
@@ -35,7 +37,14 @@ final class Batcher {
   /** When the gathered records have waited long enough for more. */
   private long dueNanos;
 
-  Batcher(String name, Journal turns, Progress progress, Exporter exporter, Signal signal) {
+  Batcher(
+      String name,
+      Journal turns,
+      Progress progress,
+      Exporter exporter,
+      Subscription subscription,
+      Signal signal) {
+    this.subscription = subscription;
     this.name = name;
     this.signal = signal;
     this.turns = turns;
@@ -83,41 +92,37 @@ final class Batcher {
 
   /** Returns false if the record does not fit, and has to start the next batch. */
   private boolean gather(Journal.Entry entry) {
-    Parcel parcel = Parcel.decode(Slice.of(entry.bytes().copy()));
-    if (parcel.signal() != signal || progress.isDone(entry.offset())) {
+    ExportRecord record = ExportRecord.decode(entry.bytes().view());
+    if (record.signal() != signal || progress.isDone(entry.offset())) {
       return true;
     }
-    if (!takes(parcel)) {
-      unrouted += isResent(parcel) ? 0 : Parcel.news(List.of(parcel));
+    if (!takes(record)) {
+      unrouted += isResent(record) ? 0 : ExportRecord.countNew(List.of(record));
       return true;
     }
-    long size = parcel.body().plainBytes() + 1L; // A record with facts alone has no body.
+    long size = record.body().plainBytes() + 1L; // A record with facts alone has no body.
     if (bytes > 0 && bytes + size > exporter.batchBytes()) {
       return false;
     }
     dueNanos = gathered.isEmpty() ? System.nanoTime() + exporter.linger().toNanos() : dueNanos;
-    gathered.put(entry.offset(), parcel);
+    gathered.put(entry.offset(), record);
     bytes += size;
     return true;
   }
 
-  /** One that amends hears of every turn, since it may have one that no route would give it now. */
-  private boolean takes(Parcel parcel) {
-    boolean routed = parcel.takers().containsKey(name);
-    return parcel instanceof Revision revision
-        ? !revision.isEmpty()
-            && (exporter.amends()
-                ? routed || revision.kind() != Revision.Kind.RESENT
-                : routed && revision.kind().isNews())
+  private boolean takes(ExportRecord record) {
+    boolean routed = record.destinations().containsKey(name);
+    return record instanceof Revision revision
+        ? !revision.isEmpty() && subscription.takes(revision.kind(), routed)
         : routed;
   }
 
-  private static boolean isResent(Parcel parcel) {
-    return parcel instanceof Revision revision && revision.kind() == Revision.Kind.RESENT;
+  private static boolean isResent(ExportRecord record) {
+    return record instanceof Revision revision && revision.kind() == Revision.Kind.RESENT;
   }
 
   private Batch.Loaded cut() {
-    List<Parcel> records = List.copyOf(gathered.values());
+    List<ExportRecord> records = List.copyOf(gathered.values());
     var loaded =
         new Batch.Loaded(
             new Batch(
@@ -125,7 +130,7 @@ final class Batcher {
                 reader.position(),
                 List.copyOf(gathered.keySet()),
                 unrouted,
-                records.stream().filter(Batcher::isResent).mapToLong(Parcel::count).sum(),
+                records.stream().filter(Batcher::isResent).mapToLong(ExportRecord::count).sum(),
                 records.isEmpty() ? 0 : records.get(0).timeMillis(),
                 bytes),
             records);
@@ -142,12 +147,12 @@ final class Batcher {
    */
   Batch.Loaded reload(Batch batch) throws IOException {
     var offsets = new ArrayList<Long>();
-    var records = new ArrayList<Parcel>();
+    var records = new ArrayList<ExportRecord>();
     for (long offset : batch.offsets()) {
       Slice record = turns.get(offset);
       if (record != null) {
         offsets.add(offset);
-        records.add(Parcel.decode(record));
+        records.add(ExportRecord.decode(record));
       }
     }
     return new Batch.Loaded(

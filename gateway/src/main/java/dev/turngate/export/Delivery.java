@@ -3,7 +3,8 @@ package dev.turngate.export;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Preparer;
-import dev.turngate.turn.Parcel;
+import dev.turngate.route.Subscription;
+import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -31,9 +32,10 @@ final class Delivery {
   record Shared(
       String name,
       Exporter exporter,
+      Subscription subscription,
       Signal signal,
       Backoff backoff,
-      Parked parked,
+      ParkedItems parked,
       AnswerHistory history,
       ExportMeters meters,
       Supplier<Preparer> preparer,
@@ -77,7 +79,14 @@ final class Delivery {
     status = new DeliveryStatus(shared.name(), shared.meters().failures, shared.clock());
     cursor = turns.cursor(shared.consumer(), turns.end());
     progress = new Progress(cursor, status::unsaved);
-    batcher = new Batcher(shared.name(), turns, progress, shared.exporter(), shared.signal());
+    batcher =
+        new Batcher(
+            shared.name(),
+            turns,
+            progress,
+            shared.exporter(),
+            shared.subscription(),
+            shared.signal());
     retrier = new Retrier(shared.backoff(), status);
     retries = new RetryQueue(shared.backoff(), shared.history());
     sender =
@@ -224,7 +233,7 @@ final class Delivery {
     for (Batch.Loaded loaded;
         turns.bytesBetween(progress.offset(), end) > leaveBytes
             && (loaded = batcher.poll(Duration.ZERO)) != null; ) {
-      long count = Parcel.news(loaded.records()) - settledItems(loaded.batch());
+      long count = ExportRecord.countNew(loaded.records()) - settledItems(loaded.batch());
       progress.done(loaded.batch().from(), loaded.batch().to());
       shared.meters().dropped.increment((double) count);
       shared.meters().skipped.increment((double) loaded.batch().unrouted());

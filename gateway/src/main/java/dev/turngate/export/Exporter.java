@@ -1,14 +1,16 @@
 package dev.turngate.export;
 
 import dev.turngate.otlp.Signal;
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 
-/** A destination for turns. The gateway batches, retries and counts for it. */
+/**
+ * A destination for turns, opened from its {@link ExporterSettings}. The gateway batches, retries
+ * and counts for it.
+ */
 public interface Exporter extends Closeable {
   /** Sends one signal's batches from one partition of the turn journal. */
   interface Sender {
@@ -20,7 +22,7 @@ public interface Exporter extends Closeable {
      *     may be the cause. The gateway then sends smaller parts of it, and lets later batches
      *     overtake it.
      */
-    Receipt send(List<Parcel> batch) throws Exception;
+    Receipt send(List<ExportRecord> batch) throws Exception;
   }
 
   /** A line of text that is saved together with the sender's place in the journal. */
@@ -43,14 +45,6 @@ public interface Exporter extends Closeable {
    */
   record Receipt(long skipped, long rejected, String message) {
     public static final Receipt ALL_KEPT = new Receipt(0, 0, "");
-  }
-
-  /** Each signal has a cursor of its own, so a batch holds one signal. */
-  Set<Signal> signals();
-
-  /** Whether it can amend what it has. One that cannot gets each span once. */
-  default boolean amends() {
-    return false;
   }
 
   /** How many batches a sender may be given at once. */

@@ -6,7 +6,7 @@ import dev.turngate.journal.Disk;
 import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.ProtoToJson;
 import dev.turngate.otlp.Slice;
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,15 +20,15 @@ import java.util.List;
  * A file of OTLP JSON lines. It is opened for each append, so that another program may move it away
  * at any time.
  */
-final class LineFile {
+public final class LineFile {
   private static final Slice LINE_START = Slice.of("{\"resource");
   private static final int BUFFER_BYTES = 64 << 10;
 
   /** Writes one line, without its line break. */
-  interface Line {
+  public interface Line {
     void writeTo(OutputStream out) throws IOException;
 
-    static Line of(Parcel record) {
+    static Line of(ExportRecord record) {
       return out -> ProtoToJson.write(record.body().plain(), record.signal().request(), out);
     }
   }
@@ -39,7 +39,7 @@ final class LineFile {
    * Appends lines for as long as the file stays within {@code maxBytes}, though an empty file takes
    * any one line. Returns how many are now durable; on failure, none is in the file.
    */
-  static int append(Path file, List<Line> lines, long maxBytes) throws IOException {
+  public static int append(Path file, List<Line> lines, long maxBytes) throws IOException {
     Path folder = Disk.folder(file.toAbsolutePath().resolve("..").normalize());
     try (var channel = Disk.open(file)) {
       long start = finishLastLine(channel);

@@ -1,7 +1,7 @@
 package dev.turngate.export;
 
 import dev.turngate.otlp.Signal;
-import dev.turngate.turn.Passage;
+import dev.turngate.turn.SignalRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class ParkedResend implements Exporter.Checkpoint {
   }
 
   /** Returns how many items were delivered, or throws if the destination seems to be down. */
-  long run(Parked parked) throws IOException {
+  long run(ParkedItems parked) throws IOException {
     parked.rewrite(this::resend);
     if (outageAnswers > 0) {
       throw new IOException(parked.count() + " stay parked: " + lastOutageAnswer);
@@ -31,12 +31,12 @@ final class ParkedResend implements Exporter.Checkpoint {
   }
 
   /** Returns the entry to keep, or null if the item was delivered. */
-  private Parked.@Nullable Entry resend(Parked.Entry entry) {
+  private ParkedItems.@Nullable Entry resend(ParkedItems.Entry entry) {
     Delivery.Shared shared = signals.get(entry.signal());
     if (shared == null || outageAnswers >= MAX_OUTAGE_ANSWERS) {
       return entry;
     }
-    Passage record = Passage.of(entry.signal(), List.of(entry.item()));
+    SignalRecord record = SignalRecord.of(entry.signal(), List.of(entry.item()));
     try {
       shared
           .meters()
@@ -51,7 +51,7 @@ final class ParkedResend implements Exporter.Checkpoint {
       if (e instanceof ExportRefusedException refusal
           && refusal.kind != ExportRefusedException.Kind.UNAVAILABLE) {
         outageAnswers = 0;
-        return new Parked.Entry(entry.signal(), entry.item(), cause);
+        return new ParkedItems.Entry(entry.signal(), entry.item(), cause);
       }
       outageAnswers++;
       lastOutageAnswer = cause;

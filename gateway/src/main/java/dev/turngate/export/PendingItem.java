@@ -2,7 +2,7 @@ package dev.turngate.export;
 
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -16,7 +16,7 @@ record PendingItem(Position position, Item item) {
   static List<PendingItem> in(Batch.Loaded loaded, Progress progress) {
     var pending = new ArrayList<PendingItem>();
     for (int i = 0; i < loaded.records().size(); i++) {
-      Parcel record = loaded.records().get(i);
+      ExportRecord record = loaded.records().get(i);
       long offset = loaded.batch().offsets().get(i);
       BitSet settled = progress.settled(offset);
       int from = 0;

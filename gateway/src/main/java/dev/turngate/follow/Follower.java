@@ -41,8 +41,8 @@ public final class Follower {
 
   private record Due(long millis, String id) {}
 
-  private final Visit.Means means;
-  private final Notebook notebook;
+  private final Visit.Dependencies dependencies;
+  private final StateLog stateLog;
   private final Clock clock;
   private final long intervalMillis;
   private final Map<String, Followed> sessions = new HashMap<>();
@@ -63,12 +63,13 @@ public final class Follower {
       throws IOException {
     this.clock = clock;
     intervalMillis = settings.interval().toMillis();
-    notebook = new Notebook(journal, CURSOR);
+    stateLog = new StateLog(journal, CURSOR);
     Counter missed =
         Counter.builder("turngate.openai.traces.missed")
             .description("Turns whose trace could not be had within a day")
             .register(meters);
-    means = new Visit.Means(settings, new HostedApi(settings, clock, meters), intake, missed);
+    dependencies =
+        new Visit.Dependencies(settings, new HostedApi(settings, clock, meters), intake, missed);
     (settings.agentIds().isEmpty() ? List.of("") : settings.agentIds())
         .forEach(agent -> sweeps.put(agent, null));
   }
@@ -81,7 +82,7 @@ public final class Follower {
     long now = clock.millis();
     Due first = queue.isEmpty() ? null : queue.first();
     if (now < resumeMillis
-        || means.api().isStopped()
+        || dependencies.api().isStopped()
         || (now < roundMillis && (first == null || now < first.millis()))) {
       return false;
     }
@@ -99,7 +100,7 @@ public final class Follower {
   }
 
   private void load() throws IOException {
-    for (var note : notebook.load().entrySet()) {
+    for (var note : stateLog.load().entrySet()) {
       if (note.getKey().startsWith(SESSION)) {
         String id = note.getKey().substring(SESSION.length());
         Followed session = Trees.JSON.readValue(note.getValue(), Followed.class);
@@ -136,8 +137,8 @@ public final class Follower {
   private boolean sweep(Map.Entry<String, @Nullable String> sweep, long now)
       throws IOException, InterruptedException {
     // What the last round found has been visited by now.
-    notebook.put(SWEEP + sweep.getKey(), sweep.getValue());
-    JsonNode newest = means.api().sessions(sweep.getKey(), null);
+    stateLog.put(SWEEP + sweep.getKey(), sweep.getValue());
+    JsonNode newest = dependencies.api().sessions(sweep.getKey(), null);
     // With more than a page of new sessions, the sweep goes back for the rest.
     if (note(newest, now) || sweep.getValue() == null) {
       sweep.setValue(HostedApi.next(newest));
@@ -145,7 +146,7 @@ public final class Follower {
     boolean backfilling = false;
     for (int pages = 0; sweep.getValue() != null && pages < SWEPT_PAGES; pages++) {
       try {
-        JsonNode page = means.api().sessions(sweep.getKey(), sweep.getValue());
+        JsonNode page = dependencies.api().sessions(sweep.getKey(), sweep.getValue());
         backfilling |= note(page, now);
         sweep.setValue(HostedApi.next(page));
       } catch (HostedApi.Refused e) {
@@ -172,7 +173,7 @@ public final class Follower {
                           listed.path("status"),
                           listed.path("usage"))
                       .toString())
-              .hashCode();
+              .crc32c();
       if (isNew || digest != session.listed) {
         session.listed = digest;
         session.activeMillis =
@@ -187,11 +188,11 @@ public final class Follower {
     Followed session = Objects.requireNonNull(sessions.get(id));
     try {
       new Visit(
-              means,
+              dependencies,
               id,
               session,
               now,
-              () -> notebook.put(SESSION + id, Trees.JSON.writeValueAsString(session)))
+              () -> stateLog.put(SESSION + id, Trees.JSON.writeValueAsString(session)))
           .run();
       session.failures = 0;
       warned = "";
@@ -210,12 +211,12 @@ public final class Follower {
   /** Returns whether the session turns out to be deleted, or a cursor to be at fault. */
   private boolean recover(String id, Followed session) throws IOException, InterruptedException {
     try {
-      means.api().of(id, "turns", null);
+      dependencies.api().of(id, "turns", null);
     } catch (HostedApi.Refused e) {
       if (e.status != 404) {
         throw e;
       }
-      notebook.put(SESSION + id, null);
+      stateLog.put(SESSION + id, null);
       queue.remove(new Due(session.dueMillis, id));
       sessions.remove(id);
       return true;
@@ -246,7 +247,7 @@ public final class Follower {
     long asked = cause instanceof HostedApi.Refused refused ? refused.retryAfter.toMillis() : 0;
     resumeMillis = now + Math.max(asked, backoff(++failures));
     String message = Text.printable(String.valueOf(cause.getMessage()));
-    if (!message.equals(warned) && !means.api().isStopped()) {
+    if (!message.equals(warned) && !dependencies.api().isStopped()) {
       log.warn("The openai receiver is held up and will retry: {}", message);
     }
     warned = message;
@@ -254,6 +255,6 @@ public final class Follower {
 
   /** For any thread. Ends the request under way. */
   public void stop() {
-    means.api().stop();
+    dependencies.api().stop();
   }
 }

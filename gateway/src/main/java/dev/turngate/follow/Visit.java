@@ -44,14 +44,14 @@ final class Visit {
           "turngate.usage.input_tokens");
 
   /** What every visit needs. */
-  record Means(FollowSettings settings, HostedApi api, Intake intake, Counter missed) {}
+  record Dependencies(FollowSettings settings, HostedApi api, Intake intake, Counter missed) {}
 
   /** Keeps the session's state as it is now. */
   interface Saving {
     void run() throws IOException;
   }
 
-  private final Means means;
+  private final Dependencies dependencies;
   private final String id;
   private final Followed session;
   private final long nowMillis;
@@ -60,8 +60,8 @@ final class Visit {
   /** The root turns after the cursor, in order. */
   private final Map<String, JsonNode> listed = new LinkedHashMap<>();
 
-  Visit(Means means, String id, Followed session, long nowMillis, Saving save) {
-    this.means = means;
+  Visit(Dependencies dependencies, String id, Followed session, long nowMillis, Saving save) {
+    this.dependencies = dependencies;
     this.id = id;
     this.session = session;
     this.nowMillis = nowMillis;
@@ -90,7 +90,7 @@ final class Visit {
   private void listTurns() throws IOException, InterruptedException {
     String after = session.turnCursor;
     do {
-      JsonNode page = means.api().of(id, "turns", after);
+      JsonNode page = dependencies.api().of(id, "turns", after);
       for (JsonNode turn : page.path("data")) {
         boolean done =
             session.turnCursor == null
@@ -118,7 +118,7 @@ final class Visit {
               nowMillis, 1000 * turn.path("completed_at").asLong(turn.path("created_at").asLong()));
       session.activeMillis = Math.max(session.activeMillis, watched.endedMillis);
     }
-    int usage = Slice.of(turn.path("usage").toString()).hashCode();
+    int usage = Slice.of(turn.path("usage").toString()).crc32c();
     if (usage != watched.usage) {
       watched.usage = usage;
       changed(watched);
@@ -151,7 +151,7 @@ final class Visit {
     }
     for (String after = from; order.indexOf(after == null ? "" : after) < last; ) {
       try {
-        JsonNode page = means.api().of(id, "traces", after);
+        JsonNode page = dependencies.api().of(id, "traces", after);
         try {
           for (JsonNode trace : page.path("data")) {
             offer(trace);
@@ -192,8 +192,8 @@ final class Visit {
         watched.publishedMillis = nowMillis;
         changed(watched);
       }
-      if (request.hashCode() != watched.trace && !awaitsUsage(watched, spans)) {
-        pass(watched, spans, request.hashCode());
+      if (request.crc32c() != watched.trace && !awaitsUsage(watched, spans)) {
+        pass(watched, spans, request.crc32c());
       }
     } catch (MalformedException | Refusal e) {
       if (e instanceof Refusal refusal && refusal.reason() != Refusal.Reason.TOO_LARGE) {
@@ -209,16 +209,16 @@ final class Visit {
   private boolean awaitsUsage(Followed.Watched watched, List<Item> spans) {
     return watched.spans.isEmpty()
         && !isOld(watched)
-        && nowMillis - watched.publishedMillis < means.settings().usageWait().toMillis()
+        && nowMillis - watched.publishedMillis < dependencies.settings().usageWait().toMillis()
         && spans.stream().allMatch(span -> new SpanView(span).attributes().count(USAGE) <= 0);
   }
 
   /** The state says that spans were passed on only once they are durable. */
   private void pass(Followed.Watched watched, List<Item> spans, int digest) throws IOException {
-    means
+    dependencies
         .intake()
         .acceptFetched(
-            means.settings().project(),
+            dependencies.settings().project(),
             nowMillis,
             spans.stream().filter(span -> !watched.spans.contains(SpanId.of(span))).toList(),
             spans.stream().filter(span -> watched.spans.contains(SpanId.of(span))).toList());
@@ -234,7 +234,7 @@ final class Visit {
         return;
       }
       if (watched.spans.isEmpty()) {
-        means.missed().increment();
+        dependencies.missed().increment();
         log.warn(
             "Gave up on the trace of turn {} of hosted session {}",
             Text.printable(turn.getKey()),

@@ -32,7 +32,7 @@ final class Assemblers implements Journals.Owner {
       Journals journals,
       Arrivals arrivals,
       Exporters exporters,
-      Room room,
+      DiskMonitor diskMonitor,
       Clock clock,
       MeterRegistry meters) {
 
@@ -44,7 +44,7 @@ final class Assemblers implements Journals.Owner {
                 config.turns().share(journals.partitions()),
                 arrivals,
                 exporters::routes,
-                () -> room.lateBytes() / journals.partitions(),
+                () -> diskMonitor.lateBytes() / journals.partitions(),
                 running::size,
                 () -> journals.trouble() != null,
                 clock,

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * it looks like a crash.
  */
 public final class Backup {
-  private static final String STORE = "sessions.db";
 
   /** The last entry. A file without it was cut short. */
   private static final String END = "turngate-backup";
@@ -48,7 +47,7 @@ public final class Backup {
       Path copy = data.root.resolve("backup.tmp");
       try {
         if (store.copyTo(copy)) {
-          add(zip, STORE, copy);
+          add(zip, SessionStore.FILE, copy);
         }
       } finally {
         Files.deleteIfExists(copy);

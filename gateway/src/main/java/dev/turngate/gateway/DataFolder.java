@@ -53,7 +53,7 @@ final class DataFolder implements Closeable {
   }
 
   Path store() {
-    return root.resolve("sessions.db");
+    return root.resolve(SessionStore.FILE);
   }
 
   Path parked() {

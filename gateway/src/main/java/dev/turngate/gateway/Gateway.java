@@ -12,9 +12,10 @@ import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
 import dev.turngate.kafka.KafkaJournals;
 import dev.turngate.kafka.KafkaSettings;
+import dev.turngate.receive.AdmissionControl;
 import dev.turngate.receive.Arrivals;
-import dev.turngate.receive.Gate;
 import dev.turngate.receive.Intake;
+import dev.turngate.receive.SignalFilter;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,7 +40,7 @@ public final class Gateway implements AutoCloseable {
 
   private static final Logger log = LoggerFactory.getLogger(Gateway.class);
 
-  private static final Duration CHORES_EVERY = Duration.ofSeconds(1);
+  private static final Duration MAINTENANCE_EVERY = Duration.ofSeconds(1);
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final Config config;
@@ -62,12 +63,13 @@ public final class Gateway implements AutoCloseable {
       exporters = keep(new Exporters(data, journals, config.roles(), dialects, clock, meters));
       exporters.apply(config);
       keys = new Keys(config);
-      var room =
-          new Room(
+      var diskMonitor =
+          new DiskMonitor(
               config.journal(), Files.getFileStore(data.root), journals, exporters, clock, meters);
       var arrivals = new Arrivals(clock);
       var assemblers =
-          new Assemblers(config, dialects, journals, arrivals, exporters, room, clock, meters);
+          new Assemblers(
+              config, dialects, journals, arrivals, exporters, diskMonitor, clock, meters);
       if (config.roles().contains(Role.ASSEMBLE)) {
         keep(journals.join(Journals.Stage.INTAKE, Assembler.CURSOR, assemblers));
       }
@@ -75,9 +77,17 @@ public final class Gateway implements AutoCloseable {
       // the heap.
       long maxLagBytes =
           kafka == null ? Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20) : Long.MAX_VALUE;
-      var gate = new Gate(room, () -> assemblers.lagBytes() > maxLagBytes);
+      var admission = new AdmissionControl(diskMonitor, () -> assemblers.lagBytes() > maxLagBytes);
       var intake =
-          new Intake(journals, keys.access, arrivals, gate, exporters::sieve, clock, meters);
+          new Intake(
+              journals,
+              keys.access,
+              arrivals,
+              admission,
+              new SignalFilter(
+                  (signal, item) -> exporters.routes().anyNeeds(each -> each.wants(signal, item))),
+              clock,
+              meters);
       FollowSettings hosted = config.openai();
       if (hosted != null && config.roles().contains(Role.RECEIVE)) {
         keep(
@@ -93,16 +103,20 @@ public final class Gateway implements AutoCloseable {
                             clock,
                             meters))));
       }
-      startChores(journals, room);
+      startMaintenance(journals, diskMonitor);
       var listeners =
           keep(
-              new Listeners(config, intake, new StatusEndpoint(keys.access, gate, meters), meters));
-      started.push(gate::shut);
+              new Listeners(
+                  config, intake, new StatusEndpoint(keys.access, admission, meters), meters));
+      started.push(admission::stopAdmitting);
       started.push(
           () -> Optional.ofNullable(exporters.store()).ifPresent(SessionStore::endWatches));
       listeners.start(
           new ApiEndpoint(
-              keys.access, arrivals, new Controls(data, journals, exporters, room), clock));
+              keys.access,
+              arrivals,
+              new GatewayOperator(data, journals, exporters, diskMonitor),
+              clock));
       urls = listeners.urls();
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();
@@ -123,24 +137,24 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Only once every cursor is known. */
-  private void startChores(Journals journals, Room room) {
+  private void startMaintenance(Journals journals, DiskMonitor diskMonitor) {
     if (journals instanceof FileJournals files) {
       for (Journals.Stage stage : Journals.Stage.values()) {
-        keep(new Loop("trim-" + stage.label(), CHORES_EVERY, files.of(stage)::trim));
+        keep(new Loop("trim-" + stage.label(), MAINTENANCE_EVERY, files.of(stage)::trim));
       }
     } else if (journals instanceof KafkaJournals kafka) {
-      keep(new Loop("kafka", CHORES_EVERY, kafka::watch));
+      keep(new Loop("kafka", MAINTENANCE_EVERY, kafka::watch));
     }
     keep(
         Loop.whileBusy(
             "trim-store",
-            CHORES_EVERY,
+            MAINTENANCE_EVERY,
             () -> {
               SessionStore store = exporters.store();
               return store != null && store.maintain();
             }));
-    keep(new Loop("room", CHORES_EVERY, room::watch));
-    keep(new Loop("keys", CHORES_EVERY, keys::refresh));
+    keep(new Loop("disk", MAINTENANCE_EVERY, diskMonitor::watch));
+    keep(new Loop("keys", MAINTENANCE_EVERY, keys::refresh));
   }
 
   private static Closeable follow(Follower follower) {

@@ -1,5 +1,6 @@
 package dev.turngate.http;
 
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -63,9 +64,9 @@ public final class Body {
         Refusal.Reason.TOO_LARGE, "the body is over 64 MiB, as sent or after decompression");
   }
 
-  /** They hold until they are discarded, or the lease closes. */
-  public Slice bytes() {
-    return new Slice(array, 0, length);
+  /** The returned bytes are valid until the body is discarded or its lease closes. */
+  public Borrowed<Slice> bytes() {
+    return new Borrowed<>(new Slice(array, 0, length));
   }
 
   /** Gives the memory back before the request ends. */

@@ -9,15 +9,15 @@ import java.util.concurrent.atomic.AtomicLong;
  * are announced, so that an idle connection costs nothing.
  */
 public final class Budget {
-  private static final long MAX_SPARE_BYTES = 32 << 20;
+  private static final long MAX_POOLED_BYTES = 32 << 20;
 
   private final long limitBytes;
-  private final Spares spares;
+  private final ArrayPool pool;
   private final AtomicLong used = new AtomicLong();
 
   public Budget(long limitBytes) {
     this.limitBytes = limitBytes;
-    spares = new Spares(Math.min(MAX_SPARE_BYTES, limitBytes / 8));
+    pool = new ArrayPool(Math.min(MAX_POOLED_BYTES, limitBytes / 8));
   }
 
   public long usedBytes() {
@@ -51,7 +51,7 @@ public final class Budget {
      * bytes, and goes to another request when the lease closes.
      */
     public synchronized byte[] borrow(int length) {
-      byte[] array = spares.take(length);
+      byte[] array = pool.take(length);
       borrowed.add(array);
       return array;
     }
@@ -63,13 +63,13 @@ public final class Budget {
 
     synchronized void giveBack(byte[] array) {
       if (borrowed.remove(array)) {
-        spares.keep(array);
+        pool.keep(array);
       }
     }
 
     @Override
     public synchronized void close() {
-      borrowed.forEach(spares::keep);
+      borrowed.forEach(pool::keep);
       borrowed.clear();
       used.addAndGet(-held);
       held = 0;

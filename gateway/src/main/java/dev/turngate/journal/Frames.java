@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -44,7 +45,8 @@ final class Frames {
     for (; offset + HEADER_BYTES <= end; offset++) {
       Slice record = at(offset, end);
       if (record != null) {
-        return new Journal.Entry(offset, offset + HEADER_BYTES + record.length(), record);
+        return new Journal.Entry(
+            offset, offset + HEADER_BYTES + record.length(), new Borrowed<>(record));
       }
     }
     return null;

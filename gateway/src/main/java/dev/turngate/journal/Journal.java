@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,8 +14,11 @@ import org.jspecify.annotations.Nullable;
  * once it is durable, and a record is kept until every cursor has passed it.
  */
 public interface Journal {
-  /** A record and its place: {@code next} is the offset after it. */
-  record Entry(long offset, long next, Slice bytes) {}
+  /**
+   * A record and its place. {@code next} is the offset after it, and the bytes are valid until its
+   * reader advances.
+   */
+  record Entry(long offset, long next, Borrowed<Slice> bytes) {}
 
   /** Reads forward. For one thread. */
   interface Reader extends AutoCloseable {

@@ -112,7 +112,7 @@ public final class KafkaJournals implements Journals {
                         new Appender.Message(
                             new TopicPartition(
                                 topic,
-                                Math.floorMod(each.key().hashCode(), ready.topics().partitions())),
+                                Math.floorMod(each.key().crc32c(), ready.topics().partitions())),
                             each.key(),
                             each.record()))
                 .toList(),

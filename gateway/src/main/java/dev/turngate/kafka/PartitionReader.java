@@ -1,6 +1,7 @@
 package dev.turngate.kafka;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.time.Duration;
@@ -47,7 +48,7 @@ final class PartitionReader implements Journal.Reader {
         if (record == null) {
           advance();
         } else {
-          current = new Journal.Entry(offset, offset + 1, record);
+          current = new Journal.Entry(offset, offset + 1, new Borrowed<>(record));
         }
       }
     }

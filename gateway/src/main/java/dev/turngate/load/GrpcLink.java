@@ -3,7 +3,6 @@ package dev.turngate.load;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.receive.GrpcServer;
-import dev.turngate.rig.Http;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;

@@ -3,7 +3,6 @@ package dev.turngate.load;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
-import dev.turngate.rig.Http;
 import java.io.IOException;
 import java.net.URI;
 

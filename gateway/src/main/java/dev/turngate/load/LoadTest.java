@@ -1,10 +1,8 @@
 package dev.turngate.load;
 
 import com.google.errorprone.annotations.FormatMethod;
-import dev.turngate.config.ConfigException;
 import dev.turngate.gateway.Scratch;
-import dev.turngate.rig.GatewayProcess;
-import dev.turngate.rig.Sink;
+import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;

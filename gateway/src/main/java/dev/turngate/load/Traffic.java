@@ -1,7 +1,7 @@
 package dev.turngate.load;
 
-import dev.turngate.config.ConfigException;
 import dev.turngate.otlp.Encoding;
+import dev.turngate.settings.ConfigException;
 import java.net.URI;
 import picocli.CommandLine.Option;
 

@@ -1,6 +1,5 @@
 package dev.turngate.load;
 
-import dev.turngate.rig.Child;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

@@ -27,7 +27,7 @@ public final class Workload {
     PROMPTS
   }
 
-  static final int REQUESTS_PER_TURN = 3;
+  public static final int REQUESTS_PER_TURN = 3;
 
   /** In the order they end. A, B and R are agents; g and t are a generation and a tool. */
   private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
@@ -80,7 +80,7 @@ public final class Workload {
     count = small ? Math.max(1, turns.length / 16) : turns.length;
   }
 
-  Slice next() {
+  public Slice next() {
     var out = new ProtoWriter(lastBytes);
     long resourceSpans =
         out.begin(ExportTraceServiceRequest.RESOURCE_SPANS_FIELD_NUMBER, lastBytes);

@@ -8,8 +8,8 @@ import java.util.List;
 public record Item(Envelope envelope, Slice bytes) {
   /** Tells versions of one span apart. */
   public int digest() {
-    return (envelope.resource.fields.hashCode() * 31 + envelope.scope.fields.hashCode()) * 31
-        + bytes.hashCode();
+    return (envelope.resource.fields.crc32c() * 31 + envelope.scope.fields.crc32c()) * 31
+        + bytes.crc32c();
   }
 
   /** Returns the item in a form that is the same however its fields were encoded. */

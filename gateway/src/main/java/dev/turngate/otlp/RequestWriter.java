@@ -51,12 +51,12 @@ public final class RequestWriter {
     return out.size();
   }
 
-  /** The result holds only until the next item is added. */
-  public Slice finish() {
+  /** The returned request is valid until the next item is added. */
+  public Borrowed<Slice> finish() {
     leave(true);
     envelope = null;
     Slice request = out.slice();
     out = out.size() > KEPT_BYTES ? new ProtoWriter(0) : out.clear();
-    return request;
+    return new Borrowed<>(request);
   }
 }

@@ -10,8 +10,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of an array, equal when the bytes are. Nobody changes them while it is in use; whoever
- * lends one says how long that may be.
+ * A range of an array, equal when the bytes are. The bytes never change, unless the slice came out
+ * of a {@link Borrowed}.
  */
 public final class Slice implements Comparable<Slice> {
   public static final Slice EMPTY = of(new byte[0]);
@@ -95,9 +95,16 @@ public final class Slice implements Comparable<Slice> {
                 that.offset + that.length));
   }
 
-  /** The CRC-32C of the bytes. Stored data relies on it staying that. */
   @Override
   public int hashCode() {
+    return crc32c();
+  }
+
+  /**
+   * This checksum is part of the stored formats, and it picks a trace's Kafka partition. It must
+   * never change.
+   */
+  public int crc32c() {
     if (hash == 0) {
       var crc = new CRC32C();
       crc.update(array, offset, length);

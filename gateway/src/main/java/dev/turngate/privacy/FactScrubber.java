@@ -68,7 +68,7 @@ public final class FactScrubber {
         word(Fact.AGENT_NAME, turn.agentName()),
         word(Fact.MODEL, turn.model()),
         null,
-        turn.counts(),
+        turn.figures(),
         Map.of());
   }
 

@@ -47,7 +47,7 @@ public record Privacy(
   }
 
   /** Names these settings in a journal. It is the same in every process. */
-  public int digest() {
-    return Slice.of(List.of(drop, keys, patterns, builtIn, maxValueBytes).toString()).hashCode();
+  public int id() {
+    return Slice.of(List.of(drop, keys, patterns, builtIn, maxValueBytes).toString()).crc32c();
   }
 }

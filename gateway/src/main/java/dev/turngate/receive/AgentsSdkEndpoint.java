@@ -62,7 +62,7 @@ public final class AgentsSdkEndpoint implements Endpoint {
 
   /** The SDK drops a whole batch on any 4xx, so a bad item costs only itself. */
   private static Ack sort(Request request, Records records) {
-    Slice body = Text.clean(Decompression.plainBody(request));
+    Slice body = Text.clean(Decompression.plainBody(request).view());
     request.lease().add(body.length()); // For its protobuf form.
     Map<TraceId, List<Item>> spans = new LinkedHashMap<>();
     int[] counts = new int[3]; // Spans, bad items, and trace records.

@@ -4,6 +4,7 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.turngate.http.Body;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Request;
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -21,11 +22,12 @@ public final class Decompression {
 
   private Decompression() {}
 
-  public static Slice plainBody(Request request) {
-    Slice sent = request.body().bytes();
+  /** The returned bytes are valid until the request is answered. */
+  public static Borrowed<Slice> plainBody(Request request) {
+    Slice sent = request.body().bytes().view();
     String coding = request.header("content-encoding").strip().toLowerCase(Locale.ROOT);
     if (sent.length() == 0 || PLAIN.contains(coding)) {
-      return sent;
+      return request.body().bytes();
     }
     try (var in = open(coding, new ByteArrayInputStream(sent.array(), 0, sent.length()))) {
       return Body.read(in, -1, request.lease()).bytes();

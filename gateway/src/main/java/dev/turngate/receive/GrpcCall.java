@@ -158,7 +158,7 @@ final class GrpcCall extends ServerStreamTracer {
       Body body =
           Body.read(message, message instanceof KnownLength ? message.available() : -1, lease);
       lease.add(-wireBytes());
-      return body.bytes();
+      return body.bytes().view();
     } catch (StatusRuntimeException e) {
       throw Body.tooLarge();
     } catch (IOException e) {

@@ -31,8 +31,8 @@ public final class Intake {
   private final Journals journal;
   private final Access access;
   private final Arrivals arrivals;
-  private final Gate gate;
-  private final Supplier<Sieve> sieve;
+  private final AdmissionControl admission;
+  private final SignalFilter signalFilter;
   private final Clock clock;
   private final IntakeMeters meters;
   private final AtomicBoolean failing = new AtomicBoolean();
@@ -41,15 +41,15 @@ public final class Intake {
       Journals journal,
       Access access,
       Arrivals arrivals,
-      Gate gate,
-      Supplier<Sieve> sieve,
+      AdmissionControl admission,
+      SignalFilter signalFilter,
       Clock clock,
       MeterRegistry registry) {
     this.journal = journal;
     this.access = access;
     this.arrivals = arrivals;
-    this.gate = gate;
-    this.sieve = sieve;
+    this.admission = admission;
+    this.signalFilter = signalFilter;
     this.clock = clock;
     this.meters = new IntakeMeters(registry);
   }
@@ -57,7 +57,7 @@ public final class Intake {
   /** Returns the sender's project. An event loop may call it. */
   String admit(Headers request) {
     String project = access.project(request, Scope.INGEST);
-    gate.checkOpen();
+    admission.checkOpen();
     return project;
   }
 
@@ -73,8 +73,8 @@ public final class Intake {
           Slice decoded = decode.get();
           WrongShape.checkProtobuf(decoded, signal);
           return signal == Signal.TRACES
-              ? Sorter.sort(decoded, IntakeRecord.Kind.SPANS, records)
-              : sieve.get().sift(signal, decoded, records);
+              ? SpanGrouper.sort(decoded, IntakeRecord.Kind.SPANS, records)
+              : signalFilter.apply(signal, decoded, records);
         },
         lease);
   }
@@ -87,7 +87,7 @@ public final class Intake {
       Headers request, String path, Signal signal, Function<Records, Ack> read, Budget.Lease lease)
       throws IOException {
     long began = System.nanoTime();
-    gate.pass();
+    admission.awaitAdmission();
     var records = new Records(admit(request), clock.millis(), 0, lease);
     Ack ack;
     try {
@@ -110,10 +110,10 @@ public final class Intake {
       throws IOException {
     long began = System.nanoTime();
     try (Budget.Lease lease = new Budget(Long.MAX_VALUE).lease()) {
-      gate.pass();
+      admission.awaitAdmission();
       var records = new Records(project, clock.millis(), revision, lease);
-      Ack first = Sorter.sort(Requests.encode(fresh), IntakeRecord.Kind.SPANS, records);
-      Ack later = Sorter.sort(Requests.encode(again), IntakeRecord.Kind.AMENDMENTS, records);
+      Ack first = SpanGrouper.sort(Requests.encode(fresh), IntakeRecord.Kind.SPANS, records);
+      Ack later = SpanGrouper.sort(Requests.encode(again), IntakeRecord.Kind.AMENDMENTS, records);
       append(
               Signal.TRACES,
               records,
@@ -127,7 +127,7 @@ public final class Intake {
 
   private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
     return journal
-        .accept(records.encode())
+        .accept(records.encode().view())
         .handle(
             (offsets, failure) -> {
               if (failure != null) {

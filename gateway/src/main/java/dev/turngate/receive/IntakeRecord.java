@@ -1,16 +1,20 @@
 package dev.turngate.receive;
 
+import dev.turngate.journal.NewerRecordException;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.proto.JournalProto;
 import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * What the intake journal holds: the part of one request that belongs to one trace.
+ * What the intake journal holds: the part of one request that belongs to one trace. journal.proto
+ * describes its stored form. It is encoded by hand, because the generated code would copy every
+ * payload once more.
  *
  * @param traceId invalid for logs and metrics, which are not sorted by trace
  * @param origin where the record was first written, if this is a copy; otherwise {@link #ORIGINAL}
@@ -38,13 +42,13 @@ public record IntakeRecord(
     AMENDMENTS
   }
 
-  private static final int KIND = 1;
-  private static final int PROJECT = 2;
-  private static final int ARRIVAL = 3;
-  private static final int TRACE_ID = 4;
-  private static final int ORIGIN = 5;
-  private static final int REVISION = 6;
-  private static final int PAYLOAD = 7;
+  private static final int KIND = JournalProto.IntakeRecord.KIND_FIELD_NUMBER;
+  private static final int PROJECT = JournalProto.IntakeRecord.PROJECT_FIELD_NUMBER;
+  private static final int ARRIVAL = JournalProto.IntakeRecord.ARRIVAL_MILLIS_FIELD_NUMBER;
+  private static final int TRACE_ID = JournalProto.IntakeRecord.TRACE_ID_FIELD_NUMBER;
+  private static final int ORIGIN = JournalProto.IntakeRecord.ORIGIN_FIELD_NUMBER;
+  private static final int REVISION = JournalProto.IntakeRecord.REVISION_FIELD_NUMBER;
+  private static final int PAYLOAD = JournalProto.IntakeRecord.PAYLOAD_FIELD_NUMBER;
 
   public IntakeRecord copiedFrom(long firstOffset) {
     return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, revision, payload);
@@ -80,7 +84,7 @@ public record IntakeRecord(
   public static IntakeRecord decode(Slice bytes) {
     var in = new Fields(bytes, PAYLOAD);
     return new IntakeRecord(
-        Kind.values()[(int) in.number(KIND)],
+        NewerRecordException.choose(Kind.values(), in.number(KIND)),
         in.text(PROJECT),
         in.number(ARRIVAL),
         TraceId.of(in.bytes(TRACE_ID)),

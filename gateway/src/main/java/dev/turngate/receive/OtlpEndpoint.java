@@ -54,7 +54,7 @@ public final class OtlpEndpoint implements Endpoint {
   }
 
   private Slice decode(Request request, Encoding encoding) {
-    Slice body = Decompression.plainBody(request);
+    Slice body = Decompression.plainBody(request).view();
     if (encoding == Encoding.PROTO) {
       return ProtoCheck.accept(body, signal.request());
     }

@@ -4,6 +4,7 @@ import dev.turngate.http.Body;
 import dev.turngate.http.Budget;
 import dev.turngate.http.Refusal;
 import dev.turngate.journal.Journals;
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
@@ -93,8 +94,11 @@ final class Records {
     }
   }
 
-  /** They lie side by side in a few borrowed arrays, and hold until the lease closes. */
-  List<Journals.Keyed> encode() {
+  /**
+   * The returned records lie side by side in a few pooled arrays, and are valid until the lease
+   * closes.
+   */
+  Borrowed<List<Journals.Keyed>> encode() {
     var encoded = new ArrayList<Journals.Keyed>(pending.size());
     for (int from = 0, to = 0; from < pending.size(); from = to) {
       int room = 0;
@@ -109,7 +113,7 @@ final class Records {
                 record.head().encode(record.items(), record.bytes(), out)));
       }
     }
-    return encoded;
+    return new Borrowed<>(encoded);
   }
 
   private Slice key(TraceId traceId) {

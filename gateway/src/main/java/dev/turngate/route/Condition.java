@@ -5,8 +5,6 @@ import dev.cel.bundle.CelFactory;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
-import dev.cel.common.types.ListType;
-import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
@@ -18,13 +16,12 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A route's {@code when}: a CEL expression whose types have been checked. For any thread. */
 public final class Condition {
   private static final Map<String, Variable> VARIABLES =
-      Stream.of(Variable.values()).collect(Collectors.toMap(each -> each.path, each -> each));
+      Variable.ALL.stream().collect(Collectors.toMap(Variable::path, each -> each));
 
   private static final Cel CEL = environment();
 
@@ -39,9 +36,7 @@ public final class Condition {
       String problem =
           issue.getMessage().startsWith("undeclared reference to 'turn'")
               ? "no such field; there are "
-                  + Stream.of(Variable.values())
-                      .map(each -> each.path)
-                      .collect(Collectors.joining(", "))
+                  + Variable.ALL.stream().map(Variable::path).collect(Collectors.joining(", "))
               : issue.getMessage();
       throw new IllegalArgumentException(
           "at character " + (issue.getSourceLocation().getColumn() + 1) + ": " + problem, e);
@@ -69,19 +64,7 @@ public final class Condition {
             .setOptions(CelOptions.current().enableHeterogeneousNumericComparisons(true).build())
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
             .setResultType(SimpleType.BOOL);
-    for (Variable variable : Variable.values()) {
-      builder.addVar(
-          variable.path,
-          switch (variable.kind) {
-            case TEXT -> SimpleType.STRING;
-            case NUMBER -> SimpleType.INT;
-            case AMOUNT -> SimpleType.DOUBLE;
-            case FLAG -> SimpleType.BOOL;
-            case DURATION -> SimpleType.DURATION;
-            case LIST -> ListType.create(SimpleType.STRING);
-            case MAP -> MapType.create(SimpleType.STRING, SimpleType.STRING);
-          });
-    }
+    Variable.ALL.forEach(variable -> builder.addVar(variable.path(), variable.type()));
     return builder.build();
   }
 

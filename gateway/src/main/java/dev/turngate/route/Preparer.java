@@ -7,15 +7,14 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.privacy.Privacy;
 import dev.turngate.privacy.Scrubber;
 import dev.turngate.turn.Compressed;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.FactsCodec;
-import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.SignalRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -39,7 +38,7 @@ public final class Preparer {
     for (Route route : routes.all()) {
       for (String exporter : route.to()) {
         var known = scrubbers.computeIfAbsent(exporter, name -> new HashMap<>());
-        known.put(route.privacy().digest(), new Scrubber(route.privacy()));
+        known.put(route.privacy().id(), new Scrubber(route.privacy()));
         known.put(
             Routes.STRICTEST,
             new Scrubber(strictest.merge(exporter, route.privacy(), Privacy::and)));
@@ -47,16 +46,18 @@ public final class Preparer {
     }
   }
 
-  public Parcel prepare(Parcel record, String exporter) {
+  public ExportRecord prepare(ExportRecord record, String exporter) {
     Scrubber scrubber = scrubber(record, exporter);
-    if (record instanceof Passage passage) {
+    if (record instanceof SignalRecord signalRecord) {
       return scrubber.changesNothing()
-          ? passage
-          : passage.with(
-              Compressed.lazily(scrubber.scrub(passage.signal(), passage.body().plain())));
+          ? signalRecord
+          : signalRecord.with(
+              Compressed.lazily(
+                  scrubber.scrub(signalRecord.signal(), signalRecord.body().plain())));
     }
     var revision = (Revision) record;
-    boolean normalizes = routes.normalizesAny(Set.of(exporter)) && revision.summary().isAgentWork();
+    boolean normalizes =
+        routes.needs(exporter, Subscription::normalizes) && revision.summary().isAgentWork();
     if (scrubber.changesNothing()) {
       Compressed body =
           normalizes
@@ -81,7 +82,7 @@ public final class Preparer {
     return revision.forExporter(
         exporter,
         clean.facts().scrub(revision.summary(), revision.key().traceId()),
-        exporter.equals(routes.store())
+        routes.needs(exporter, Subscription::wantsFacts)
             ? FactsCodec.encode(scrub(revision.facts(), clean))
             : Compressed.EMPTY,
         Compressed.lazily(request));
@@ -92,13 +93,14 @@ public final class Preparer {
   }
 
   /** A verdict from settings that have changed since counts as the strictest. */
-  private Scrubber scrubber(Parcel record, String exporter) {
+  private Scrubber scrubber(ExportRecord record, String exporter) {
     Map<Integer, Scrubber> known = scrubbers.get(exporter);
     if (known == null) {
       throw new IllegalStateException("no route names " + exporter);
     }
     return Objects.requireNonNull(
         known.getOrDefault(
-            record.takers().getOrDefault(exporter, Routes.STRICTEST), known.get(Routes.STRICTEST)));
+            record.destinations().getOrDefault(exporter, Routes.STRICTEST),
+            known.get(Routes.STRICTEST)));
   }
 }

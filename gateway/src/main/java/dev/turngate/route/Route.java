@@ -9,7 +9,7 @@ public record Route(
     @Nullable Condition when, @Nullable Sample sample, Privacy privacy, List<String> to) {
 
   public boolean takes(Subject turn) {
-    return (when == null || Boolean.TRUE.equals(when.test(turn::get)))
+    return (when == null || Boolean.TRUE.equals(when.test(variable -> variable.read(turn))))
         && (sample == null || sample.keeps(turn));
   }
 
@@ -21,7 +21,7 @@ public record Route(
     Boolean matches =
         when == null
             ? Boolean.TRUE
-            : when.test(variable -> variable == Variable.PROJECT ? project : null);
+            : when.test(variable -> variable.path().equals(Variable.PROJECT) ? project : null);
     boolean inPart = sample != null && Boolean.TRUE.equals(matches);
     return inPart ? null : matches;
   }

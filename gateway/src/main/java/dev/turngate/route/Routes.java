@@ -1,81 +1,88 @@
 package dev.turngate.route;
 
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
- * All the routes of one configuration. A turn is judged once, when it is released, and the verdict
- * travels with it: for each exporter that takes it, a mark for the privacy that it goes under.
+ * All the routes of one configuration, and what their exporters need. A turn is judged when it is
+ * released. The verdict is a map from each destination to the id of the privacy that applies there,
+ * and it is stored with the turn.
  */
 public final class Routes {
-  /** The mark for the privacy of all routes that name the exporter, taken together. */
+  /** The id for the privacy of all routes that name the exporter, taken together. */
   public static final int STRICTEST = 0;
 
   private final List<Route> routes;
-  private final List<Integer> marks;
-  private final @Nullable String store;
-  private final Set<String> normalizing;
+  private final List<Integer> privacyIds;
+  private final Map<String, Subscription> subscriptions;
+  private final boolean masks;
 
-  /**
-   * {@code store} names the sessions exporter, and {@code normalizing} those that add standard
-   * keys.
-   */
-  public Routes(List<Route> routes, @Nullable String store, Set<String> normalizing) {
+  /** {@code subscriptions} has every exporter that a route names. */
+  public Routes(List<Route> routes, Map<String, Subscription> subscriptions) {
     this.routes = routes;
-    this.store = store;
-    this.normalizing = normalizing;
-    marks = routes.stream().map(route -> route.privacy().digest()).toList();
-  }
-
-  /** Whether some route masks text, so that revisions need their sources. */
-  public boolean masks() {
-    return routes.stream().anyMatch(route -> route.privacy().masks());
+    this.subscriptions = subscriptions;
+    privacyIds = routes.stream().map(route -> route.privacy().id()).toList();
+    masks = routes.stream().anyMatch(route -> route.privacy().masks());
   }
 
   public List<Route> all() {
     return routes;
   }
 
-  public @Nullable String store() {
-    return store;
+  /** Whether some route masks text, so that revisions need their sources. */
+  public boolean masks() {
+    return masks;
   }
 
-  public boolean normalizesAny(Set<String> exporters) {
-    return !Collections.disjoint(normalizing, exporters);
+  /** Whether the exporter is configured, and has this need. */
+  public boolean needs(String exporter, Predicate<Subscription> need) {
+    Subscription subscription = subscriptions.get(exporter);
+    return subscription != null && need.test(subscription);
   }
 
-  /** A turn that is not whole might yet have matched any route. */
-  public Map<String, Integer> judge(Subject turn, boolean whole) {
-    Map<String, Integer> takers = new HashMap<>();
-    for (int i = 0; i < routes.size(); i++) {
-      Route route = routes.get(i);
-      if (!takers.keySet().containsAll(route.to()) && route.takes(turn)) {
-        for (String exporter : route.to()) {
-          takers.putIfAbsent(exporter, whole ? marks.get(i) : STRICTEST);
-        }
+  public boolean anyNeeds(Collection<String> exporters, Predicate<Subscription> need) {
+    for (String exporter : exporters) {
+      if (needs(exporter, need)) {
+        return true;
       }
     }
-    return takers;
+    return false;
+  }
+
+  public boolean anyNeeds(Predicate<Subscription> need) {
+    return anyNeeds(subscriptions.keySet(), need);
   }
 
   /**
-   * For logs and metrics. The store joins logs to turns, so it takes them unless no turn could
-   * follow.
+   * A turn that is not whole might yet have matched any route, so it gets the strictest privacy.
    */
-  public Map<String, Integer> judge(String project) {
-    Map<String, Integer> takers = new HashMap<>();
-    for (Route route : routes) {
-      Boolean takes = route.takesAllOf(project);
-      for (String exporter : route.to()) {
-        if (takes == null ? exporter.equals(store) : takes) {
-          takers.put(exporter, STRICTEST);
+  public Map<String, Integer> judge(Subject turn, boolean whole) {
+    Map<String, Integer> destinations = new HashMap<>();
+    for (int i = 0; i < routes.size(); i++) {
+      Route route = routes.get(i);
+      if (!destinations.keySet().containsAll(route.to()) && route.takes(turn)) {
+        for (String exporter : route.to()) {
+          destinations.putIfAbsent(exporter, whole ? privacyIds.get(i) : STRICTEST);
         }
       }
     }
-    return takers;
+    return destinations;
+  }
+
+  /** Judges logs and metrics, of which only the project is known. */
+  public Map<String, Integer> judge(String project) {
+    Map<String, Integer> destinations = new HashMap<>();
+    for (Route route : routes) {
+      Boolean takes = route.takesAllOf(project);
+      for (String exporter : route.to()) {
+        if (takes == null ? needs(exporter, Subscription::takesUndecidedLogs) : takes) {
+          destinations.put(exporter, STRICTEST);
+        }
+      }
+    }
+    return destinations;
   }
 }

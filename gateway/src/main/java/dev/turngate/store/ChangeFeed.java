@@ -34,12 +34,13 @@ final class ChangeFeed implements AutoCloseable {
     thread.start();
   }
 
-  static void publish(Database database, List<Watches.News> news) throws SQLException {
-    if (!news.isEmpty()) {
+  static void publish(Database database, List<Watches.Notification> notifications)
+      throws SQLException {
+    if (!notifications.isEmpty()) {
       database.forEach(
           "WITH made AS (INSERT INTO changes (changes) VALUES (?) RETURNING ref) SELECT pg_notify('turngate', ref::text) FROM made",
           row -> {},
-          Trees.JSON.valueToTree(news).toString());
+          Trees.JSON.valueToTree(notifications).toString());
     }
   }
 
@@ -88,7 +89,7 @@ final class ChangeFeed implements AutoCloseable {
             query.setString(1, notification.getParameter());
             try (ResultSet row = query.executeQuery()) {
               row.next(); // If it is gone, reading it throws.
-              List.of(Trees.JSON.readValue(row.getString(1), Watches.News[].class))
+              List.of(Trees.JSON.readValue(row.getString(1), Watches.Notification[].class))
                   .forEach(watches::tell);
             }
           }

@@ -33,7 +33,7 @@ final class Database implements AutoCloseable {
     T run() throws SQLException;
   }
 
-  private static final Pattern PARAMETER = Pattern.compile("\\?(\\d?)");
+  private static final Pattern PARAMETER = Pattern.compile("\\?(\\d*)");
 
   /** {@code order} says which parameter goes in each place. */
   private record Prepared(PreparedStatement statement, List<Integer> order) {}
@@ -152,6 +152,20 @@ final class Database implements AutoCloseable {
         });
   }
 
+  /** Inserts a row, given as its columns and their values, and returns its {@code ref}. */
+  long insert(String table, Map<String, ? extends @Nullable Object> row) throws SQLException {
+    return Objects.requireNonNull(
+        number(
+            "INSERT INTO "
+                + table
+                + " ("
+                + String.join(", ", row.keySet())
+                + ") VALUES (?"
+                + ", ?".repeat(row.size() - 1)
+                + ") RETURNING ref",
+            row.values().toArray()));
+  }
+
   <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
     var results = new ArrayList<T>();
     forEach(sql, each -> results.add(row.read(each)), parameters);
@@ -177,7 +191,7 @@ final class Database implements AutoCloseable {
       var order = new ArrayList<Integer>();
       String plain =
           PARAMETER
-              .matcher(engine.translate(sql))
+              .matcher(sql)
               .replaceAll(
                   found -> {
                     order.add(

@@ -18,8 +18,17 @@ interface Engine extends AutoCloseable {
   /** Whether others use it at the same time: connections are then given back after each use. */
   boolean isShared();
 
-  /** From the package's SQL, which may hold hints for SQLite's planner. */
-  String translate(String sql);
+  /**
+   * Returns the keywords of a join that reads its left side first, where the planner needs to be
+   * told.
+   */
+  String orderedJoin();
+
+  /**
+   * Returns the column in a form that keeps the planner from using an index on it, where that is
+   * needed.
+   */
+  String unindexed(String column);
 
   String begin(boolean readOnly);
 
@@ -52,7 +61,7 @@ interface Engine extends AutoCloseable {
   String query(List<String> terms);
 
   /** Tells the watches, on every node, once the transaction has committed. */
-  void publish(Database database, List<Watches.News> news) throws SQLException;
+  void publish(Database database, List<Watches.Notification> notifications) throws SQLException;
 
   long usedBytes(Database database) throws SQLException;
 

@@ -3,7 +3,9 @@ package dev.turngate.store;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 
 /** Takes turns out of the store, with all that hangs from them. For one transaction. */
@@ -31,7 +33,7 @@ final class Eraser {
   }
 
   /** Erases a trace and keeps it from coming back. */
-  void bury(TurnKey key, Tombstones tombstones, long nowMillis) throws SQLException {
+  void eraseForGood(TurnKey key, Tombstones tombstones, long nowMillis) throws SQLException {
     tombstones.add(key, nowMillis);
     erase(
         database.list(
@@ -45,17 +47,13 @@ final class Eraser {
   /** A session goes with its last turn. */
   void erase(Collection<Long> turns) throws SQLException {
     Set<Long> sessions = new HashSet<>();
+    Map<Long, SessionRows.Totals> changes = new HashMap<>();
     for (long ref : turns) {
       TurnRows.Row row = rows.get(ref);
       sessions.add(row.session());
       lock(row.session());
-      if (!row.turn().open()) {
-        var key = new TurnKey(row.project(), row.turn().traceId());
-        rollups.add(
-            key.project(),
-            new StoredSpans(database, key, StoredSpans.chunks(database, ref)).turn(),
-            -1);
-      }
+      changes.computeIfAbsent(row.session(), first -> new SessionRows.Totals()).remove(row.turn());
+      rollups.add(row.project(), row.rollups(), -1);
       sessions.addAll(
           database.list(
               "DELETE FROM former_turns WHERE turn = ? RETURNING session",
@@ -71,7 +69,8 @@ final class Eraser {
     }
     for (long session : sessions) {
       lock(session);
-      new SessionRows(database).refresh(session);
+      new SessionRows(database)
+          .update(session, changes.getOrDefault(session, new SessionRows.Totals()));
       if (database.number("DELETE FROM sessions WHERE ref = ? AND turns = 0 RETURNING ref", session)
           != null) {
         database.update("DELETE FROM former_turns WHERE session = ?", session);

@@ -6,7 +6,7 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Compressed;
-import dev.turngate.turn.Parcel;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +21,8 @@ final class EventRows {
   private EventRows() {}
 
   /** Returns how many of the log records were kept, and adds their traces to {@code touched}. */
-  static int write(Parcel logs, Database database, Tombstones tombstones, Set<TurnKey> touched)
+  static int write(
+      ExportRecord logs, Database database, Tombstones tombstones, Set<TurnKey> touched)
       throws SQLException {
     Map<Events.Owner, List<Item>> bySpan = new LinkedHashMap<>();
     for (Item log : Requests.items(logs.body().plain())) {
@@ -46,7 +47,7 @@ final class EventRows {
             trace.project(),
             trace.traceId().bytes().copy(),
             span.getKey().spanId(),
-            request.hashCode(),
+            request.crc32c(),
             logs.timeMillis(),
             Compressed.of(request).frame().copy());
         touched.add(trace);

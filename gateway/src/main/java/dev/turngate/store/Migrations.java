@@ -7,10 +7,18 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** The numbered SQL files beside this class, which bring a store up to date, each exactly once. */
 final class Migrations {
-  private static final int LATEST = 2;
+  /** The number of the last file. A new migration needs only its file for each engine. */
+  private static final int LATEST =
+      (int)
+          IntStream.iterate(
+                  1,
+                  number -> Migrations.class.getResource(file("sqlite", number)) != null,
+                  number -> number + 1)
+              .count();
 
   private Migrations() {}
 
@@ -26,9 +34,7 @@ final class Migrations {
   static String after(long version, String engine, String note) {
     var script = new StringBuilder();
     for (long number = version + 1; number <= LATEST; number++) {
-      try (InputStream in =
-          Migrations.class.getResourceAsStream(
-              String.format(Locale.ROOT, "%s/%03d.sql", engine, number))) {
+      try (InputStream in = Migrations.class.getResourceAsStream(file(engine, number))) {
         script
             .append(new String(Objects.requireNonNull(in).readAllBytes(), UTF_8))
             .append(String.format(Locale.ROOT, note, number));
@@ -37,5 +43,9 @@ final class Migrations {
       }
     }
     return script.toString();
+  }
+
+  private static String file(String engine, long number) {
+    return String.format(Locale.ROOT, "%s/%03d.sql", engine, number);
   }
 }

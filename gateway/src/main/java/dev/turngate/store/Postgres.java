@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Postgres implements Engine {
   private static final int CONNECTIONS = 12;
   private static final long ALL = 0x7475726E67617465L;
-  private static final Pattern HINT = Pattern.compile("CROSS (?=JOIN)|(?<= )\\+(?=[a-z])");
 
   private final HikariDataSource pool;
   private final ChangeFeed feed;
@@ -74,8 +72,13 @@ final class Postgres implements Engine {
   }
 
   @Override
-  public String translate(String sql) {
-    return HINT.matcher(sql).replaceAll("");
+  public String orderedJoin() {
+    return "JOIN";
+  }
+
+  @Override
+  public String unindexed(String column) {
+    return column;
   }
 
   /** The best plan for a read depends on how common its words are. */
@@ -144,8 +147,9 @@ final class Postgres implements Engine {
   }
 
   @Override
-  public void publish(Database database, List<Watches.News> news) throws SQLException {
-    ChangeFeed.publish(database, news);
+  public void publish(Database database, List<Watches.Notification> notifications)
+      throws SQLException {
+    ChangeFeed.publish(database, notifications);
   }
 
   @Override

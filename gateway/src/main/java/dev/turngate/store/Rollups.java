@@ -1,8 +1,12 @@
 package dev.turngate.store;
 
+import com.google.common.primitives.Longs;
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.Slice;
+import dev.turngate.proto.StoreProto;
 import dev.turngate.turn.Cost;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
@@ -11,6 +15,7 @@ import dev.turngate.turn.Turn;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,12 +49,9 @@ final class Rollups {
           .formatted(KEY);
 
   private record Key(
-      String project,
-      Overview.Dimension dimension,
-      int minutes,
-      long minute,
-      String name,
-      int bin) {}
+      String project, String dimension, int minutes, long minute, String name, int bin) {}
+
+  private record Row(Overview.Dimension dimension, String name, int bin) {}
 
   private final Database database;
   private final Map<Key, long[]> changes = new HashMap<>();
@@ -67,37 +69,71 @@ final class Rollups {
     return Math.pow(2, (bin + 0.5) / BINS_PER_DOUBLING) / 1000;
   }
 
-  /** {@code sign} is -1 to take a turn out again. */
-  void add(String project, Turn turn, int sign) {
+  /**
+   * Returns what a closed turn adds. It is stored with the turn, so that exactly the same is
+   * subtracted later, even if the rules have changed by then.
+   */
+  static Slice contribution(Turn turn) {
     Summary summary = turn.summary();
-    long minute = TimeUnit.NANOSECONDS.toMinutes(summary.startNanos());
+    Map<Row, long[]> rows = new LinkedHashMap<>();
     add(
-        new Key(
-            project,
-            Overview.Dimension.AGENT,
-            1,
-            minute,
-            summary.agentId(),
-            bin(summary.endNanos() - summary.startNanos())),
-        sign,
+        rows,
+        Overview.Dimension.AGENT,
+        summary.agentId(),
+        summary.endNanos() - summary.startNanos(),
         sums(true, summary.outcome(), summary.usage(), summary.cost()));
     for (Step step : turn.steps()) {
-      int bin = bin(step.durationNanos());
       boolean generation = step.type() == SpanType.GENERATION;
       if (generation || step.counted().isKnown()) {
         add(
-            new Key(project, Overview.Dimension.MODEL, 1, minute, step.countedModel(), bin),
-            sign,
+            rows,
+            Overview.Dimension.MODEL,
+            step.countedModel(),
+            step.durationNanos(),
             sums(generation, step.outcome(), step.counted(), step.countedCost()));
       }
       if (step.type() == SpanType.TOOL) {
         long[] call = sums(true, step.outcome(), Usage.NONE, Cost.NONE);
-        add(new Key(project, Overview.Dimension.TOOL, 1, minute, step.toolName(), bin), sign, call);
+        add(rows, Overview.Dimension.TOOL, step.toolName(), step.durationNanos(), call);
         String server = step.get(Fact.MCP_SERVER);
         if (server != null) {
-          add(new Key(project, Overview.Dimension.MCP_SERVER, 1, minute, server, bin), sign, call);
+          add(rows, Overview.Dimension.MCP_SERVER, server, step.durationNanos(), call);
         }
       }
+    }
+    var contribution =
+        StoreProto.Contribution.newBuilder()
+            .setMinute(TimeUnit.NANOSECONDS.toMinutes(summary.startNanos()));
+    rows.forEach(
+        (row, sums) ->
+            contribution
+                .addRowsBuilder()
+                .setDimension(row.dimension().label())
+                .setName(row.name())
+                .setBin(row.bin())
+                .addAllSums(Longs.asList(sums)));
+    return Slice.of(contribution.build().toByteArray());
+  }
+
+  private static void add(
+      Map<Row, long[]> rows, Overview.Dimension dimension, String name, long nanos, long[] sums) {
+    long[] total =
+        rows.computeIfAbsent(new Row(dimension, name, bin(nanos)), first -> new long[SUM_COUNT]);
+    Arrays.setAll(total, i -> total[i] + sums[i]);
+  }
+
+  /** {@code sign} is -1 to take a turn's contribution out again. An empty one adds nothing. */
+  void add(String project, Slice contribution, int sign) throws SQLException {
+    try {
+      var turn = StoreProto.Contribution.parseFrom(contribution.buffer());
+      for (var row : turn.getRowsList()) {
+        add(
+            new Key(project, row.getDimension(), 1, turn.getMinute(), row.getName(), row.getBin()),
+            sign,
+            Longs.toArray(row.getSumsList()));
+      }
+    } catch (InvalidProtocolBufferException e) {
+      throw new SQLException("a turn's rollups are damaged", e);
     }
   }
 
@@ -140,7 +176,7 @@ final class Rollups {
     for (Key key : ordered.values()) {
       long[] sums = Objects.requireNonNull(changes.get(key));
       Object[] place = {
-        key.project(), key.dimension().label(), key.minutes(), key.minute(), key.name(), key.bin()
+        key.project(), key.dimension(), key.minutes(), key.minute(), key.name(), key.bin()
       };
       if (LongStream.of(sums).anyMatch(sum -> sum != 0)) {
         database.update(

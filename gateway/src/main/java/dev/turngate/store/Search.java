@@ -57,8 +57,8 @@ public final class Search {
 
   public Found find(Query query) throws SQLException {
     String sql =
-        "SELECT hit.rowid, session, project FROM (%s) AS hit CROSS JOIN turns ON ref = hit.rowid ORDER BY 1 DESC"
-            .formatted(database.engine.matches());
+        "SELECT hit.rowid, session, project FROM (%s) AS hit %s turns ON ref = hit.rowid ORDER BY 1 DESC"
+            .formatted(database.engine.matches(), database.engine.orderedJoin());
     String expression = expression(query);
     Map<Long, Long> latest = new LinkedHashMap<>();
     long before = Math.min(query.after(), TurnRows.firstRefAt(query.untilMillis()));
@@ -136,9 +136,9 @@ public final class Search {
 
   private List<String> recent(String column) throws SQLException {
     String sql =
-        "SELECT DISTINCT %1$s FROM turns WHERE +project = ?5 AND %1$s IS NOT NULL AND ref IN (%2$s) ORDER BY 1";
+        "SELECT DISTINCT %1$s FROM turns WHERE %3$s = ?5 AND %1$s IS NOT NULL AND ref IN (%2$s) ORDER BY 1";
     return database.list(
-        sql.formatted(column, database.engine.matches()),
+        sql.formatted(column, database.engine.matches(), database.engine.unindexed("project")),
         row -> row.getString(1),
         database.engine.query(List.of(ofProject())),
         0,

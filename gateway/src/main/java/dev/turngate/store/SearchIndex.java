@@ -2,6 +2,7 @@ package dev.turngate.store;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
@@ -29,7 +30,7 @@ final class SearchIndex {
     this.database = database;
   }
 
-  void add(long ref, TurnKey key, Turn turn, boolean open, Gist gist) {
+  void add(long ref, TurnKey key, Turn turn, boolean open, QuestionAndAnswer text) {
     Summary summary = turn.summary();
     var terms =
         new Terms()
@@ -59,10 +60,10 @@ final class SearchIndex {
     }
     terms.words(summary.sessionId()).words(summary.turnId()).words(key.traceId().hex());
     // Words are costly to take out again, and those of an open turn soon will be.
-    Gist searched = open ? gist.previews() : gist;
+    QuestionAndAnswer searched = open ? text.previews() : text;
     terms.words(searched.question()).words(searched.answer());
     summary.metadata().values().forEach(terms::words);
-    if (summary.counts().loops() > 0) {
+    if (summary.figures().get(Figure.LOOPS) > 0) {
       terms.looped();
     }
     models.forEach(terms::model);

@@ -2,7 +2,10 @@ package dev.turngate.store;
 
 import dev.turngate.turn.Summary;
 import java.sql.SQLException;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +36,15 @@ final class SessionRows {
     return database.number("SELECT ref FROM sessions WHERE project = ? AND id = ?", project, id);
   }
 
-  /** Returns the ref of a new session, which has no turn yet. */
-  long create(String project, Summary firstTurn) throws SQLException {
-    return Objects.requireNonNull(
-        database.number(
-            "INSERT INTO sessions (project, id, position, agent_id) VALUES (?, ?, ?, ?) RETURNING ref",
-            project,
-            firstTurn.sessionId(),
-            firstTurn.startNanos(),
-            firstTurn.agentId()));
+  /** Creates a session with the totals of its first turn, and returns its ref. */
+  long create(String project, Summary turn, boolean open) throws SQLException {
+    Map<String, Object> row = new LinkedHashMap<>(new Totals().add(turn, open, 1).columns);
+    row.put("project", project);
+    row.put("id", turn.sessionId());
+    row.put("position", turn.startNanos());
+    row.put("agent_id", turn.agentId());
+    row.put("end_nanos", turn.endNanos());
+    return database.insert("sessions", row);
   }
 
   void addMetadata(long session, long turn, Summary summary) throws SQLException {
@@ -90,13 +93,50 @@ final class SessionRows {
   }
 
   /**
-   * Looks up the session's agent and last activity, which cannot be kept by adding and subtracting.
+   * Call it once the session's turns are as they will stay. It also looks up the agent and the last
+   * activity, which are no sums.
    */
-  void refresh(long session) throws SQLException {
-    database.update(
-        "UPDATE sessions SET agent_id = (SELECT agent_id FROM turns"
-            + FIRST_TURN
-            + "), end_nanos = coalesce((SELECT max(end_nanos) FROM turns WHERE session = ?1), 0) WHERE ref = ?1",
-        session);
+  void update(long session, Totals change) throws SQLException {
+    var sql =
+        new StringBuilder(
+            "UPDATE sessions SET agent_id = (SELECT agent_id FROM turns"
+                + FIRST_TURN
+                + "), end_nanos = coalesce((SELECT max(end_nanos) FROM turns WHERE session = ?1), 0)");
+    var parameters = new ArrayList<Object>(List.of(session));
+    change.columns.forEach(
+        (column, amount) -> {
+          parameters.add(amount);
+          sql.append(", ")
+              .append(column)
+              .append(" = ")
+              .append(column)
+              .append(" + ?")
+              .append(parameters.size());
+        });
+    database.update(sql + " WHERE ref = ?1", parameters.toArray());
+  }
+
+  /** A change to the sums in a session's row. */
+  static final class Totals {
+    private final Map<String, Long> columns = new LinkedHashMap<>();
+
+    /** {@code sign} is -1 for a turn that is taken away. */
+    Totals add(Summary turn, boolean open, long sign) {
+      columns.merge("turns", sign, Long::sum);
+      Columns.summed(turn, open)
+          .forEach(
+              (column, value) -> {
+                columns.merge(column, value == null ? 0 : sign * value, Long::sum);
+                String knownCount = Columns.KNOWN_COUNTS.get(column);
+                if (knownCount != null) {
+                  columns.merge(knownCount, value == null ? 0 : sign, Long::sum);
+                }
+              });
+      return this;
+    }
+
+    Totals remove(StoredTurn turn) {
+      return add(turn.summary(), turn.open(), -1);
+    }
   }
 }

@@ -3,9 +3,9 @@ package dev.turngate.store;
 import com.google.common.collect.Lists;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
-import dev.turngate.turn.Parcel;
-import dev.turngate.turn.Passage;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.SignalRecord;
 import dev.turngate.turn.TurnKey;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,22 +27,29 @@ import org.sqlite.SQLiteException;
 
 /** The session store, for any thread. */
 public final class SessionStore implements Closeable {
+  /** The name of the SQLite file in the data folder. */
+  public static final String FILE = "sessions.db";
+
   /** Ingest goes on between the transactions of a long deletion. */
   private static final int DELETED_AT_ONCE = 100;
 
   /** In a shared store, a transaction holds two locks for each, and others may wait for those. */
-  private static final int SHARED_PARCELS_AT_ONCE = 100;
+  private static final int SHARED_RECORDS_AT_ONCE = 100;
 
   private final Watches watches = new Watches();
   private final Clock clock;
   final Engine engine;
+  final @Nullable PostgresUrl url;
+  private volatile boolean backfilling;
   private volatile Retention retention = Retention.FOREVER;
 
   /** In PostgreSQL if there is a URL, and otherwise in the file. */
   public SessionStore(Path file, @Nullable PostgresUrl url, Clock clock) throws IOException {
     this.clock = clock;
+    this.url = url;
     try {
       engine = url == null ? new Sqlite(file, watches).open() : new Postgres(url, watches);
+      backfilling = engine.write(RollupBackfill::step);
     } catch (SQLException e) {
       throw new IOException("cannot open " + (url == null ? file : url) + ": " + e.getMessage(), e);
     }
@@ -105,23 +112,23 @@ public final class SessionStore implements Closeable {
   }
 
   /** A repeat changes nothing. Returns how many new spans or logs it kept. */
-  public long write(List<Parcel> batch) throws SQLException {
+  public long write(List<ExportRecord> batch) throws SQLException {
     long kept = 0;
-    for (List<Parcel> some :
-        Lists.partition(batch, engine.isShared() ? SHARED_PARCELS_AT_ONCE : Integer.MAX_VALUE)) {
+    for (List<ExportRecord> some :
+        Lists.partition(batch, engine.isShared() ? SHARED_RECORDS_AT_ONCE : Integer.MAX_VALUE)) {
       kept += engine.write(database -> write(some, database));
     }
     return kept;
   }
 
-  private long write(List<Parcel> batch, Database database) throws SQLException {
+  private long write(List<ExportRecord> batch, Database database) throws SQLException {
     Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
-    for (Parcel parcel : batch) {
-      if (parcel instanceof Revision revision) {
+    for (ExportRecord record : batch) {
+      if (record instanceof Revision revision) {
         turns.computeIfAbsent(revision.key(), key -> new ArrayList<>(1)).add(revision);
       }
     }
-    if (batch.stream().anyMatch(Passage.class::isInstance)) {
+    if (batch.stream().anyMatch(SignalRecord.class::isInstance)) {
       database.lockAll(); // Logs may be of more traces than there are locks.
     }
     database.lock(
@@ -136,12 +143,12 @@ public final class SessionStore implements Closeable {
     var writer = new TurnWriter(database, tombstones, clock.millis());
     long kept = 0;
     Set<TurnKey> logged = new LinkedHashSet<>();
-    for (Parcel parcel : batch) {
+    for (ExportRecord record : batch) {
       kept +=
-          parcel instanceof Revision ? 0 : EventRows.write(parcel, database, tombstones, logged);
+          record instanceof Revision ? 0 : EventRows.write(record, database, tombstones, logged);
     }
     for (List<Revision> revisions : turns.values()) {
-      kept += writer.write(revisions) ? Parcel.news(revisions) : 0;
+      kept += writer.write(revisions) ? ExportRecord.countNew(revisions) : 0;
     }
     for (TurnKey key : logged) {
       writer.reread(key);
@@ -185,16 +192,20 @@ public final class SessionStore implements Closeable {
     return true;
   }
 
-  /** Does a bounded amount of the deleting that is due, and returns whether more may be. */
+  /**
+   * Does a bounded amount of the backfilling and deleting that is due, and returns whether more may
+   * be.
+   */
   public boolean maintain() throws IOException {
     Retention kept = retention;
     try {
+      backfilling = backfilling && engine.write(RollupBackfill::step);
       if (!kept.equals(Retention.FOREVER)
-          && engine.write(database -> new Trimmer(database, kept).trim(clock.millis()))) {
+          && engine.write(database -> new RetentionEnforcer(database, kept).trim(clock.millis()))) {
         return true;
       }
       engine.tidy(kept.maxBytes());
-      return false;
+      return backfilling;
     } catch (SQLException e) {
       throw new IOException(e);
     }

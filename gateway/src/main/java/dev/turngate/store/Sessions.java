@@ -1,6 +1,7 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Facts;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Summary;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,6 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one project's sessions. */
@@ -17,17 +20,16 @@ public final class Sessions {
   private static final int COMMON = 5000;
 
   private static final String ROW =
-      """
-      SELECT id, end_nanos, turns, open, spans, agents, generations, tools, errors, loops, cost_partial,
-        CASE WHEN cost_known > 0 THEN cost END AS cost,
-        (SELECT min(start_nanos) FROM turns WHERE session = ?1) AS start_nanos,
-        CASE WHEN input_known > 0 THEN input_tokens END AS input_tokens,
-        CASE WHEN output_known > 0 THEN output_tokens END AS output_tokens,
-        CASE WHEN cache_read_known > 0 THEN cache_read_tokens END AS cache_read_tokens,
-        CASE WHEN cache_write_known > 0 THEN cache_write_tokens END AS cache_write_tokens,
-        CASE WHEN reasoning_known > 0 THEN reasoning_tokens END AS reasoning_tokens
-      FROM sessions WHERE ref = ?1
-      """;
+      "SELECT id, end_nanos, turns, open, cost_partial, (SELECT min(start_nanos) FROM turns WHERE session = ?1) AS start_nanos, "
+          + Stream.concat(
+                  Figure.ALL.stream().map(Figure::label),
+                  Columns.KNOWN_COUNTS.entrySet().stream()
+                      .map(
+                          each ->
+                              "CASE WHEN %2$s > 0 THEN %1$s END AS %1$s"
+                                  .formatted(each.getKey(), each.getValue())))
+              .collect(Collectors.joining(", "))
+          + " FROM sessions WHERE ref = ?1";
 
   private static final String LATEST = " ORDER BY start_nanos DESC, trace_id DESC LIMIT 1";
 
@@ -124,7 +126,7 @@ public final class Sessions {
                     row.getLong("end_nanos"),
                     row.getLong("turns"),
                     row.getLong("open") > 0,
-                    Columns.counts(row),
+                    Columns.figures(row),
                     Columns.usage(row),
                     Columns.cost(row),
                     first,

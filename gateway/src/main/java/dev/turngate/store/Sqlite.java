@@ -81,8 +81,13 @@ final class Sqlite implements Engine {
   }
 
   @Override
-  public String translate(String sql) {
-    return sql;
+  public String orderedJoin() {
+    return "CROSS JOIN";
+  }
+
+  @Override
+  public String unindexed(String column) {
+    return "+" + column;
   }
 
   @Override
@@ -171,8 +176,8 @@ final class Sqlite implements Engine {
   }
 
   @Override
-  public void publish(Database database, List<Watches.News> news) {
-    database.afterCommit(() -> news.forEach(watches::tell));
+  public void publish(Database database, List<Watches.Notification> notifications) {
+    database.afterCommit(() -> notifications.forEach(watches::tell));
   }
 
   @Override

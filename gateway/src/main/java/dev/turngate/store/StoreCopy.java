@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies an SQLite store into an empty PostgreSQL one, in one transaction on each side. */
 public final class StoreCopy {
-  /** Turns come before sessions, so that their trigger finds nothing to add to. */
+
   private static final List<String> TABLES =
       List.of(
           "turns",

@@ -2,15 +2,10 @@ package dev.turngate.store;
 
 import dev.turngate.export.Exporter;
 import dev.turngate.otlp.Signal;
-import dev.turngate.turn.Parcel;
-import java.util.Set;
+import dev.turngate.turn.ExportRecord;
 
 /** Feeds the session store, a batch to a transaction. */
-public record StoreExporter(SessionStore store) implements Exporter {
-  @Override
-  public boolean amends() {
-    return true;
-  }
+record StoreExporter(SessionStore store) implements Exporter {
 
   /** Batches are held compressed, so they can be large. */
   @Override
@@ -19,12 +14,7 @@ public record StoreExporter(SessionStore store) implements Exporter {
   }
 
   @Override
-  public Set<Signal> signals() {
-    return Set.of(Signal.TRACES, Signal.LOGS);
-  }
-
-  @Override
   public Sender sender(Signal signal, Checkpoint checkpoint) {
-    return batch -> new Receipt(Parcel.news(batch) - store.write(batch), 0, "");
+    return batch -> new Receipt(ExportRecord.countNew(batch) - store.write(batch), 0, "");
   }
 }

@@ -2,6 +2,7 @@ package dev.turngate.store;
 
 import dev.turngate.dialect.Usage;
 import dev.turngate.turn.Cost;
+import dev.turngate.turn.Figures;
 import dev.turngate.turn.Summary;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public record StoredSession(
     long endNanos,
     long turns,
     boolean open,
-    Summary.Counts counts,
+    Figures figures,
     Usage usage,
     Cost cost,
     Summary first,

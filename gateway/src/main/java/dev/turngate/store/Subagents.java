@@ -13,7 +13,7 @@ import java.util.Objects;
 /** Reads one session's subagents and their turns. */
 public final class Subagents {
   private static final String JOINED =
-      " FROM turns CROSS JOIN subagent_turns AS run ON run.turn = turns.ref WHERE session = ?";
+      " FROM turns %s subagent_turns AS run ON run.turn = turns.ref WHERE session = ?";
 
   private static final String SUBAGENTS =
       """
@@ -31,8 +31,7 @@ public final class Subagents {
             latest AS (PARTITION BY subagent_id ORDER BY run.end_nanos DESC, span_id)) AS runs
         GROUP BY subagent_id) AS subagents
       WHERE
-      """
-          .formatted(JOINED);
+      """;
 
   private final Database database;
   private final long session;
@@ -76,12 +75,12 @@ public final class Subagents {
         query.bounds(last == null ? null : new Page.Place(last.startNanos(), last.id())));
     return query.cut(
         database.list(
-            SUBAGENTS + "true" + query.sql("id"), Subagents::subagent, parameters.toArray()));
+            subagents() + "true" + query.sql("id"), Subagents::subagent, parameters.toArray()));
   }
 
   public StoredSubagent get(String id) throws SQLException {
     return NotStored.unlessNull(
-        database.first(SUBAGENTS + "id = ?", Subagents::subagent, session, id), "subagent", id);
+        database.first(subagents() + "id = ?", Subagents::subagent, session, id), "subagent", id);
   }
 
   private static StoredSubagent subagent(ResultSet row) throws SQLException {
@@ -114,9 +113,17 @@ public final class Subagents {
         database.first(runs() + "id = ?", this::run, session, subagentId, id), "turn", id);
   }
 
+  private String subagents() {
+    return SUBAGENTS.formatted(joined());
+  }
+
+  private String joined() {
+    return JOINED.formatted(database.engine.orderedJoin());
+  }
+
   private String runs() {
     return "SELECT * FROM (SELECT run.start_nanos AS position, %s AS id, run.* %s AND subagent_id = ?) AS runs WHERE "
-        .formatted(database.engine.runId(), JOINED);
+        .formatted(database.engine.runId(), joined());
   }
 
   private StoredSubagent.Run run(ResultSet row) throws SQLException {

@@ -53,7 +53,7 @@ final class Terms {
     terms.add(
         "§"
             + kind
-            + Integer.toUnsignedString(text.hashCode(), 36)
+            + Integer.toUnsignedString(text.crc32c(), 36)
             + "x"
             + Integer.toUnsignedString(value.hashCode(), 36)
             + "§");

@@ -1,11 +1,13 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Enriched;
-import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,21 +20,23 @@ final class TurnRows {
    */
   private static final int REF_BITS = 12;
 
-  /** A stored turn, and where it is listed. */
-  record Row(StoredTurn turn, String project, long session, long position, String tiebreak) {}
+  /** A stored turn, where it is listed, and what it added to the rollups. */
+  record Row(
+      StoredTurn turn,
+      String project,
+      long session,
+      long position,
+      String tiebreak,
+      Slice rollups) {}
 
   /** What the spans of a turn, or of one part of it, come to. */
-  record Draft(TurnKey key, int part, boolean open, Summary summary, Gist gist) {}
-
-  private static final String INSERT =
-      """
-      INSERT INTO turns (
-        ref, project, trace_id, part, position, tiebreak, session, id, open, outcome, start_nanos,
-        end_nanos, %s, agent_id, agent_name, model, error, spans, agents, generations, tools, errors,
-        loops, metadata, question, answer)
-      VALUES (?%s)
-      """
-          .formatted(Columns.USAGE, ", ?".repeat(31));
+  record Draft(
+      TurnKey key,
+      int part,
+      boolean open,
+      Summary summary,
+      QuestionAndAnswer text,
+      Slice rollups) {}
 
   private final Database database;
   private final SessionRows sessions;
@@ -66,7 +70,8 @@ final class TurnRows {
         row.getString("project"),
         row.getLong("session"),
         row.getLong("position"),
-        row.getString("tiebreak"));
+        row.getString("tiebreak"),
+        Slice.of(Objects.requireNonNullElse(row.getBytes("rollups"), new byte[0])));
   }
 
   /** Returns the turn's ref. */
@@ -76,7 +81,8 @@ final class TurnRows {
         Stream.of(summary, before == null ? summary : before.turn().summary())
             .map(each -> Watches.Session.of(now.key().project(), each.sessionId())));
     Long known = sessions.find(now.key().project(), summary.sessionId());
-    long session = known == null ? sessions.create(now.key().project(), summary) : known;
+    long session =
+        known == null ? sessions.create(now.key().project(), summary, now.open()) : known;
     long ref = before == null ? newRef(summary.startNanos()) : before.turn().ref();
     if (before != null) {
       delete(before);
@@ -85,7 +91,10 @@ final class TurnRows {
     insert(ref, session, id, before, now);
     sessions.addMetadata(session, ref, summary);
     if (known != null) {
-      sessions.refresh(session);
+      var change = new SessionRows.Totals().add(summary, now.open(), 1);
+      sessions.update(
+          session,
+          before != null && before.session() == session ? change.remove(before.turn()) : change);
     }
     if (before != null) {
       Summary was = before.turn().summary();
@@ -97,13 +106,13 @@ final class TurnRows {
             ref);
       }
       if (before.session() != session) {
-        sessions.refresh(before.session());
+        sessions.update(before.session(), new SessionRows.Totals().remove(before.turn()));
       }
     }
     return ref;
   }
 
-  /** The caller then refreshes the turn's session. */
+  /** The caller then takes the turn out of its session's totals. */
   void delete(Row row) throws SQLException {
     database.update("DELETE FROM turns WHERE ref = ?", row.turn().ref());
     sessions.removeMetadata(row.session(), row.turn().ref(), row.turn().summary());
@@ -112,44 +121,31 @@ final class TurnRows {
   private void insert(long ref, long session, String id, @Nullable Row before, Draft now)
       throws SQLException {
     Summary summary = now.summary();
-    Usage usage = summary.usage();
-    Summary.Counts counts = summary.counts();
-    database.update(
-        INSERT,
-        ref,
-        now.key().project(),
-        now.key().traceId().bytes().copy(),
-        now.part(),
-        before == null ? summary.startNanos() : before.position(),
+    Map<String, @Nullable Object> row = new LinkedHashMap<>(Columns.summed(summary, now.open()));
+    row.put("ref", ref);
+    row.put("project", now.key().project());
+    row.put("trace_id", now.key().traceId().bytes().copy());
+    row.put("part", now.part());
+    row.put("position", before == null ? summary.startNanos() : before.position());
+    row.put(
+        "tiebreak",
         before == null
             ? summary.turnId() + " " + now.key().traceId().hex() + " " + now.part()
-            : before.tiebreak(),
-        session,
-        id,
-        now.open(),
-        summary.outcome().label(),
-        summary.startNanos(),
-        summary.endNanos(),
-        Usage.orNull(usage.input()),
-        Usage.orNull(usage.output()),
-        Usage.orNull(usage.cacheRead()),
-        Usage.orNull(usage.cacheWrite()),
-        Usage.orNull(usage.reasoning()),
-        Usage.orNull(summary.cost().nanos()),
-        summary.cost().partial(),
-        summary.agentId(),
-        summary.agentName(),
-        summary.model(),
-        summary.error(),
-        counts.spans(),
-        counts.agents(),
-        counts.generations(),
-        counts.tools(),
-        counts.errors(),
-        counts.loops(),
-        Columns.json(summary.metadata()),
-        now.gist().question(),
-        now.gist().answer());
+            : before.tiebreak());
+    row.put("session", session);
+    row.put("id", id);
+    row.put("outcome", summary.outcome().label());
+    row.put("start_nanos", summary.startNanos());
+    row.put("end_nanos", summary.endNanos());
+    row.put("agent_id", summary.agentId());
+    row.put("agent_name", summary.agentName());
+    row.put("model", summary.model());
+    row.put("error", summary.error());
+    row.put("metadata", Columns.json(summary.metadata()));
+    row.put("question", now.text().question());
+    row.put("answer", now.text().answer());
+    row.put("rollups", now.rollups().copy());
+    database.insert("turns", row);
   }
 
   private long newRef(long startNanos) throws SQLException {

@@ -4,6 +4,7 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.FactsCodec;
@@ -32,7 +33,7 @@ final class TurnWriter {
   private final TurnRows rows;
   private final SearchIndex index;
   private final Rollups rollups;
-  private final List<Watches.News> changes = new ArrayList<>();
+  private final List<Watches.Notification> changes = new ArrayList<>();
 
   TurnWriter(Database database, Tombstones tombstones, long nowMillis) {
     this.database = database;
@@ -52,7 +53,8 @@ final class TurnWriter {
     TurnRows.Row row = rows.find(latest.key());
     boolean routed =
         revisions.stream()
-                .anyMatch(each -> !each.takers().isEmpty() && each.kind() != Revision.Kind.OPEN)
+                .anyMatch(
+                    each -> !each.destinations().isEmpty() && each.kind() != Revision.Kind.OPEN)
             || latest.kind() == Revision.Kind.OPEN;
     if (!routed && row != null && row.turn().open()) {
       new Eraser(database, index, rollups)
@@ -64,7 +66,7 @@ final class TurnWriter {
       return false;
     }
     if (tombstones.cover(latest)) {
-      new Eraser(database, index, rollups).bury(latest.key(), tombstones, nowMillis);
+      new Eraser(database, index, rollups).eraseForGood(latest.key(), tombstones, nowMillis);
       return false;
     }
     List<Revision> lasting =
@@ -90,7 +92,7 @@ final class TurnWriter {
     chunks.forEach(chunk -> chunk.facts().forEach(versions::offer));
     Set<Long> elsewhere = part == 0 ? Set.of() : inEarlierParts(revisions, part);
     StoredSpans known = chunks.isEmpty() ? null : new StoredSpans(database, key, stored);
-    var news = new ArrayList<Fresh>();
+    var fresh = new ArrayList<Fresh>();
     int taken = 0;
     while (taken < revisions.size() && versions.size() < Versions.MAX_SPANS) {
       Revision revision = revisions.get(taken++);
@@ -104,25 +106,25 @@ final class TurnWriter {
                       || !versions.offer(facts));
       if (!winners.isEmpty()) {
         chunks.add(new StoredSpans.Chunk(0, winners, revision.body()));
-        news.add(
+        fresh.add(
             new Fresh(
                 chunks.get(chunks.size() - 1),
                 fewer ? FactsCodec.encode(winners) : revision.facts()));
       }
     }
     // Facts of a trace alone, whose spans went by before there was a store, make no turn.
-    if (!news.isEmpty() && (versions.size() > 1 || !versions.has(0))) {
+    if (!fresh.isEmpty() && (versions.size() > 1 || !versions.has(0))) {
       long ref = describe(key, row, part, open, new StoredSpans(database, key, chunks), stored);
       if (closes) {
         database.update("DELETE FROM chunks WHERE turn = ?", ref);
       }
-      for (Fresh fresh : news) {
+      for (Fresh each : fresh) {
         database.update(
             "INSERT INTO chunks (turn, stored_millis, facts, body) VALUES (?, ?, ?, ?)",
             ref,
             nowMillis,
-            Compressed.of(fresh.facts().plain()).frame().copy(),
-            Objects.requireNonNull(fresh.chunk().body()).frame().copy());
+            Compressed.of(each.facts().plain()).frame().copy(),
+            Objects.requireNonNull(each.chunk().body()).frame().copy());
       }
     }
     if (taken < revisions.size() && !open) {
@@ -177,15 +179,14 @@ final class TurnWriter {
       List<StoredSpans.Chunk> known)
       throws SQLException {
     Turn turn = spans.turn();
-    Gist gist = Gist.of(spans);
+    QuestionAndAnswer text = QuestionAndAnswer.of(spans);
+    Slice contribution = open ? Slice.EMPTY : Rollups.contribution(turn);
     long ref =
-        rows.save(before, new TurnRows.Draft(key, part, open, turn.summary(), gist.previews()));
-    if (before != null && !before.turn().open()) {
-      rollups.add(key.project(), new StoredSpans(database, key, known).turn(), -1);
-    }
-    if (!open) {
-      rollups.add(key.project(), turn, 1);
-    }
+        rows.save(
+            before,
+            new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), contribution));
+    rollups.add(key.project(), before == null ? Slice.EMPTY : before.rollups(), -1);
+    rollups.add(key.project(), contribution, 1);
     Set<Long> knownSubagents = new HashSet<>();
     if (before != null) {
       index.remove(ref);
@@ -194,7 +195,7 @@ final class TurnWriter {
           row -> knownSubagents.add(row.getLong(1)),
           ref);
     }
-    index.add(ref, key, turn, open, gist);
+    index.add(ref, key, turn, open, text);
     Subagents.write(database, ref, turn.steps());
 
     String session = turn.summary().sessionId();
@@ -214,7 +215,7 @@ final class TurnWriter {
           .filter(step -> step.isSubagent() && !knownSubagents.contains(step.id()))
           .forEach(step -> added.add(step.id()));
     }
-    boolean asked = !gist.question().isEmpty() && (was == null || was.gist().question().isEmpty());
+    boolean asked = !text.question().isEmpty() && (was == null || was.text().question().isEmpty());
     var change =
         new Change(
             key.traceId(),
@@ -224,7 +225,7 @@ final class TurnWriter {
             was != null && !was.open() && !was.summary().equals(turn.summary()),
             asked,
             added);
-    changes.add(new Watches.News(Watches.Session.of(key.project(), session), change));
+    changes.add(new Watches.Notification(Watches.Session.of(key.project(), session), change));
     return ref;
   }
 

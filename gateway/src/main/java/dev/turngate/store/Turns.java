@@ -54,7 +54,9 @@ public final class Turns {
   public @Nullable StoredTurn find(TraceId traceId, int part) throws SQLException {
     String sql =
         Columns.TURNS
-            + " WHERE +session = ?1 AND project = (SELECT project FROM sessions WHERE ref = ?1) AND trace_id = ?2 AND part = ?3";
+            + " WHERE "
+            + database.engine.unindexed("session")
+            + " = ?1 AND project = (SELECT project FROM sessions WHERE ref = ?1) AND trace_id = ?2 AND part = ?3";
     return database.first(sql, Columns::turn, session, traceId.bytes().copy(), part);
   }
 }

@@ -20,7 +20,7 @@ final class Watches {
     }
   }
 
-  record News(Session session, Change change) {}
+  record Notification(Session session, Change change) {}
 
   private final Map<Session, Set<Watch>> watches = new HashMap<>();
 
@@ -39,12 +39,14 @@ final class Watches {
     return watches.isEmpty();
   }
 
-  synchronized void tell(News news) {
-    watches.getOrDefault(news.session(), Set.of()).forEach(watch -> watch.add(news.change()));
-    Change change = news.change();
+  synchronized void tell(Notification notification) {
+    watches
+        .getOrDefault(notification.session(), Set.of())
+        .forEach(watch -> watch.add(notification.change()));
+    Change change = notification.change();
     if (change.closed()) {
       watches
-          .getOrDefault(Session.of(news.session().project(), ALL), Set.of())
+          .getOrDefault(Session.of(notification.session().project(), ALL), Set.of())
           .forEach(
               watch ->
                   watch.add(

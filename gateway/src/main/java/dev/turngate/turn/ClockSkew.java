@@ -1,6 +1,5 @@
 package dev.turngate.turn;
 
-import com.google.common.collect.Iterables;
 import dev.turngate.dialect.Facts;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -103,10 +102,10 @@ final class ClockSkew {
             .filter(each -> isTimed(each) && !isOverlong(each))
             .sorted(Comparator.comparingLong(Facts::startNanos).thenComparingLong(Facts::spanId))
             .toList()) {
-      if (groups.isEmpty() || !Iterables.getLast(groups).isNear(span.startNanos())) {
+      if (groups.isEmpty() || !groups.get(groups.size() - 1).isNear(span.startNanos())) {
         groups.add(new Group());
       }
-      Group group = Iterables.getLast(groups);
+      Group group = groups.get(groups.size() - 1);
       group.spans.add(span);
       group.end = Math.max(group.end, span.endNanos());
     }

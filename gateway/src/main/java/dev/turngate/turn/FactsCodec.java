@@ -9,6 +9,7 @@ import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
+import dev.turngate.proto.JournalProto;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,29 +17,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The stored form of a list of facts, as protobuf. The field numbers are part of the format. */
+/**
+ * Converts facts to and from the {@code FactsList} of journal.proto. Every span passes here, and
+ * the generated code is slower, as {@code RecordsBenchmark} shows.
+ */
 @SuppressWarnings("EnumOrdinal")
 public final class FactsCodec {
-  private static final int SPAN_ID = 1;
-  private static final int PARENT_ID = 2;
-  private static final int REMOTE_PARENT = 3;
-  private static final int START = 4;
-  private static final int DURATION = 5;
-  private static final int ORIGIN = 6;
-  private static final int BYTES = 7;
-  private static final int DIGEST = 8;
-  private static final int TYPE = 9;
-  private static final int FAILED = 10;
-  private static final int COVERAGE = 11;
-  private static final int SESSION_RANK = 12;
-  private static final int REVISION = 13;
-  private static final int ARGUMENTS = 14;
-  private static final int USAGE = 15;
-  private static final int METADATA = 16;
-  private static final int PRICE = 17;
+  private static final int SPAN_ID = JournalProto.Facts.SPAN_ID_FIELD_NUMBER;
+  private static final int PARENT_ID = JournalProto.Facts.PARENT_ID_FIELD_NUMBER;
+  private static final int REMOTE_PARENT = JournalProto.Facts.REMOTE_PARENT_FIELD_NUMBER;
+  private static final int START = JournalProto.Facts.START_NANOS_FIELD_NUMBER;
+  private static final int DURATION = JournalProto.Facts.DURATION_NANOS_FIELD_NUMBER;
+  private static final int ORIGIN = JournalProto.Facts.ORIGIN_FIELD_NUMBER;
+  private static final int BYTES = JournalProto.Facts.BYTES_FIELD_NUMBER;
+  private static final int DIGEST = JournalProto.Facts.DIGEST_FIELD_NUMBER;
+  private static final int TYPE = JournalProto.Facts.TYPE_FIELD_NUMBER;
+  private static final int FAILED = JournalProto.Facts.FAILED_FIELD_NUMBER;
+  private static final int COVERAGE = JournalProto.Facts.COVERAGE_FIELD_NUMBER;
+  private static final int SESSION_RANK = JournalProto.Facts.SESSION_RANK_FIELD_NUMBER;
+  private static final int REVISION = JournalProto.Facts.REVISION_FIELD_NUMBER;
+  private static final int ARGUMENTS = JournalProto.Facts.ARGUMENTS_FIELD_NUMBER;
+  private static final int USAGE = JournalProto.Facts.USAGE_FIELD_NUMBER;
+  private static final int METADATA = JournalProto.Facts.METADATA_FIELD_NUMBER;
+  private static final int PRICE = JournalProto.Facts.PRICE_FIELD_NUMBER;
 
   /** The number of the first {@link Fact}; the others follow. */
-  private static final int WORDS = 32;
+  private static final int WORDS = JournalProto.Facts.SERVICE_FIELD_NUMBER;
 
   private static final Fact[] FACTS = Fact.values();
   private static final SpanType[] TYPES = SpanType.values();
@@ -115,7 +119,7 @@ public final class FactsCodec {
             new Price(rates.getDouble(), rates.getDouble(), rates.getDouble(), rates.getDouble());
       } else if (in.field() == METADATA) {
         metadata = readMetadata(in.bytes());
-      } else {
+      } else if (in.field() >= WORDS && in.field() < WORDS + FACTS.length) {
         words.set(FACTS[in.field() - WORDS], texts.computeIfAbsent(in.bytes(), Slice::text));
       }
     }
@@ -131,17 +135,22 @@ public final class FactsCodec {
         numbers[REVISION],
         (int) numbers[ARGUMENTS],
         price,
-        TYPES[(int) numbers[TYPE]],
+        orFirst(TYPES, numbers[TYPE]),
         numbers[FAILED] != 0,
         usage,
-        COVERAGES[(int) numbers[COVERAGE]],
+        orFirst(COVERAGES, numbers[COVERAGE]),
         (int) numbers[SESSION_RANK],
         metadata,
         words);
   }
 
-  /** Fields 1 to 5, each left out when unknown. */
-  static void writeUsage(ProtoWriter out, int field, Usage usage) {
+  /** A newer node may have written a value that this one lacks. */
+  private static <E> E orFirst(E[] constants, long number) {
+    return constants[number < constants.length ? (int) number : 0];
+  }
+
+  /** Writes fields 1 to 5, and leaves out each that is unknown. */
+  private static void writeUsage(ProtoWriter out, int field, Usage usage) {
     if (!usage.isKnown()) {
       return;
     }
@@ -160,7 +169,9 @@ public final class FactsCodec {
   static Usage readUsage(Slice encoded) {
     long[] counts = {Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN};
     for (var in = new ProtoReader(encoded); in.next(); ) {
-      counts[in.field() - 1] = in.number();
+      if (in.field() <= counts.length) {
+        counts[in.field() - 1] = in.number();
+      }
     }
     return new Usage(counts[0], counts[1], counts[2], counts[3], counts[4]);
   }

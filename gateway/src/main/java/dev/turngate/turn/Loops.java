@@ -17,8 +17,8 @@ final class Loops {
 
   private Loops() {}
 
-  /** Marks their steps, and returns how many loops there are. */
-  static int mark(List<Step> steps) {
+  /** Marks the steps of each loop. */
+  static void mark(List<Step> steps) {
     Map<Call, List<Step>> calls = new HashMap<>();
     for (Step step : steps) {
       if (step.type == SpanType.TOOL && step.arguments != 0) {
@@ -30,13 +30,12 @@ final class Loops {
         calls.computeIfAbsent(call, first -> new ArrayList<>(1)).add(step);
       }
     }
-    int loops = 0;
+
     for (List<Step> same : calls.values()) {
       if (same.size() >= LEAST_CALLS) {
-        loops++;
+        same.get(0).startsLoop = true;
         same.forEach(step -> step.repeats = same.size());
       }
     }
-    return loops;
   }
 }

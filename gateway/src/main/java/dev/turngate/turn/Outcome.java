@@ -1,5 +1,6 @@
 package dev.turngate.turn;
 
+import com.google.common.base.Enums;
 import java.util.Locale;
 
 /** How a turn or a step ended. */
@@ -15,7 +16,11 @@ public enum Outcome {
     return label;
   }
 
+  /**
+   * A label that only a newer node knows is read as completed, since the turn has ended and did not
+   * fail.
+   */
   public static Outcome ofLabel(String label) {
-    return valueOf(label.toUpperCase(Locale.ROOT));
+    return Enums.getIfPresent(Outcome.class, label.toUpperCase(Locale.ROOT)).or(COMPLETED);
   }
 }

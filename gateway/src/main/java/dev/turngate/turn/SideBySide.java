@@ -31,8 +31,8 @@ final class SideBySide {
     }
     Map<Object, Deque<Step>> unpaired = new HashMap<>();
     for (Step call :
-        steps.stream().filter(step -> mark(step) != null).sorted(Step.BY_START).toList()) {
-      Deque<Step> earlier = unpaired.computeIfAbsent(mark(call), key -> new ArrayDeque<>());
+        steps.stream().filter(step -> fingerprint(step) != null).sorted(Step.BY_START).toList()) {
+      Deque<Step> earlier = unpaired.computeIfAbsent(fingerprint(call), key -> new ArrayDeque<>());
       Step twin = earlier.stream().filter(each -> isSame(each, call)).findFirst().orElse(null);
       if (twin != null) {
         earlier.remove(twin);
@@ -43,7 +43,7 @@ final class SideBySide {
     }
   }
 
-  private static @Nullable Object mark(Step step) {
+  private static @Nullable Object fingerprint(Step step) {
     if (step.type == SpanType.GENERATION && step.reported.total() > 0) {
       return List.of(step.reported.input(), step.reported.output());
     }

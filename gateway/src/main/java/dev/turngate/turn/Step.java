@@ -79,6 +79,9 @@ public final class Step {
   int arguments;
   int repeats;
 
+  /** Whether it is the first call of a loop. */
+  boolean startsLoop;
+
   /** For a step without a type, the nearest above it that has one. */
   @Nullable Step typedAbove;
 

@@ -29,7 +29,7 @@ final class Summariser {
   private final List<Step> steps;
 
   /** The steps, and what was said of the trace itself as if it were a span above them all. */
-  private final List<Step> speakers;
+  private final List<Step> sources;
 
   private @Nullable Step firstRoot;
   private @Nullable Step lastRoot;
@@ -39,11 +39,11 @@ final class Summariser {
 
   Summariser(List<Step> steps, @Nullable Facts ofTrace) {
     this.steps = steps;
-    speakers = new ArrayList<>(steps);
+    sources = new ArrayList<>(steps);
     if (ofTrace != null) {
       var trace = new Step(ofTrace);
       trace.depth = -1;
-      speakers.add(trace);
+      sources.add(trace);
     }
     for (Step step : steps) {
       start = step.facts.startNanos() > 0 ? Math.min(start, step.facts.startNanos()) : start;
@@ -56,7 +56,7 @@ final class Summariser {
     }
   }
 
-  Summary summarise(TraceId traceId, Usage usage, Cost cost, int loops) {
+  Summary summarise(TraceId traceId, Usage usage, Cost cost) {
     Step failure = failure();
     return new Summary(
         id(Fact.SESSION_ID, BY_SESSION_KEY, Enriched.SESSION_PREFIX, traceId),
@@ -66,17 +66,17 @@ final class Summariser {
         end,
         usage,
         cost,
-        firstRoot == null ? speakers.get(0).service() : firstRoot.agentId(),
+        firstRoot == null ? sources.get(0).service() : firstRoot.agentId(),
         firstRoot == null ? null : firstRoot.get(Fact.AGENT_NAME),
         model(),
         failure == null ? null : failure.get(Fact.ERROR),
-        counts(loops),
+        Figures.of(figure -> figure.of(steps)),
         metadata());
   }
 
   private String id(Fact fact, Comparator<Step> order, String standIn, TraceId traceId) {
     Step best = null;
-    for (Step step : speakers) {
+    for (Step step : sources) {
       if (step.facts.get(fact) != null && (best == null || order.compare(step, best) < 0)) {
         best = step;
       }
@@ -85,15 +85,15 @@ final class Summariser {
   }
 
   private Map<String, String> metadata() {
-    var sources = new ArrayList<Step>();
-    for (Step step : speakers) {
+    var withMetadata = new ArrayList<Step>();
+    for (Step step : sources) {
       if (!step.facts.metadata().isEmpty()) {
-        sources.add(step);
+        withMetadata.add(step);
       }
     }
-    sources.sort(NEAREST_THE_TOP);
+    withMetadata.sort(NEAREST_THE_TOP);
     Map<String, String> merged = new TreeMap<>();
-    for (Step source : sources) {
+    for (Step source : withMetadata) {
       for (var pair : new TreeMap<>(source.facts.metadata()).entrySet()) {
         if (merged.size() == Facts.MAX_METADATA) {
           return merged;
@@ -129,19 +129,5 @@ final class Summariser {
       }
     }
     return source == null ? null : source.get(Fact.MODEL);
-  }
-
-  private Summary.Counts counts(int loops) {
-    long agents = 0;
-    long generations = 0;
-    long tools = 0;
-    long errors = 0;
-    for (Step step : steps) {
-      agents += step.type == SpanType.AGENT ? 1 : 0;
-      generations += step.type == SpanType.GENERATION ? 1 : 0;
-      tools += step.type == SpanType.TOOL ? 1 : 0;
-      errors += step.failed && step.type != SpanType.OTHER ? 1 : 0;
-    }
-    return new Summary.Counts(steps.size(), agents, generations, tools, errors, loops);
   }
 }

@@ -23,18 +23,12 @@ public record Summary(
     @Nullable String agentName,
     @Nullable String model,
     @Nullable String error,
-    Counts counts,
+    Figures figures,
     Map<String, String> metadata) {
-
-  /**
-   * How many spans there are, in all and of each type, how many of those with a type failed, and
-   * how many loops they make.
-   */
-  public record Counts(
-      long spans, long agents, long generations, long tools, long errors, long loops) {}
 
   /** A trace without any makes no session. */
   public boolean isAgentWork() {
-    return counts.agents() + counts.generations() + counts.tools() > 0;
+    return figures.get(Figure.AGENTS) + figures.get(Figure.GENERATIONS) + figures.get(Figure.TOOLS)
+        > 0;
   }
 }

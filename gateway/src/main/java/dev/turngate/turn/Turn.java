@@ -35,9 +35,8 @@ public final class Turn {
     }
     SideBySide.fold(steps);
     Usage usage = Tokens.count(steps);
-    summary =
-        new Summariser(steps, ofTrace)
-            .summarise(traceId, usage, Costs.count(steps), Loops.mark(steps));
+    Loops.mark(steps);
+    summary = new Summariser(steps, ofTrace).summarise(traceId, usage, Costs.count(steps));
   }
 
   public Summary summary() {

@@ -49,7 +49,7 @@ class KeysTest {
           - {key: both, project: [shop, vault], scopes: [api.agents.read]}
       """;
 
-  record Door(String method, String path, Scope scope) {}
+  record Target(String method, String path, Scope scope) {}
 
   @TempDir Path folder;
   TestGateway gateway;
@@ -73,8 +73,8 @@ class KeysTest {
     gateway.close();
   }
 
-  static List<Door> doors() {
-    var doors = new ArrayList<Door>(List.of(new Door("GET", "/metrics", Scope.METRICS)));
+  static List<Target> targets() {
+    var targets = new ArrayList<Target>(List.of(new Target("GET", "/metrics", Scope.METRICS)));
     for (String path :
         List.of(
             "/v1/traces",
@@ -83,7 +83,7 @@ class KeysTest {
             "/v1/metrics",
             "/api/public/otel/v1/traces",
             "/otel/v1/traces")) {
-      doors.add(new Door("POST", path, Scope.INGEST));
+      targets.add(new Target("POST", path, Scope.INGEST));
     }
     String turn = "turn_%032x".formatted(1);
     for (Operation operation : ApiTest.operations()) {
@@ -96,30 +96,36 @@ class KeysTest {
               .replace("{subagent_id}", "hidden")
               .replace("{turn_id}", turn)
               .replace("{span_id}", "%016x".formatted(1));
-      doors.add(new Door(operation.method(), path, operation.scope()));
+      targets.add(new Target(operation.method(), path, operation.scope()));
     }
-    doors.sort(Comparator.comparing(door -> door.method().equals("DELETE")));
-    return doors;
+    targets.sort(Comparator.comparing(target -> target.method().equals("DELETE")));
+    return targets;
   }
 
-  private static HttpResponse<byte[]> open(Door door, Client caller) {
-    return door.method().equals("POST")
-        ? caller.post(door.path(), Client.JSON, "{\"data\":[]}".getBytes(UTF_8))
-        : caller.call(door.method(), door.path());
+  private static HttpResponse<byte[]> open(Target target, Client caller) {
+    return target.method().equals("POST")
+        ? caller.post(
+            target.path(),
+            Client.JSON,
+            (target.path().endsWith("/ingest") ? "{\"data\":[]}" : "{}").getBytes(UTF_8))
+        : caller.call(target.method(), target.path());
   }
 
   @Test
   void everyEndpoint_takesItsScope_andNoOther() {
-    for (Door door : doors()) {
-      assertThat(open(door, client).statusCode()).as("%s", door).isEqualTo(401);
-      assertThat(open(door, client.withKey("guess")).statusCode()).as("%s", door).isEqualTo(401);
+    for (Target target : targets()) {
+      assertThat(open(target, client).statusCode()).as("%s", target).isEqualTo(401);
+      assertThat(open(target, client.withKey("guess")).statusCode())
+          .as("%s", target)
+          .isEqualTo(401);
       for (Scope scope : Scope.values()) {
         boolean allowed =
-            scope == door.scope()
-                || (scope == Scope.AGENTS_READ && door.scope() == Scope.TRACES_READ);
-        if (!allowed || !door.path().matches(".*(/events|/dashboard/turns)")) { // These never end.
-          assertThat(open(door, client.withKey(scope.toString())).statusCode())
-              .as("%s with %s", door, scope)
+            scope == target.scope()
+                || (scope == Scope.AGENTS_READ && target.scope() == Scope.TRACES_READ);
+        if (!allowed
+            || !target.path().matches(".*(/events|/dashboard/turns)")) { // These never end.
+          assertThat(open(target, client.withKey(scope.toString())).statusCode())
+              .as("%s with %s", target, scope)
               .isEqualTo(allowed ? 200 : 403);
         }
       }
@@ -133,20 +139,21 @@ class KeysTest {
   void anotherProjectsKey_learnsNothingAnywhere() {
     client.withKey("ingest").post("/v1/hidden", Client.JSON, new byte[0]);
     client.post("/v1/hidden", Client.JSON, new byte[0]);
-    for (Door door : doors()) {
-      if (door.scope() != Scope.INGEST
-          && door.scope() != Scope.METRICS
-          && !door.path().endsWith("/dashboard/turns")) {
-        var reply = open(door, client.withKey("rival"));
+    for (Target target : targets()) {
+      if (target.scope() != Scope.INGEST
+          && target.scope() != Scope.METRICS
+          && !target.path().endsWith("/dashboard/turns")) {
+        var reply = open(target, client.withKey("rival"));
         int expected =
-            door.scope() == Scope.TRACES_READ || door.scope() == Scope.ADMIN
+            target.scope() == Scope.TRACES_READ || target.scope() == Scope.ADMIN
                 ? 403
-                : door.path().contains("/sessions/s") ? 404 : 200;
-        assertThat(reply.statusCode()).as("%s", door).isEqualTo(expected);
+                : target.path().contains("/sessions/s") ? 404 : 200;
+        assertThat(reply.statusCode()).as("%s", target).isEqualTo(expected);
         assertThat(new String(reply.body(), UTF_8))
-            .as("%s", door)
+            .as("%s", target)
             .doesNotContain("hidden", "lead", "shop");
-        assertThat(open(door, client.withKey("rival").with("OpenAI-Project", "shop")).statusCode())
+        assertThat(
+                open(target, client.withKey("rival").with("OpenAI-Project", "shop")).statusCode())
             .isEqualTo(403);
       }
     }

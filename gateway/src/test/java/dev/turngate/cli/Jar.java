@@ -28,6 +28,7 @@ final class Jar implements AutoCloseable {
     var command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Djava.io.tmpdir=" + folder);
+    command.add("-XX:TieredStopAtLevel=1");
     List.of(arguments).stream().filter(each -> each.matches("-[XD].*")).forEach(command::add);
     command.addAll(List.of("-jar", Path.of("target/turngate.jar").toAbsolutePath().toString()));
     List.of(arguments).stream().filter(each -> !each.matches("-[XD].*")).forEach(command::add);

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turngate.exporters.OtlpHttpSettings;
 import dev.turngate.otlp.Signal;
+import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -86,8 +88,7 @@ class ConfigFileTest {
   void endpoint_getsTheTracesPathOnce(String key, String given, String url) {
     var exporter =
         parse("exporters: {otlp_http: {%s: '%s'}}".formatted(key, given)).exporters().get(0);
-    assertThat(((ExporterConfig.OtlpHttp) exporter.type()).settings().urls().get(Signal.TRACES))
-        .hasToString(url);
+    assertThat(((OtlpHttpSettings) exporter.settings()).urls().get(Signal.TRACES)).hasToString(url);
   }
 
   @ParameterizedTest
@@ -166,7 +167,7 @@ class ConfigFileTest {
             "exporters: {otlp_http: {endpoint: '" + endpoint + "'}}",
             Map.of("https_proxy", "proxy.example:3128", "NO_PROXY", noProxy));
 
-    assertThat(((ExporterConfig.OtlpHttp) config.exporters().get(0).type()).settings().proxy())
+    assertThat(((OtlpHttpSettings) config.exporters().get(0).settings()).proxy())
         .isEqualTo(proxied ? URI.create("http://proxy.example:3128") : null);
   }
 }

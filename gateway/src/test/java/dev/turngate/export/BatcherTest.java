@@ -6,8 +6,9 @@ import dev.turngate.journal.FileJournal;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.route.Subscription;
 import dev.turngate.turn.Compressed;
-import dev.turngate.turn.Passage;
+import dev.turngate.turn.SignalRecord;
 import dev.turngate.turn.TurnKey;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class BatcherTest {
               LongStream.range(0, 50)
                   .mapToObj(
                       i ->
-                          new Passage(
+                          new SignalRecord(
                                   Signal.LOGS,
                                   key,
                                   i,
@@ -51,10 +52,6 @@ class BatcherTest {
       var random = new Random(1);
       var exporter =
           new Exporter() {
-            @Override
-            public Set<Signal> signals() {
-              return Set.of(Signal.LOGS);
-            }
 
             @Override
             public int batchBytes() {
@@ -71,7 +68,12 @@ class BatcherTest {
           };
       var batcher =
           new Batcher(
-              "out", turns, new Progress(turns.cursor("out", 0), e -> {}), exporter, Signal.LOGS);
+              "out",
+              turns,
+              new Progress(turns.cursor("out", 0), e -> {}),
+              exporter,
+              new Subscription.Forward(Set.of(Signal.LOGS), false),
+              Signal.LOGS);
       var seen = new ArrayList<Long>();
       int failures = 0;
       for (long end = 0; end < turns.end(); ) {

@@ -40,6 +40,8 @@ class KeptFolderTest {
       assertThat(gateway.client().spans("sess_123")).hasSize(24);
       assertThat(gateway.client().json(session("sess_123")).at("/usage/total_tokens").asInt())
           .isEqualTo(252_468);
+      assertThat(gateway.client().json("/v1/dashboard/overview").at("/total/input_tokens").asLong())
+          .isEqualTo(gateway.client().json(session("sess_123")).at("/usage/input_tokens").asLong());
       gateway.client().awaitMetric("turns_open", 1);
       gateway.store(agent(1, 0, "a").session("s"));
 

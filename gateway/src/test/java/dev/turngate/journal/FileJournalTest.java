@@ -36,7 +36,7 @@ class FileJournalTest {
     var records = new ArrayList<String>();
     Journal.Reader reader = journal.read(0);
     for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
-      records.add(entry.bytes().text());
+      records.add(entry.bytes().view().text());
     }
     return records;
   }

@@ -61,8 +61,8 @@ public abstract class JournalsContract {
     var records = new ArrayList<String>();
     try (Journal.Reader reader = journal.read(offset)) {
       for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
-        assertThat(journal.get(entry.offset())).isEqualTo(entry.bytes());
-        records.add(entry.bytes().text());
+        assertThat(journal.get(entry.offset())).isEqualTo(entry.bytes().view());
+        records.add(entry.bytes().view().text());
       }
       assertThat(reader.position()).isEqualTo(journal.end());
     }
@@ -134,7 +134,7 @@ public abstract class JournalsContract {
                     () -> journal.append(List.of(Slice.of("new").buffer())).join(),
                     CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS));
             reader.await(Duration.ofMinutes(2));
-            assertThat(reader.peek().bytes().text()).isEqualTo("new");
+            assertThat(reader.peek().bytes().view().text()).isEqualTo("new");
             appended.join();
           }
         });
@@ -147,11 +147,11 @@ public abstract class JournalsContract {
         "one",
         journal -> {
           try (Journal.Reader reader = journal.read(journal.start())) {
-            assertThat(reader.peek().bytes().text()).isEqualTo("a");
+            assertThat(reader.peek().bytes().view().text()).isEqualTo("a");
             assertThat(reader.position()).isEqualTo(journal.start());
-            assertThat(reader.peek().bytes().text()).isEqualTo("a");
+            assertThat(reader.peek().bytes().view().text()).isEqualTo("a");
             reader.advance();
-            assertThat(reader.peek().bytes().text()).isEqualTo("b");
+            assertThat(reader.peek().bytes().view().text()).isEqualTo("b");
           }
         });
   }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
-import dev.turngate.rig.Broker;
-import dev.turngate.rig.Child;
+import dev.turngate.load.Child;
+import dev.turngate.testing.Broker;
 import dev.turngate.testing.Certificate;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Provider;

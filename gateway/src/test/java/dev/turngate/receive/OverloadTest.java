@@ -28,7 +28,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
@@ -45,14 +44,14 @@ class OverloadTest {
   volatile boolean behind;
   FileJournals journals;
   FileJournal journal;
-  Gate gate;
+  AdmissionControl admission;
   HttpServer server;
 
   @BeforeEach
   void start() throws IOException {
     journals = new FileJournals(folder, Long.MAX_VALUE, meters);
     journal = journals.of(Journals.Stage.INTAKE);
-    gate = new Gate(() -> null, () -> behind);
+    admission = new AdmissionControl(() -> null, () -> behind);
     var endpoint =
         new OtlpEndpoint(
             Signal.TRACES,
@@ -60,8 +59,8 @@ class OverloadTest {
                 journals,
                 new Access(AccessSettings.DEFAULTS, List.of(), false),
                 new Arrivals(new FakeClock()),
-                gate,
-                () -> new Sieve(Set.of(), false),
+                admission,
+                new SignalFilter((signal, item) -> false),
                 new FakeClock(),
                 meters));
     server =
@@ -140,7 +139,7 @@ class OverloadTest {
 
   @Test
   void shutdown_is503() {
-    gate.shut();
+    admission.stopAdmitting();
     assertRefusedAs("shutdown");
   }
 }

@@ -68,7 +68,7 @@ class RoutesTest {
         "turn.resource['service.name'] == 'shop' && turn.session == 's'; [1]",
         "turn.resource['none'] != 'x'; []",
         "turn.metadata['user.id'].startsWith('an'); [1]",
-        "turn.duration > duration('20s') && turn.duration_ms > 2.5; [1]",
+        "turn.duration > duration('20s') && turn.duration_ms > 2.5; [1, 3]",
         "'big' in turn.models && turn.tools.exists(name, name.matches('^fe')); [1]",
         "turn.mcp_servers == ['notion'] && turn.error_count == 1; [1]",
         "true; [1, 2, 3]"

@@ -170,4 +170,27 @@ class DeletionTest {
       eventually(() -> assertThat(storeFiles()).doesNotContain("zqx"));
     }
   }
+
+  /**
+   * Rewriting a turn's stored facts stands for a later release, whose rules make something else of
+   * them.
+   */
+  @Test
+  void overview_losesExactlyWhatADeletedTurnAdded() throws Exception {
+    assumeFalse(Servers.STORE_IS_POSTGRES);
+    try (var gateway = new TestGateway(folder, "")) {
+      gateway.store(
+          chat(1, 0).session("gone").usage(100, 1),
+          chat(1, 0).trace(2).session("kept").usage(7, 1));
+      try (var store =
+              DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("data/sessions.db"));
+          var change = store.createStatement()) {
+        change.executeUpdate(
+            "UPDATE chunks SET facts = (SELECT facts FROM chunks JOIN turns ON turns.ref = turn WHERE input_tokens = 7)");
+      }
+      gateway.client().call("DELETE", session("gone"));
+      assertThat(gateway.client().json("/v1/dashboard/overview").at("/total/input_tokens").asInt())
+          .isEqualTo(7);
+    }
+  }
 }

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
-import dev.turngate.rig.PostgresServer;
 import dev.turngate.testing.Client;
+import dev.turngate.testing.PostgresServer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;

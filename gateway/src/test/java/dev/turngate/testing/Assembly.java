@@ -15,7 +15,8 @@ import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.route.Route;
 import dev.turngate.route.Routes;
-import dev.turngate.turn.Parcel;
+import dev.turngate.route.Subscription;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Revision;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -24,7 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The assembler between two real journals, stepped by the test itself. */
@@ -54,8 +55,7 @@ public final class Assembly implements AutoCloseable {
     routes =
         new Routes(
             List.of(new Route(null, null, Privacy.NONE, List.of("sessions"))),
-            "sessions",
-            Set.of());
+            Map.of("sessions", new Subscription.Store()));
     this.previews = previews;
     this.folder = folder;
     this.settings = settings;
@@ -122,7 +122,7 @@ public final class Assembly implements AutoCloseable {
     Journal.Reader reader = turns.read(seen);
     for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
       seen = entry.next();
-      revisions.add((Revision) Parcel.decode(Slice.of(entry.bytes().copy())));
+      revisions.add((Revision) ExportRecord.decode(entry.bytes().view()));
     }
     revisions.removeIf(each -> each.isEmpty() || (!previews && each.kind() == Revision.Kind.OPEN));
     intake.trim();
@@ -143,7 +143,7 @@ public final class Assembly implements AutoCloseable {
   /** What a forwarding exporter would get. */
   public static List<Seen> forwarded(List<Revision> revisions) {
     return revisions.stream()
-        .filter(revision -> revision.kind().isNews())
+        .filter(revision -> revision.kind().isFirstDelivery())
         .flatMap(revision -> Seen.in(revision.body().plain()).stream())
         .toList();
   }

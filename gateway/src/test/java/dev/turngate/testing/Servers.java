@@ -1,8 +1,5 @@
 package dev.turngate.testing;
 
-import dev.turngate.rig.Broker;
-import dev.turngate.rig.PostgresServer;
-import dev.turngate.rig.Service;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -13,3 +13,10 @@ CREATE TABLE turn_metadata (
 );
 INSERT INTO turn_metadata
   SELECT session, pair.key, start_nanos, pair.value, ref FROM turns, json_each_text(turns.metadata::json) AS pair;
+
+DROP TRIGGER turn_summed ON turns;
+DROP FUNCTION sum_turn;
+
+ALTER TABLE turns ADD COLUMN rollups bytea;
+CREATE INDEX turns_to_roll_up ON turns (ref) WHERE rollups IS NULL AND open = 0;
+DELETE FROM rollups;

@@ -1,0 +1,108 @@
+package dev.turngate.assemble;
+
+import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Signal;
+import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.TurnKey;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+
+/**
+ * Reads the intake journal, skips what was handled before a restart, and hands each other record
+ * on.
+ */
+final class IntakeReader implements AutoCloseable {
+  /**
+   * A record that is due. Its bytes belong to the journal's reader.
+   *
+   * @param origin the offset that it was first written at, which differs from the entry's for a
+   *     copy
+   * @param replayed whether it arrived before this assembler started
+   */
+  record Incoming(IntakeRecord record, Journal.Entry entry, long origin, boolean replayed) {}
+
+  private final Journal intake;
+  private final Journal.Reader reader;
+  private final Recovery recovery;
+  private final AssemblyClock clock;
+  private final BiConsumer<TurnKey, Incoming> onSpans;
+  private final SignalForwarder forwarder;
+  private volatile long publishedPosition;
+
+  IntakeReader(
+      Journal intake,
+      long from,
+      Recovery recovery,
+      AssemblyClock clock,
+      BiConsumer<TurnKey, Incoming> onSpans,
+      SignalForwarder forwarder) {
+    this.intake = intake;
+    this.recovery = recovery;
+    this.clock = clock;
+    this.onSpans = onSpans;
+    this.forwarder = forwarder;
+    reader = intake.read(from);
+    publishedPosition = reader.position();
+  }
+
+  /**
+   * Reads one step's worth, and returns whether that reached what was the journal's end when it
+   * began.
+   */
+  boolean read() throws IOException {
+    long end = intake.end();
+    long bytes = 0;
+    for (Journal.Entry entry;
+        bytes < Assembler.STEP_BYTES && (entry = reader.peek()) != null;
+        reader.advance()) {
+      bytes += entry.bytes().view().length();
+      accept(entry);
+    }
+    return reader.position() >= end;
+  }
+
+  private void accept(Journal.Entry entry) {
+    IntakeRecord record = IntakeRecord.decode(entry.bytes().view());
+    var key = new TurnKey(record.project().intern(), record.traceId());
+    boolean replayed = entry.offset() < recovery.end();
+    boolean isCopy = record.origin() != IntakeRecord.ORIGINAL;
+    long origin = isCopy ? record.origin() : entry.offset();
+    // Outside a replay, a copy is one that this assembler made itself.
+    if (replayed ? recovery.covers(key, origin) : isCopy) {
+      return;
+    }
+    if (!replayed || recovery.mode.replaysTime()) {
+      clock.advanceTo(record.arrivalMillis());
+    }
+    switch (record.kind()) {
+      case SPANS, AMENDMENTS, TRACE_METADATA ->
+          onSpans.accept(key, new Incoming(record, entry, origin, replayed));
+      case LOGS -> forwarder.forward(Signal.LOGS, key, record.payload(), origin);
+      case METRICS -> forwarder.forward(Signal.METRICS, key, record.payload(), origin);
+    }
+  }
+
+  long position() {
+    return reader.position();
+  }
+
+  /** Lets {@link #lagBytes} show what has been read, once all that follows from it is done. */
+  void publishPosition() {
+    publishedPosition = reader.position();
+  }
+
+  /** Any thread may call this. */
+  long lagBytes() {
+    return intake.bytesBetween(Math.max(publishedPosition, recovery.end()), intake.end());
+  }
+
+  void await(Duration timeout) throws InterruptedException {
+    reader.await(timeout);
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

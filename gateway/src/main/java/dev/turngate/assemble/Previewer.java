@@ -1,0 +1,94 @@
+package dev.turngate.assemble;
+
+import dev.turngate.route.Routes;
+import dev.turngate.route.Subscription;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Shows open turns to the exporters that want them: once a second, those that have grown. A preview
+ * does a turn's work again, so previews share a small allowance. Under load, most turns close
+ * without one.
+ */
+final class Previewer {
+  private static final long EVERY_MILLIS = 1000;
+  private static final long SPANS_A_ROUND = 1000;
+  private static final long BYTES_PER_SPAN = 4096;
+
+  private final OpenSpans spans;
+  private final ClosedTurns closed;
+  private final TurnJournalWriter writer;
+  private final Assembler.Context context;
+  private final AssemblyClock clock;
+  private final Set<OpenTurn> grown = new LinkedHashSet<>();
+  private long roundMillis;
+
+  /** A large turn overdraws the allowance, and the next rounds pay that back. */
+  private long allowance;
+
+  Previewer(
+      OpenSpans spans,
+      ClosedTurns closed,
+      TurnJournalWriter writer,
+      Assembler.Context context,
+      AssemblyClock clock) {
+    this.spans = spans;
+    this.closed = closed;
+    this.writer = writer;
+    this.context = context;
+    this.clock = clock;
+    roundMillis = clock.nowMillis();
+  }
+
+  void grew(OpenTurn turn) {
+    grown.add(turn);
+  }
+
+  void released(OpenTurn turn) {
+    grown.remove(turn);
+  }
+
+  void previewDue() throws IOException {
+    long rounds = (clock.nowMillis() - roundMillis) / EVERY_MILLIS;
+    Routes routes = context.routes().get();
+    if (rounds == 0 || !routes.anyNeeds(Subscription::wantsPreviews)) {
+      return;
+    }
+    roundMillis = clock.nowMillis();
+    allowance = Math.min(SPANS_A_ROUND, allowance + rounds * SPANS_A_ROUND);
+    for (var turns = grown.iterator(); allowance > 0 && turns.hasNext(); turns.remove()) {
+      OpenTurn turn = turns.next();
+      allowance -= Math.max(1, Math.max(turn.spans, turn.bytes / BYTES_PER_SPAN));
+      // A turn that has been released is stored for good, and does not open there again.
+      if (!closed.knows(turn.key)) {
+        preview(turn, routes);
+      }
+    }
+    writer.flush();
+  }
+
+  /** Shows the spans that have not been shown, if a route would take the turn as it stands. */
+  private void preview(OpenTurn turn, Routes routes) throws IOException {
+    List<Span> all = spans.read(turn, turn.records).view();
+    if (all.size() <= turn.previewed) {
+      return;
+    }
+    var update = new TurnUpdate(turn.key, all, TurnHistory.read(closed, turn.key));
+    if (!update.turn.summary().isAgentWork()) {
+      return;
+    }
+    var lookup = new SpanLookup(update, closed);
+    Map<String, Integer> viewers = routes.judge(lookup.subject(true), false);
+    viewers.keySet().removeIf(exporter -> !routes.needs(exporter, Subscription::wantsPreviews));
+    if (!viewers.isEmpty()) {
+      var revisions = new RevisionBuilder(turn, lookup, routes, context.dialects());
+      revisions.addPreview(all.subList(turn.previewed, all.size()), viewers);
+      writer.add(
+          revisions.build(RevisionBuilder.NOTHING_COVERED, writer.nowMillis(), writer.intakeEnd()));
+      turn.previewed = all.size();
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.turngate.assemble;
+
+import dev.turngate.dialect.Facts;
+import dev.turngate.route.Subject;
+import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Step;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds the bytes of a turn's spans, among those that are arriving or in its earlier revisions. */
+record SpanLookup(TurnUpdate update, ClosedTurns closed) {
+  /** Takes some of the spans at a time, since together they may be large. */
+  interface Visitor {
+    void accept(List<Span> spans) throws IOException;
+  }
+
+  /** Returns the winning version of each of these spans. */
+  List<Span> find(Set<Long> spanIds) throws IOException {
+    var found = new ArrayList<Span>();
+    Stream.concat(update.fresh.stream(), update.changed.stream())
+        .filter(span -> spanIds.contains(span.facts().spanId()))
+        .forEach(found::add);
+    if (found.size() < spanIds.size()) {
+      forEachEarlier(spanIds::contains, found::addAll);
+    }
+    return found;
+  }
+
+  /** Visits each wanted span of the earlier revisions once, unless a better version has arrived. */
+  void forEachEarlier(LongPredicate wanted, Visitor visitor) throws IOException {
+    Set<Long> visited = new HashSet<>();
+    Predicate<Facts> isDue =
+        facts ->
+            wanted.test(facts.spanId())
+                && !visited.contains(facts.spanId())
+                && update.history.versions().isWinner(facts);
+    closed.recall(
+        update.key,
+        revision -> {
+          if (FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
+            visitor.accept(
+                Span.in(revision).stream()
+                    .filter(span -> isDue.test(span.facts()) && visited.add(span.facts().spanId()))
+                    .toList());
+          }
+        });
+  }
+
+  /** Returns the turn as routes see it. */
+  Subject subject(boolean isOpen) {
+    return new Subject(update.key, update.turn, isOpen, this::resource);
+  }
+
+  private Map<String, String> resource(Step step) {
+    try {
+      List<Span> found = find(Set.of(step.id()));
+      return found.isEmpty() ? Map.of() : found.get(0).item().envelope().resourceAttributes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.turngate.export;
+
+import dev.turngate.otlp.Signal;
+import dev.turngate.route.Subscription;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
+import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checked settings of one exporter, from which it is opened. Implement it as a record: on a
+ * reload, an exporter whose settings are equal keeps running.
+ */
+public interface ExporterSettings {
+  Subscription subscription();
+
+  /**
+   * Throws if the destination can never work as it is set up, such as a file that cannot be
+   * written.
+   */
+  Exporter open(ExporterContext context) throws IOException;
+
+  /** Returns what no other exporter may use at the same time, if there is such a thing. */
+  default @Nullable Claim claim() {
+    return null;
+  }
+
+  /** {@code what} names the thing in an error, and two claims collide when they are equal. */
+  record Claim(String what, Object identity) {}
+
+  /** Refuses any key but these and the ones that every exporter has. */
+  static Setting allow(Setting exporter, String... keys) {
+    return exporter.allow(
+        Stream.concat(Stream.of(keys), Stream.of("when_full")).toArray(String[]::new));
+  }
+
+  /** Reads {@code signals} and {@code normalize}, for an exporter that passes spans on. */
+  static Subscription forward(Setting exporter) {
+    Setting list = exporter.get("signals");
+    if (list.isListed() && list.items().isEmpty()) {
+      throw list.error("needs at least one of traces, logs, metrics");
+    }
+    return new Subscription.Forward(
+        list.isListed()
+            ? list.items().stream()
+                .map(each -> Values.choice(each, Signal.class))
+                .collect(Collectors.toSet())
+            : Set.of(Signal.TRACES),
+        Values.flag(exporter.get("normalize"), false));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.turngate.exporters;
+
+import dev.turngate.export.Exporter;
+import dev.turngate.export.ExporterContext;
+import dev.turngate.export.ExporterSettings;
+import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Signal;
+import dev.turngate.route.Subscription;
+import dev.turngate.settings.Proxies;
+import dev.turngate.settings.Setting;
+import dev.turngate.settings.Values;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Where an {@code otlp_http} exporter sends each signal, and how. */
+public record OtlpHttpSettings(
+    Subscription subscription,
+    Map<Signal, URI> urls,
+    Map<String, String> headers,
+    Encoding encoding,
+    Compression compression,
+    Duration timeout,
+    int concurrency,
+    @Nullable URI proxy,
+    @Nullable Path caFile)
+    implements ExporterSettings {
+  public static OtlpHttpSettings read(Setting exporter) {
+    ExporterSettings.allow(
+        exporter,
+        "endpoint",
+        "traces_endpoint",
+        "logs_endpoint",
+        "metrics_endpoint",
+        "signals",
+        "headers",
+        "encoding",
+        "compression",
+        "timeout",
+        "concurrency",
+        "retry_on_failure",
+        "proxy_url",
+        "tls",
+        "normalize");
+    Subscription subscription = ExporterSettings.forward(exporter);
+    Set<Signal> signals = subscription.signals();
+    Map<Signal, URI> urls =
+        signals.stream()
+            .collect(Collectors.toMap(signal -> signal, signal -> url(exporter, signal)));
+    return new OtlpHttpSettings(
+        subscription,
+        urls,
+        headers(exporter.get("headers")),
+        Values.choice(exporter.get("encoding"), Encoding.PROTO),
+        Values.choice(exporter.get("compression"), Compression.GZIP),
+        Values.positiveDuration(exporter.get("timeout"), Duration.ofSeconds(30)),
+        Values.integer(exporter.get("concurrency"), 4, 1, 64),
+        Proxies.choose(
+            exporter.get("proxy_url"), Objects.requireNonNull(urls.get(Collections.min(signals)))),
+        authorities(exporter.get("tls").allow("ca_file").get("ca_file")));
+  }
+
+  @Override
+  public Exporter open(ExporterContext context) throws IOException {
+    return new OtlpHttpExporter(this, context.clock());
+  }
+
+  @Override
+  public String toString() {
+    return "an OTLP destination"; // Its URLs and headers hold keys.
+  }
+
+  private static @Nullable Path authorities(Setting setting) {
+    Path file = setting.hasValue() ? Values.readableFile(setting) : null;
+    try {
+      if (file != null) {
+        Trust.only(file);
+      }
+      return file;
+    } catch (IOException e) {
+      throw setting.error(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static URI url(Setting exporter, Signal signal) {
+    Setting exact = exporter.get(signal.label() + "_endpoint");
+    if (exact.hasValue()) {
+      return Values.url(exact);
+    }
+    URI base = Values.url(exporter.get("endpoint"));
+    // Providers publish the full URL for traces, and people paste it.
+    String path = base.getRawPath().replaceFirst("(/v1/traces)?/*$", "") + signal.path();
+    String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
+    return URI.create(base.getScheme() + "://" + base.getRawAuthority() + path + query);
+  }
+
+  private static Map<String, String> headers(Setting section) {
+    Map<String, String> headers = new LinkedHashMap<>();
+    for (var header : section.entries().entrySet()) {
+      String value =
+          header.getValue().hasValue()
+              ? header.getValue().text().strip()
+              : "\n"; // Unnamed below: the key may be a whole header.
+      try {
+        HttpRequest.newBuilder().header(header.getKey(), value);
+      } catch (IllegalArgumentException e) {
+        throw section.error(
+            "header "
+                + (headers.size() + 1)
+                + " cannot be set, or its name or value is not valid in HTTP");
+      }
+      headers.put(header.getKey(), value);
+    }
+    return headers;
+  }
+}

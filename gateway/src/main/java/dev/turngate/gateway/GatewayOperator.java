@@ -1,0 +1,92 @@
+package dev.turngate.gateway;
+
+import dev.turngate.api.Operator;
+import dev.turngate.export.ExporterRunner;
+import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
+import dev.turngate.store.SessionStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the operator's commands. */
+record GatewayOperator(
+    DataFolder data, Journals journals, Exporters exporters, DiskMonitor diskMonitor)
+    implements Operator {
+  @Override
+  public String version() {
+    return Gateway.VERSION;
+  }
+
+  @Override
+  public Space space() throws IOException {
+    Map<String, Long> used = new LinkedHashMap<>();
+    used.put("intake", journals.bytes(Journals.Stage.INTAKE));
+    used.put("turns", journals.bytes(Journals.Stage.TURNS));
+    used.put("store", size(data.root, SessionStore.FILE));
+    used.put("parked", size(data.parked(), ""));
+    return new Space(
+        used,
+        diskMonitor.maxBytes,
+        diskMonitor.disk.getUsableSpace(),
+        diskMonitor.floorBytes,
+        diskMonitor.secondsLeft(),
+        diskMonitor.shortage());
+  }
+
+  private static long size(Path folder, String prefix) throws IOException {
+    try (Stream<Path> files = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+      return files
+          .map(Path::toFile)
+          .filter(file -> file.getName().startsWith(prefix))
+          .mapToLong(java.io.File::length)
+          .sum();
+    }
+  }
+
+  @Override
+  public List<ExporterRunner> runners() {
+    return List.copyOf(exporters.runners().values());
+  }
+
+  @Override
+  public @Nullable SessionStore store() {
+    return exporters.store();
+  }
+
+  @Override
+  public long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException {
+    return exporters.dropBacklog(runner, 0);
+  }
+
+  @Override
+  public void checkBackup() throws IOException {
+    if (!(journals instanceof FileJournals)) {
+      throw new IOException(
+          "A cluster's data is in Kafka and PostgreSQL, which have their own backups.");
+    }
+    if (diskMonitor.disk.getUsableSpace() - diskMonitor.floorBytes
+        < size(data.root, SessionStore.FILE)) {
+      throw new IOException(
+          "A backup first copies the store within the data folder, and the disk has no room for that.");
+    }
+  }
+
+  @Override
+  @SuppressWarnings("try")
+  public void backUp(OutputStream zip) throws IOException {
+    var files = (FileJournals) journals;
+    try (Closeable first = files.of(Journals.Stage.TURNS).pin();
+        Closeable second = files.of(Journals.Stage.INTAKE).pin();
+        Closeable third = files.of(Journals.Stage.FOLLOW).pin()) {
+      Backup.write(data, store(), zip);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.turngate.turn;
+
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.Map;
+
+/** What the turn journal holds: spans of a turn, or logs or metrics on their way through. */
+public sealed interface ExportRecord permits Revision, SignalRecord {
+  Signal signal();
+
+  TurnKey key();
+
+  long timeMillis();
+
+  /** Every intake record with this key up to this offset is in the turn journal. */
+  long coveredIntake();
+
+  /** Where the intake journal ended then. A replay from there on needs nothing of this parcel. */
+  long intakeEnd();
+
+  /** How many spans, log records or metric points the body has. */
+  int count();
+
+  /** The exporters that it was routed to, each with a mark for the privacy that it goes under. */
+  Map<String, Integer> destinations();
+
+  /** An export request. */
+  Compressed body();
+
+  default ByteBuffer encode() {
+    return ExportRecordCodec.encode(this);
+  }
+
+  /** Amendments were counted when they were new, and previews will be. */
+  static long countNew(Collection<? extends ExportRecord> records) {
+    return records.stream()
+        .filter(each -> !(each instanceof Revision revision) || revision.kind().isFirstDelivery())
+        .mapToLong(ExportRecord::count)
+        .sum();
+  }
+
+  /** The returned record has its own copy of the bytes. */
+  static ExportRecord decode(Slice bytes) {
+    return ExportRecordCodec.decode(bytes);
+  }
+}

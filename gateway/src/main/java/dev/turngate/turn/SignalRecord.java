@@ -1,0 +1,40 @@
+package dev.turngate.turn;
+
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.TraceId;
+import java.util.List;
+import java.util.Map;
+
+/** Logs or metrics, which pass from journal to journal as they came. Its key names no trace. */
+public record SignalRecord(
+    Signal signal,
+    TurnKey key,
+    long timeMillis,
+    long coveredIntake,
+    long intakeEnd,
+    Map<String, Integer> destinations,
+    int count,
+    Compressed body)
+    implements ExportRecord {
+
+  /** For items that are on their way out, and have no place in a journal. */
+  public static SignalRecord of(Signal signal, List<Item> items) {
+    var nowhere = new TurnKey("", TraceId.INVALID);
+    return new SignalRecord(
+        signal,
+        nowhere,
+        0,
+        0,
+        0,
+        Map.of(),
+        signal.count(items),
+        Compressed.lazily(Requests.encode(items)));
+  }
+
+  public SignalRecord with(Compressed newBody) {
+    return new SignalRecord(
+        signal, key, timeMillis, coveredIntake, intakeEnd, destinations, count, newBody);
+  }
+}
