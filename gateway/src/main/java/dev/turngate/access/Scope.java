@@ -11,7 +11,7 @@ public enum Scope {
   AGENTS_READ("api.agents.read"),
   AGENTS_WRITE("api.agents.write"),
   METRICS("metrics"),
-  /** For the operator, over all projects. */
+  /** This scope allows the operator's commands, over all projects. */
   ADMIN("admin");
 
   private final String label;

@@ -29,7 +29,10 @@ public record Call(
   private static final int DEFAULT_LIMIT = 20;
   private static final int MAX_LIMIT = 100;
 
-  /** Less is not charged, so that lists get through while a large read has all the memory. */
+  /**
+   * A smaller amount is not charged, so that lists get through while a large read has all the
+   * memory.
+   */
   private static final long FREE_BYTES = 1 << 20;
 
   /**

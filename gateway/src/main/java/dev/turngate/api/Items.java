@@ -111,7 +111,7 @@ final class Items {
         : List.of(ItemShapes.question(item(subagent, ItemId.QUESTION), text));
   }
 
-  /** Only where the last generation does not have it. */
+  /** Returns the final answer as an item, unless the last generation already gives it. */
   List<ObjectNode> answer() throws SQLException {
     if ((turn.open() && subagent == null)
         || (lastCall != null && !spans.content(lastCall).answer().isEmpty())) {
@@ -150,7 +150,10 @@ final class Items {
     return items;
   }
 
-  /** For a generation with no text of its own, where it must show all the same. */
+  /**
+   * Returns a placeholder item, so that a generation with no text of its own still shows as an
+   * event.
+   */
   ObjectNode silent(Step generation) {
     return ItemShapes.reasoning(item(generation, 0), generation, "");
   }

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Traces {
   private static final int MAX_PAGE_BYTES = 16 << 20;
 
-  /** For the list's own members. Its two ids are at most a few hundred characters each. */
+  /**
+   * This much of a page is kept for the list's own members, whose two ids have a few hundred
+   * characters at most.
+   */
   private static final int ENVELOPE_BYTES = 8 << 10;
 
   private static final int TURNS_AT_ONCE = 100;
@@ -57,7 +60,7 @@ final class Traces {
         });
   }
 
-  /** Null if it needs more room. */
+  /** Returns null if the trace needs more than {@code room} bytes. */
   private static @Nullable Slice otlp(StoredSpans spans, int room) throws SQLException {
     var bytes = new SliceStream(4096, room);
     try {

@@ -31,7 +31,7 @@ final class ClosedTurns {
   private final RevisionIndex index;
   private final ArrayDeque<Watermark> watermarks = new ArrayDeque<>();
 
-  /** Those past the late window, which a replay may still need. */
+  /** These watermarks are past the late window, but a replay may still need their records. */
   private final ArrayDeque<Watermark> expired = new ArrayDeque<>();
 
   private long windowStart;
@@ -44,7 +44,7 @@ final class ClosedTurns {
     windowStart = kept.offset();
   }
 
-  /** Parcels must be noted in the journal's order. */
+  /** Adds a record to the index. Records must be added in the journal's order. */
   void note(ExportRecord record, long offset, long next) {
     long time = record.timeMillis();
     Watermark last = watermarks.peekLast();

@@ -31,7 +31,10 @@ final class OpenTurn {
   long bytes;
   long spans;
 
-  /** Without a span that has no parent or a remote one, it cannot be whole on its own. */
+  /**
+   * Whether a span with no parent, or with a remote one, has arrived. Without one, the turn cannot
+   * be whole.
+   */
   boolean sawEntry;
 
   /** How many of its spans the store has been shown. */

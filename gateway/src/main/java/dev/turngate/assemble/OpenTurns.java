@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class OpenTurns {
   /** Why a turn is released. */
   enum Reason {
-    /** Its grace has passed. It closes only if it turns out to be whole. */
+    /** The turn's grace has passed. It closes only if it turns out to be whole. */
     WHOLE,
     IDLE,
     SIZE,

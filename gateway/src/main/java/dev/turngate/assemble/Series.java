@@ -9,7 +9,7 @@ import java.util.function.Function;
 
 /**
  * The meters of one metric, by project and the values of its labels. Senders choose those, so past
- * a limit every new combination is counted under {@code _other}. For any thread.
+ * a limit every new combination is counted under {@code _other}. Any thread may use it.
  */
 final class Series<M> {
   private static final int MAX_COMBINATIONS = 200;

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 
-/** Parcels on their way to the turn journal, gathered so that they share a sync. */
+/** Gathers records for the turn journal, so that many share one sync. */
 final class TurnJournalWriter {
   private final Journal turns;
   private final ClosedTurns closed;
@@ -43,12 +43,12 @@ final class TurnJournalWriter {
     }
   }
 
-  /** About how much memory it holds. */
+  /** Returns about how much memory the waiting records take. */
   long bytes() {
     return bytes;
   }
 
-  /** Keeps the parcels if it fails. */
+  /** Returns once the records are durable. If it throws, they are kept for the next call. */
   void flush() throws IOException {
     if (records.isEmpty()) {
       return;

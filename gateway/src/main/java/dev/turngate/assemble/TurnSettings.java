@@ -24,7 +24,7 @@ public record TurnSettings(
     return (int) Math.min(heapBytes / 2048, Integer.MAX_VALUE);
   }
 
-  /** For one of so many partitions. */
+  /** Returns the settings for one of so many partitions. */
   public TurnSettings share(int partitions) {
     return new TurnSettings(
         grace, idleTimeout, lateWindow, memoryBytes, Math.max(1, maxTurns / partitions));

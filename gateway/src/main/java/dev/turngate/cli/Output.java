@@ -51,7 +51,7 @@ final class Output {
     return number.isNumber() ? String.format(Locale.ROOT, "%,d", number.asLong()) : "unknown";
   }
 
-  /** With a plus if some part of it is missing. */
+  /** Formats a cost, with a plus sign if some part of it is missing. */
   static String cost(JsonNode figures) {
     JsonNode cost = figures.path("cost");
     return cost.isNumber()

@@ -22,7 +22,9 @@ public final class ConfigFile {
     return read(Yamls.load(file, environment));
   }
 
-  /** For a configuration that the program itself puts together. Empty text gives the defaults. */
+  /**
+   * Reads a configuration that the program itself has put together. Empty text gives the defaults.
+   */
   public static Config parse(String yaml, Map<String, String> environment) {
     return read(
         Yamls.read(new StringReader(yaml), new Setting.Source("configuration", environment)));

@@ -38,7 +38,7 @@ final class ListenerSections {
         isOn ? protocol(protocols, "grpc", 4317) : null);
   }
 
-  /** Null if others are listed without it. */
+  /** Returns null if the configuration lists other protocols but not this one. */
   private static @Nullable Listener protocol(Setting protocols, String name, int defaultPort) {
     Setting protocol = protocols.get(name);
     if (!protocol.isListed() && !protocols.entries().isEmpty()) {

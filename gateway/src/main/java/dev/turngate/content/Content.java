@@ -43,7 +43,10 @@ public final class Content {
     sources.add(new Source(attributes, events));
   }
 
-  /** As docs/api.md describes it. A tool has arguments and a result; anything else has messages. */
+  /**
+   * Returns the content in the shape that docs/api.md describes. A tool has arguments and a result,
+   * and any other span has messages.
+   */
   public ObjectNode toJson(boolean tool) {
     ArrayNode input = tool ? Trees.JSON.createArrayNode() : messages(Slot.INPUT, "user");
     ArrayNode output = tool ? Trees.JSON.createArrayNode() : output();

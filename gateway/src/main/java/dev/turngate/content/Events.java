@@ -40,7 +40,10 @@ public final class Events {
 
   private Events() {}
 
-  /** Null unless the log record is a message event that names its span. */
+  /**
+   * Returns the span that a log record is about, or null unless it is a message event that names
+   * one.
+   */
   public static @Nullable Owner ownerOf(Item log) {
     var fields = new Fields(log.bytes(), LogRecord.EVENT_NAME_FIELD_NUMBER);
     TraceId traceId = TraceId.of(fields.bytes(LogRecord.TRACE_ID_FIELD_NUMBER));

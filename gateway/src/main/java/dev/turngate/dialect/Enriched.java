@@ -9,7 +9,7 @@ public final class Enriched implements Dialect {
   public static final Key TURN_ID = Key.of("turngate.turn.id");
   public static final Key SOURCE_SPAN_ID = Key.of("turngate.source.span_id");
 
-  /** With the trace id, these stand in for ids that no span gave. */
+  /** These prefixes and the trace id stand in for ids that no span gave. */
   public static final String SESSION_PREFIX = "sess_";
 
   public static final String TURN_PREFIX = "turn_";

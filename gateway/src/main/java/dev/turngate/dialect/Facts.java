@@ -148,7 +148,7 @@ public record Facts(
       return Arrays.stream(values).filter(Objects::nonNull);
     }
 
-    /** Only while the facts are being put together. */
+    /** Call this only while the facts are being put together. */
     public void set(Fact fact, @Nullable String value) {
       values[fact.ordinal()] = value;
     }

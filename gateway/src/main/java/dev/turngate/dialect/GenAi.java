@@ -28,7 +28,7 @@ final class GenAi implements Dialect {
 
   private static final UsageKeys USAGE = UsageKeys.standard("gen_ai.usage.");
 
-  /** Ids that an SDK gives every agent. */
+  /** Some SDKs give these ids to every agent. */
   private static final Set<String> PLACEHOLDERS = Set.of("agent", "default", "unknown");
 
   /** Tools that a provider runs, whose name is their type. */

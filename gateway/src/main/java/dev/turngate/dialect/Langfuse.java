@@ -55,7 +55,8 @@ final class Langfuse implements Dialect {
   }
 
   /**
-   * Its buckets do not overlap: {@code input} is what {@code input_cache_read} and its like leave.
+   * Langfuse's buckets do not overlap: {@code input} is what {@code input_cache_read} and its like
+   * leave.
    */
   private static Usage usage(JsonNode buckets) {
     if (!buckets.has("input") && !buckets.has("output")) {

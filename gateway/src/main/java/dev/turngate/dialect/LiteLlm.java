@@ -47,7 +47,7 @@ final class LiteLlm implements Dialect {
     return found.find() ? Long.parseLong(found.group(1)) : Usage.UNKNOWN;
   }
 
-  /** Its raw request is under {@code llm.PROVIDER}, for any provider. */
+  /** LiteLLM puts the raw request under {@code llm.PROVIDER}, for any provider. */
   @Override
   public List<Place> content() {
     return List.of(copy("llm."));

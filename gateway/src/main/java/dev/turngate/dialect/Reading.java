@@ -127,7 +127,7 @@ public final class Reading {
     return Text.head(value, MAX_CHARS - mark.length()) + mark;
   }
 
-  /** For a dialect that names its agents and tools in the span's name alone. */
+  /** Takes the agent's or tool's name from the span's name, unless an attribute gives it. */
   void nameAfterSpan() {
     if (is(SpanType.AGENT)) {
       read(Fact.AGENT_NAME, GenAi.AGENT_NAME);

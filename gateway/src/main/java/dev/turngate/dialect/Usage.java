@@ -10,10 +10,10 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
   public static final long UNKNOWN = -1;
   public static final Usage NONE = new Usage(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN);
 
-  /** More than any call uses, and little enough that sums cannot overflow. */
+  /** This is more than any call uses, and little enough that sums cannot overflow. */
   private static final long MAX_REPORTED = 1L << 36;
 
-  /** As an SDK reported it. All zeroes is how many of them say that they do not know. */
+  /** Takes counts as an SDK reported them. Many SDKs send all zeroes when they do not know. */
   public static Usage of(long input, long output, long cacheRead, long cacheWrite, long reasoning) {
     var usage =
         new Usage(sane(input), sane(output), sane(cacheRead), sane(cacheWrite), sane(reasoning));
@@ -46,12 +46,15 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
         : this;
   }
 
-  /** With a reasoning count that was reported elsewhere, and is part of the output. */
+  /**
+   * Returns this usage with a reasoning count that was reported elsewhere, and is part of the
+   * output.
+   */
   Usage withReasoning(long count) {
     return of(input, output, cacheRead, cacheWrite, Math.max(reasoning, count));
   }
 
-  /** With the parts that another report of the same call knows. */
+  /** Returns this usage with the details that another report of the same call has. */
   Usage withDetailsOf(Usage that) {
     return new Usage(
         input,
@@ -70,7 +73,7 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
     return input < 0 || output < 0 ? UNKNOWN : input + output;
   }
 
-  /** For choosing the fuller of two reports of the same calls. */
+  /** Returns the sum of the known counts, by which the fuller of two reports is chosen. */
   public long known() {
     return Math.max(0, input) + Math.max(0, output);
   }
@@ -100,7 +103,7 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
         reasoning - Math.max(0, part.reasoning));
   }
 
-  /** Null for a count that is unknown. */
+  /** Returns null for a count that is unknown. */
   public static @Nullable Long orNull(long count) {
     return count < 0 ? null : count;
   }

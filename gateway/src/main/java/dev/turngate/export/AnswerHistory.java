@@ -45,7 +45,7 @@ final class AnswerHistory {
     return ++batchesRefusedInARow;
   }
 
-  /** The same for a retry that got nowhere. */
+  /** This is the same for a retry that got nowhere. */
   synchronized int retryRefused() {
     return ++retriesRefusedInARow;
   }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * what an operator sees of them.
  */
 public final class ExporterRunner {
-  /** What all outlets share. */
+  /** What all exporter runners share. */
   public record Source(
       Journals journals, Supplier<Preparer> preparer, Clock clock, MeterRegistry meters) {}
 
@@ -175,7 +175,7 @@ public final class ExporterRunner {
     }
   }
 
-  /** After the stop: the journal keeps nothing more for it. */
+  /** Call this after the stop. The journal then keeps nothing more for this exporter. */
   public void release() throws IOException {
     for (Closeable membership : memberships) {
       membership.close();

@@ -42,7 +42,7 @@ public record DebugExporter(Verbosity verbosity, Subscription subscription)
         ExporterSettings.forward(exporter));
   }
 
-  /** It has no state, so it is its own settings. */
+  /** This exporter has no state, so it is its own settings. */
   @Override
   public Exporter open(ExporterContext context) {
     return this;

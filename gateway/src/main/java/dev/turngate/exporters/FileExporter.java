@@ -71,14 +71,16 @@ public final class FileExporter implements Exporter {
   }
 
   /**
-   * Its checkpoint is a place in the file. The lines of every record beyond its cursor come after
-   * that place.
+   * Writes one sender's lines. Its checkpoint is a place in the file, and the lines of every record
+   * beyond its cursor come after that place.
    */
   private final class Appender implements Sender {
     private final Signal signal;
     private final Checkpoint checkpoint;
 
-    /** Null at the start and after a failure, when the file has to be read to know. */
+    /**
+     * This is null at the start and after a failure, when only the file can say what was written.
+     */
     private @Nullable WrittenLines written;
 
     Appender(Signal signal, Checkpoint checkpoint) {

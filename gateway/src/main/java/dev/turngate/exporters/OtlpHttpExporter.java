@@ -17,7 +17,7 @@ import java.util.List;
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
 final class OtlpHttpExporter implements Exporter {
 
-  /** Before compression. It is within the limit of every provider we know. */
+  /** This size, before compression, is within the limit of every provider we know. */
   private static final int MAX_REQUEST_BYTES = 3_000_000;
 
   private final OtlpHttpSettings settings;

@@ -14,7 +14,7 @@ import javax.net.ssl.TrustManagerFactory;
 final class Trust {
   private Trust() {}
 
-  /** Those signed by the authorities in a PEM file, and no others. */
+  /** Returns a context that trusts the authorities in a PEM file, and no others. */
   static SSLContext only(Path authorities) throws IOException {
     try (InputStream in = Files.newInputStream(authorities)) {
       var store = KeyStore.getInstance(KeyStore.getDefaultType());

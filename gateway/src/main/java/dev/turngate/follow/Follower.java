@@ -253,7 +253,7 @@ public final class Follower {
     warned = message;
   }
 
-  /** For any thread. Ends the request under way. */
+  /** Ends the request that is under way. Any thread may call this. */
   public void stop() {
     dependencies.api().stop();
   }

@@ -144,7 +144,7 @@ final class HostedApi {
             : status == 403 ? ": " + needs : "");
   }
 
-  /** For any thread. */
+  /** Ends the request that is under way, and refuses further ones. Any thread may call this. */
   void stop() {
     stopped = true;
     Optional.ofNullable(underWay).ifPresent(request -> request.cancel(true));

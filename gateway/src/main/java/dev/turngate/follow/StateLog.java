@@ -40,7 +40,7 @@ final class StateLog {
     return notes;
   }
 
-  /** Returns once it is durable. Null removes the note. */
+  /** Returns once the note is durable. A null note removes the name. */
   void put(String name, @Nullable String note) throws IOException {
     if (Objects.equals(note, notes.get(name))) {
       return;

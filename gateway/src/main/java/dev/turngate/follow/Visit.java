@@ -105,7 +105,7 @@ final class Visit {
     session.turns.keySet().retainAll(listed.keySet());
   }
 
-  /** Null while the turn goes on. */
+  /** Returns null while the turn is still running. */
   private Followed.@Nullable Watched watch(String turnId, JsonNode turn) {
     if (!ENDED.contains(turn.path("status").asText())) {
       return null;
@@ -135,7 +135,7 @@ final class Visit {
     return nowMillis - watched.endedMillis >= WATCH_MILLIS;
   }
 
-  /** One that was passed on is read again each time its age doubles, and once at the end. */
+  /** A trace that was passed on is read again each time its age doubles, and once at the end. */
   private boolean isWanted(Followed.Watched watched) {
     return watched.spans.isEmpty()
         || isOld(watched)

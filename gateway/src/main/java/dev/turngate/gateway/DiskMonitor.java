@@ -37,7 +37,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private static final Duration SHORTEST_WINDOW = Duration.ofMinutes(1);
 
-  /** Less is the usual coming and going of an exporter that keeps up. */
+  /** A smaller backlog is the usual coming and going of an exporter that keeps up. */
   private static final long LEAST_BACKLOG_BYTES = 1 << 20;
 
   private record Sample(long millis, long underCap, long overFloor) {}
@@ -106,7 +106,7 @@ final class DiskMonitor implements AdmissionControl.Space {
     return secondsLeft;
   }
 
-  /** For one thread. */
+  /** Checks the disk and the backlogs. One thread calls this, about once a second. */
   void watch() throws IOException, InterruptedException {
     long overFloor = disk.getUsableSpace() - floorBytes;
     diskIsLow = overFloor < floorBytes;

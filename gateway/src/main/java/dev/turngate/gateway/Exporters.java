@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
 final class Exporters implements Closeable {
   private static final Logger log = LoggerFactory.getLogger(Exporters.class);
 
-  /** At a stop: how long backlogs are worked on, and how long answers are waited for. */
+  /** At a stop, backlogs are worked on for this long. */
   private static final Duration DRAIN = Duration.ofSeconds(2);
 
   private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);

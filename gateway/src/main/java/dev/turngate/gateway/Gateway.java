@@ -136,7 +136,7 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  /** Only once every cursor is known. */
+  /** Call this only once every cursor is open, or a journal could be trimmed past one. */
   private void startMaintenance(Journals journals, DiskMonitor diskMonitor) {
     if (journals instanceof FileJournals files) {
       for (Journals.Stage stage : Journals.Stage.values()) {

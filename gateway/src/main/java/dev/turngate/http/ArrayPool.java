@@ -20,7 +20,10 @@ final class ArrayPool {
     this.maxBytes = maxBytes;
   }
 
-  /** At least so long, and at most half as long again. It may hold anything. */
+  /**
+   * Returns an array of at least this length, and at most half as long again. It may hold another
+   * request's bytes.
+   */
   byte[] take(int length) {
     if (length > maxBytes / 4) {
       clear(); // A collector may not move large arrays, and they would split the room for this one.

@@ -6,7 +6,10 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A request's bytes on the heap, charged to its lease as they grow. For one thread at a time. */
+/**
+ * A request's bytes on the heap, charged to its lease as they grow. One thread at a time may use
+ * it.
+ */
 public final class Body {
   public static final int MAX_BYTES = 64 << 20;
   private static final int FIRST_BYTES = 16 << 10;

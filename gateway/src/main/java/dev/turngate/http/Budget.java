@@ -56,7 +56,10 @@ public final class Budget {
       return array;
     }
 
-    /** After a failure that may have left the arrays in use, no other request gets them. */
+    /**
+     * Keeps the borrowed arrays from other requests, after a failure that may have left them in
+     * use.
+     */
     public synchronized void keepBorrowed() {
       borrowed.clear();
     }

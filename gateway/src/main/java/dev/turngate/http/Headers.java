@@ -2,6 +2,6 @@ package dev.turngate.http;
 
 /** The headers of an HTTP request or a gRPC call. */
 public interface Headers {
-  /** By its name in lower case. Empty when absent. */
+  /** Returns the header with this lower-case name, or the empty string if it is absent. */
   String header(String name);
 }

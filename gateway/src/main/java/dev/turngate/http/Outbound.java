@@ -48,7 +48,7 @@ public final class Outbound {
             "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
   }
 
-  /** Zero if the reply asks for no pause. */
+  /** Returns the pause that the reply asks for, or zero. */
   public static Duration retryAfter(HttpResponse<?> reply, Clock clock) {
     String header = reply.headers().firstValue("retry-after").orElse("0");
     try {
@@ -64,7 +64,7 @@ public final class Outbound {
     }
   }
 
-  /** For a path segment or a query value. */
+  /** Escapes text for a path segment or a query value. */
   public static String escape(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }

@@ -41,7 +41,7 @@ public final class Request implements Headers {
     }
   }
 
-  /** As sent, still percent-encoded. */
+  /** Returns the path as it was sent, still percent-encoded. */
   public String path() {
     return uri.rawPath();
   }
@@ -85,7 +85,10 @@ public final class Request implements Headers {
     return body;
   }
 
-  /** For whatever else the request makes the server hold. Released once the response is out. */
+  /**
+   * Returns the lease to charge for whatever else the request makes the server hold. It is closed
+   * once the response is out.
+   */
   public Budget.Lease lease() {
     return lease;
   }

@@ -52,7 +52,10 @@ final class Frames {
     return null;
   }
 
-  /** Null unless an intact frame starts exactly here. The bytes hold until the next call. */
+  /**
+   * Returns null unless an intact frame starts exactly here. The next call overwrites the returned
+   * bytes.
+   */
   @Nullable Slice at(long offset, long end) throws IOException {
     if (end - offset < HEADER_BYTES) {
       return null;

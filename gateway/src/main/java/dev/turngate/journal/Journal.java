@@ -20,7 +20,7 @@ public interface Journal {
    */
   record Entry(long offset, long next, Borrowed<Slice> bytes) {}
 
-  /** Reads forward. For one thread. */
+  /** Reads a journal forward. One thread at a time may use it. */
   interface Reader extends AutoCloseable {
     /**
      * The record at the reader's position, or null at the journal's end. The reader stays there

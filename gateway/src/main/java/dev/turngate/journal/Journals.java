@@ -41,8 +41,8 @@ public interface Journals extends Closeable {
   }
 
   /**
-   * To the intake. Completes once all are durable. If it fails, some may be kept all the same.
-   * Either way their buffers are not read after that.
+   * Appends records to the intake journal, and completes once all are durable. If it fails, some
+   * may be kept all the same. Either way, their buffers are not read after that.
    */
   CompletableFuture<?> accept(List<Keyed> records);
 

@@ -41,7 +41,8 @@ final class Appender implements AutoCloseable {
   private final int pieceBytes;
 
   /**
-   * One that never gives up also leaves no gap: what follows a record cannot be kept without it.
+   * An appender that never gives up also leaves no gap, because no later record can be kept before
+   * an earlier one is.
    */
   Appender(KafkaSettings settings, Topics topics, boolean givesUp) {
     int requestBytes =

@@ -57,7 +57,7 @@ public final class KafkaJournals implements Journals {
     watch();
   }
 
-  /** Finds out whether Kafka answers. For one thread, every second or so. */
+  /** Finds out whether Kafka answers. One thread calls this, about once a second. */
   public void watch() throws InterruptedException {
     try {
       if (prepared == null) {

@@ -118,7 +118,10 @@ final class Partition implements Journal {
     return message == null ? null : record(message);
   }
 
-  /** Null for a piece, and for a record that has lost one. */
+  /**
+   * Returns the record that a message stands for, or null for a piece and for a record that has
+   * lost one.
+   */
   @Nullable Slice record(ConsumerRecord<byte[], byte[]> message) throws IOException {
     Header header = message.headers().lastHeader(Appender.HEADER);
     if (header == null) {

@@ -26,7 +26,9 @@ final class PartitionReader implements Journal.Reader {
     fetcher.seek(position);
   }
 
-  /** Null only at the end that is known: a broker that is slow is not taken for silence. */
+  /**
+   * Returns null only at the known end, so that a slow broker is not taken for an empty partition.
+   */
   @Override
   public Journal.@Nullable Entry peek() throws IOException {
     IOException earlier = failure;

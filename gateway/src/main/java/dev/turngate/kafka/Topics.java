@@ -102,7 +102,10 @@ record Topics(int partitions, int maxBytes, Uuid turnsId) {
     }
   }
 
-  /** As many as Kafka keeps of its own offsets. The brokers that are up just now may be fewer. */
+  /**
+   * Returns as many copies as Kafka keeps of its own offsets. Fewer brokers than that may be up
+   * just now.
+   */
   private static int copies(Admin admin) throws ExecutionException, InterruptedException {
     var broker =
         new ConfigResource(

@@ -24,7 +24,7 @@ public class Child implements AutoCloseable {
   private final Process process;
   private final Thread hook;
 
-  /** It runs in the folder, and keeps its log there. */
+  /** Starts the command in the folder, and keeps its log there. */
   public Child(Path folder, List<String> command, Map<String, String> environment)
       throws IOException {
     this.folder = folder;
@@ -68,7 +68,7 @@ public class Child implements AutoCloseable {
     }
   }
 
-  /** Of all its threads and living children, in user and kernel mode. */
+  /** Returns the CPU time of the process and its living children, in user and kernel mode. */
   public Duration cpu() throws IOException {
     checkAlive();
     return Stream.concat(Stream.of(process.toHandle()), process.descendants())

@@ -4,7 +4,7 @@ import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Sends requests to one server, for any thread. */
+/** Sends requests to one server. Any thread may use it. */
 public abstract class Link implements AutoCloseable {
   private static final int MAX_TRIES = 1200;
 

@@ -15,7 +15,7 @@ public final class Prose {
     return TEXT.substring(at, at + chars);
   }
 
-  /** As a GenAI message. */
+  /** Returns the text as a GenAI message. */
   public static String message(String role, String text) {
     return "{\"role\":\""
         + role

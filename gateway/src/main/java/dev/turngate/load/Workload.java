@@ -17,7 +17,7 @@ import java.util.StringJoiner;
 
 /**
  * Makes one sender's requests. Each holds a third of each of several turns, children first, so a
- * turn is spread over three. Ids are fresh and text is varied. For one thread.
+ * turn is spread over three. Ids are fresh and text is varied. One thread owns it.
  */
 public final class Workload {
   /** How much text the model calls carry. */
@@ -29,7 +29,10 @@ public final class Workload {
 
   public static final int REQUESTS_PER_TURN = 3;
 
-  /** In the order they end. A, B and R are agents; g and t are a generation and a tool. */
+  /**
+   * These are a turn's spans in the order that they end. A, B and R are agents; g and t are a
+   * generation and a tool.
+   */
   private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
 
   /** Makes requests of 512 spans, as SDKs do by default. */
@@ -66,7 +69,7 @@ public final class Workload {
     count = turnsAtOnce;
   }
 
-  /** Of the latest request. */
+  /** Returns how many spans the latest request had. */
   int spansPerRequest() {
     return count * SHAPE.length() / REQUESTS_PER_TURN;
   }
@@ -75,7 +78,9 @@ public final class Workload {
     return third == 0;
   }
 
-  /** Between turns: the next requests are of their full size, or a sixteenth of it. */
+  /**
+   * Makes the next requests a sixteenth of their full size, or full again. Call it between turns.
+   */
   void beSmall(boolean small) {
     count = small ? Math.max(1, turns.length / 16) : turns.length;
   }

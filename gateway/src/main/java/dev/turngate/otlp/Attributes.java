@@ -93,7 +93,7 @@ public final class Attributes {
     return get(key) != null;
   }
 
-  /** Null when the attribute is absent or empty. */
+  /** Returns null when the attribute is absent or empty. */
   public @Nullable String text(Key key) {
     Value value = get(key);
     return value == null ? null : unlessEmpty(value.text());

@@ -27,12 +27,12 @@ public enum Encoding {
     };
   }
 
-  /** From this form to checked protobuf. */
+  /** Converts a body in this encoding to checked protobuf. */
   public Slice decode(Slice body, MessageType type) {
     return this == PROTO ? ProtoCheck.accept(body, type) : JsonToProto.convert(body, type);
   }
 
-  /** From checked protobuf to this form. */
+  /** Converts checked protobuf to this encoding. */
   public Slice encode(Slice message, MessageType type) {
     return this == PROTO ? message : ProtoToJson.convert(message, type);
   }

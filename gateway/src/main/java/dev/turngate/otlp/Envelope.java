@@ -23,7 +23,7 @@ public final class Envelope {
     this.scope = scope;
   }
 
-  /** For items that the gateway makes itself. */
+  /** Returns an envelope for items that the gateway makes itself. */
   public static Envelope of(String service, String scopeName) {
     var resource = new ProtoWriter(0);
     Attributes.write(resource, Resource.ATTRIBUTES_FIELD_NUMBER, SERVICE_NAME, service);

@@ -3,8 +3,8 @@ package dev.turngate.otlp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The envelopes that were seen lately. Senders repeat theirs in every request, and one that is
- * known has been read already. For one thread.
+ * Remembers recent envelopes. Senders repeat theirs in every request, and a known one has been read
+ * already. One thread owns it.
  */
 public final class Envelopes {
   private static final int SLOTS = 64;

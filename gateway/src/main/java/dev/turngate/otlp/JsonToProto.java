@@ -50,7 +50,7 @@ public final class JsonToProto {
     return convert(json, type, length -> new byte[length / 2]);
   }
 
-  /** The same, into the array that {@code room} gives for JSON of that length. */
+  /** This does the same, into the array that {@code room} gives for JSON of that length. */
   public static Slice convert(Slice json, MessageType type, IntFunction<byte[]> room) {
     Slice text = Text.clean(json);
     var out = new ProtoWriter(room.apply(text.length()));

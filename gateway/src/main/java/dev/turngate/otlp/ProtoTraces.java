@@ -19,7 +19,10 @@ final class ProtoTraces {
 
   private ProtoTraces() {}
 
-  /** As the Collector's file exporter writes them: each after its length in four bytes. */
+  /**
+   * Reads requests as the Collector's file exporter writes them, each after its length in four
+   * bytes.
+   */
   static void readFramed(InputStream file, Regrouper out) throws IOException, InterruptedException {
     for (byte[] head = file.readNBytes(Integer.BYTES);
         head.length > 0;

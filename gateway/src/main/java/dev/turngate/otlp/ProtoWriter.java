@@ -94,7 +94,10 @@ public final class ProtoWriter {
     return begin(field, 0);
   }
 
-  /** The same, sparing {@link #end} a move of the content when the estimate is about right. */
+  /**
+   * This does the same, sparing {@link #end} a move of the content when the estimate is about
+   * right.
+   */
   public long begin(int field, int expectedBytes) {
     tag(field, WireFormat.WIRETYPE_LENGTH_DELIMITED);
     long lengthAt = size;

@@ -29,7 +29,7 @@ public final class Requests {
     return items;
   }
 
-  /** The same, with the envelopes that are known in the place of their equals. */
+  /** This does the same, with the envelopes that are known in the place of their equals. */
   public static List<Item> items(Slice request, Envelopes envelopes) {
     var items = new ArrayList<Item>();
     forEach(request, envelopes::known, items::add);
@@ -92,7 +92,7 @@ public final class Requests {
     }
   }
 
-  /** No less than the size of {@link #encode}'s result. */
+  /** Returns an upper bound on the size of {@link #encode}'s result. */
   public static long maxBytes(List<Item> items) {
     var size = new Size();
     for (Item item : items) {

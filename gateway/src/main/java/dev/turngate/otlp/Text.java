@@ -62,14 +62,16 @@ public final class Text {
     return codePoint == 0 || Character.getType(codePoint) == Character.SURROGATE;
   }
 
-  /** For a terminal: control and direction characters become escapes, as in JSON. */
+  /**
+   * Makes text safe for a terminal: control and direction characters become escapes, as in JSON.
+   */
   public static String printable(String text) {
     return UNPRINTABLE
         .matcher(text)
         .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
-  /** At most {@code maxChars} of the text, never half a character. */
+  /** Returns at most {@code maxChars} of the text, and never half a character. */
   public static String head(String text, int maxChars) {
     if (text.length() <= maxChars) {
       return text;

@@ -35,7 +35,7 @@ public final class TraceFile {
     }
   }
 
-  /** The same where there may be none. Returns whether there were any spans or logs. */
+  /** This is the same where there may be none. Returns whether there were any spans or logs. */
   public static boolean readAny(InputStream file, Sink sink)
       throws IOException, InterruptedException {
     var batches = new Regrouper(sink);

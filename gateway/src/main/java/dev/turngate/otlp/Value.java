@@ -41,7 +41,7 @@ public final class Value {
     }
   }
 
-  /** Null for a list, a map or no value. */
+  /** Returns null for a list, a map or no value. */
   public @Nullable String text() {
     return switch (kind) {
       case AnyValue.STRING_VALUE_FIELD_NUMBER -> new String(array, offset, length, UTF_8);

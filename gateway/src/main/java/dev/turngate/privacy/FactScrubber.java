@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class FactScrubber {
   private final Privacy privacy;
 
-  /** Null if the privacy masks nothing. */
+  /** This is null if the privacy masks nothing. */
   private final @Nullable DerivedValues derived;
 
   /** A keyed hash keeps equal values equal, and cannot be used to check a guess. */

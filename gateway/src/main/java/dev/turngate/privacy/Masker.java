@@ -14,7 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Masks text by pattern, and the values of named members in whatever JSON it holds. For any thread.
+ * Masks text by pattern, and the values of named members in whatever JSON it holds. Any thread may
+ * use it.
  */
 final class Masker {
   static final String MASK = "[REDACTED]";

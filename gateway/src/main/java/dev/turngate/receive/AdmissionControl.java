@@ -52,7 +52,7 @@ public final class AdmissionControl {
     }
   }
 
-  /** The same, but sits out a short burst: SDKs give up after a few refusals. */
+  /** This does the same, but sits out a short burst: SDKs give up after a few refusals. */
   void awaitAdmission() throws IOException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (behind.getAsBoolean() && !stopping && System.nanoTime() < deadline) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What came lately and what was refused, for the person who sees no session and wonders why. It is
- * kept in memory only, for any thread.
+ * kept in memory only. Any thread may use it.
  */
 public final class Arrivals {
   private static final int MAX_SOURCES = 50;

@@ -39,12 +39,14 @@ final class GrpcCall extends ServerStreamTracer {
   private final String path;
   private final Headers headers;
 
-  /** Null before the start and after the answer. */
+  /** This is null before the start and after the answer. */
   private @Nullable ServerCall<InputStream, InputStream> call;
 
   private @Nullable Future<?> deadline;
 
-  /** From here on the lease is held until the journal has answered, whatever the client does. */
+  /**
+   * Once this is set, the lease is held until the journal has answered, whatever the client does.
+   */
   private boolean serving;
 
   private long wireBytes;
@@ -170,7 +172,10 @@ final class GrpcCall extends ServerStreamTracer {
     return wireBytes;
   }
 
-  /** Once it is being served, its bytes are in use and only the journal's answer ends it. */
+  /**
+   * Refuses the call unless it is being served. Then its bytes are in use, and only the journal's
+   * answer ends it.
+   */
   private synchronized void refuseEarly(Refusal refusal) {
     if (!serving) {
       refuse(refusal);

@@ -61,7 +61,7 @@ public record IntakeRecord(
         .buffer();
   }
 
-  /** With these items in the place of its payload, which spares them a copy. */
+  /** Encodes the record with these items as its payload, which saves copying them first. */
   ByteBuffer encode(List<Item> items, int maxBytes, ProtoWriter out) {
     int from = out.size();
     long begun = writeHead(out).begin(PAYLOAD, maxBytes);

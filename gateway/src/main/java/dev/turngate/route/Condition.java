@@ -18,7 +18,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A route's {@code when}: a CEL expression whose types have been checked. For any thread. */
+/**
+ * A route's {@code when}: a CEL expression whose types have been checked. Any thread may use it.
+ */
 public final class Condition {
   private static final Map<String, Variable> VARIABLES =
       Variable.ALL.stream().collect(Collectors.toMap(Variable::path, each -> each));
@@ -68,7 +70,7 @@ public final class Condition {
     return builder.build();
   }
 
-  /** Null if the answer rests on something unknown, or on a key that a map lacks. */
+  /** Returns null if the answer rests on something unknown, or on a key that a map lacks. */
   @Nullable Boolean test(Function<Variable, @Nullable Object> values) {
     try {
       CelVariableResolver resolver = name -> Optional.ofNullable(VARIABLES.get(name)).map(values);

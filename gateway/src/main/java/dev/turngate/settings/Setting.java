@@ -58,7 +58,7 @@ public final class Setting {
     return this;
   }
 
-  /** The same, without naming the wrong key: a slip of the pen can put a secret there. */
+  /** This does the same, without naming the wrong key: a slip of the pen can put a secret there. */
   public Setting allowQuietly(String... keys) {
     if (!List.of(keys).containsAll(entries().keySet())) {
       throw error("has an unknown key; allowed here: " + String.join(", ", keys));

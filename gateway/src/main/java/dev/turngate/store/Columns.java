@@ -83,8 +83,8 @@ final class Columns {
   }
 
   /**
-   * Returns the columns of {@code turns} that {@code sessions} sums under the same names. A null
-   * value is unknown.
+   * Returns the columns of a turn that its session sums under the same names. A null value is
+   * unknown.
    */
   static Map<String, @Nullable Long> summed(Summary turn, boolean open) {
     Map<String, @Nullable Long> columns = new LinkedHashMap<>();

@@ -172,14 +172,14 @@ final class Database implements AutoCloseable {
     return results;
   }
 
-  /** For a query that yields at most one row. */
+  /** Returns the one row of a query, or null if it yields none. */
   <T> @Nullable T first(String sql, Row<T> row, @Nullable Object... parameters)
       throws SQLException {
     List<T> rows = list(sql, row, parameters);
     return rows.isEmpty() ? null : rows.get(0);
   }
 
-  /** For a query that yields one integer, if it yields a row. */
+  /** Returns the one integer of a query, or null if it yields no row. */
   @Nullable Long number(String sql, @Nullable Object... parameters) throws SQLException {
     return first(sql, row -> row.getLong(1), parameters);
   }

@@ -36,8 +36,7 @@ interface Engine extends AutoCloseable {
   <T> T write(Writing<T> work) throws SQLException;
 
   /**
-   * Until the transaction ends, keeps other writers from the things so named; or for null, from
-   * all.
+   * Keeps other writers from the named things until the transaction ends. Null names everything.
    */
   void lock(Database database, @Nullable Collection<String> names) throws SQLException;
 
@@ -51,13 +50,16 @@ interface Engine extends AutoCloseable {
 
   void index(Database database, long ref, String terms, boolean open) throws SQLException;
 
-  /** Unless it is {@code thorough}, the words may stay in the file for a while. */
+  /**
+   * Takes turns out of the index. Unless that is {@code thorough}, their words may stay in the file
+   * for a while.
+   */
   void unindex(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
 
   /** A query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of them. */
   String matches();
 
-  /** Its ?1. A term that ends in {@code *} is a prefix. */
+  /** Returns the first parameter of {@link #matches}. A term that ends in {@code *} is a prefix. */
   String query(List<String> terms);
 
   /** Tells the watches, on every node, once the transaction has committed. */
@@ -65,7 +67,7 @@ interface Engine extends AutoCloseable {
 
   long usedBytes(Database database) throws SQLException;
 
-  /** After a deletion: clears what it can of the copies that are left. */
+  /** Clears what it can of the copies that a deletion has left. */
   void scrub() throws SQLException;
 
   /** Called about once a second. */

@@ -8,14 +8,14 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Takes turns out of the store, with all that hangs from them. For one transaction. */
+/** Takes turns out of the store, with all their rows. It serves one transaction. */
 final class Eraser {
   private final Database database;
   private final SearchIndex index;
   private final TurnRows rows;
   private final Rollups rollups;
 
-  /** For a transaction that does nothing else. */
+  /** Erases turns in a transaction that does nothing else. */
   static void eraseNow(Database database, Collection<Long> turns, boolean thorough)
       throws SQLException {
     var index = new SearchIndex(database);

@@ -20,7 +20,7 @@ public record QuestionAndAnswer(String question, String answer) {
   /** The writer reads no larger span, so that no span can hold it up. */
   private static final long MAX_SPAN_BYTES = 4 << 20;
 
-  /** As much as is searched. */
+  /** Returns as much of the root agents' question and answer as is searched. */
   static QuestionAndAnswer of(StoredSpans spans) throws SQLException {
     QuestionAndAnswer whole = of(spans, null, MAX_SPAN_BYTES);
     return new QuestionAndAnswer(
@@ -29,8 +29,8 @@ public record QuestionAndAnswer(String question, String answer) {
   }
 
   /**
-   * Of one subagent, or for null of the root agents: from their own spans, or else from their
-   * calls.
+   * Reads a subagent's question and answer, or for null the root agents'. Their own spans are tried
+   * first, and then their model calls.
    */
   public static QuestionAndAnswer of(StoredSpans spans, @Nullable Step subagent, long maxSpanBytes)
       throws SQLException {

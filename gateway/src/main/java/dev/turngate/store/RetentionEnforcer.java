@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Applies the retention settings, to the turns that were stored longest ago first. For one
- * transaction.
+ * Applies the retention settings, starting with the turns that were stored longest ago. It serves
+ * one transaction.
  */
 final class RetentionEnforcer {
   private static final int TURNS_AT_ONCE = 500;

@@ -25,8 +25,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Keeps the sums behind the overview, for one transaction. A row is what one agent, model, tool or
- * MCP server did in the turns that began in one minute or hour, and took about equally long.
+ * Keeps the sums behind the overview. It serves one transaction. A row is what one agent, model,
+ * tool or MCP server did in the turns that began in one minute or hour, and took about equally
+ * long.
  */
 final class Rollups {
   static final List<Integer> GRAINS = List.of(1, 60);

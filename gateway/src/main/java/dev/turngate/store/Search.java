@@ -129,7 +129,7 @@ public final class Search {
     return recent("model");
   }
 
-  /** The same for their root agents. */
+  /** This is the same for their root agents. */
   public List<String> agents() throws SQLException {
     return recent("agent_id");
   }

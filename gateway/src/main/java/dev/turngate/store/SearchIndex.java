@@ -83,7 +83,10 @@ final class SearchIndex {
     outdated.add(ref);
   }
 
-  /** Unless it is {@code thorough}, what is removed may stay in the file for a while. */
+  /**
+   * Writes the waiting changes. Unless that is {@code thorough}, removed words may stay in the file
+   * for a while.
+   */
   void flush(boolean thorough) throws SQLException {
     if (!outdated.isEmpty()) {
       database.engine.unindex(database, outdated, thorough);

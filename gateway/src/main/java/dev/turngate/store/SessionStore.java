@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 
-/** The session store, for any thread. */
+/** The session store. Any thread may use it. */
 public final class SessionStore implements Closeable {
   /** The name of the SQLite file in the data folder. */
   public static final String FILE = "sessions.db";
@@ -33,7 +33,10 @@ public final class SessionStore implements Closeable {
   /** Ingest goes on between the transactions of a long deletion. */
   private static final int DELETED_AT_ONCE = 100;
 
-  /** In a shared store, a transaction holds two locks for each, and others may wait for those. */
+  /**
+   * In a shared store, a transaction holds two locks for each record, and other writers may wait
+   * for those.
+   */
   private static final int SHARED_RECORDS_AT_ONCE = 100;
 
   private final Watches watches = new Watches();
@@ -43,7 +46,7 @@ public final class SessionStore implements Closeable {
   private volatile boolean backfilling;
   private volatile Retention retention = Retention.FOREVER;
 
-  /** In PostgreSQL if there is a URL, and otherwise in the file. */
+  /** Opens the store in PostgreSQL if there is a URL, and otherwise in the file. */
   public SessionStore(Path file, @Nullable PostgresUrl url, Clock clock) throws IOException {
     this.clock = clock;
     this.url = url;

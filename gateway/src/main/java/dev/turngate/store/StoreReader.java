@@ -27,8 +27,8 @@ public final class StoreReader implements AutoCloseable {
   }
 
   /**
-   * They see one state of the store. Its log cannot be emptied meanwhile, so they must not wait for
-   * a client.
+   * Runs reads that see one state of the store. SQLite cannot empty its log meanwhile, so they must
+   * not wait for a client.
    */
   public <T> T atOnce(Reads<T> reads) throws SQLException {
     return database.transaction(reads::run);

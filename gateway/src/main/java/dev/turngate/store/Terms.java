@@ -14,7 +14,10 @@ final class Terms {
   /** Longer runs, such as encoded files, are cut to this. */
   private static final int MAX_WORD_CHARS = 64;
 
-  /** Only a turn with thousands of different tools has more, and PostgreSQL takes 1 MB. */
+  /**
+   * PostgreSQL indexes at most 1 MB of a row. Only a turn with thousands of different tools has
+   * more than this.
+   */
   private static final int MAX_CHARS = 200_000;
 
   private final Set<String> terms = new LinkedHashSet<>();
@@ -98,7 +101,7 @@ final class Terms {
     }
   }
 
-  /** For the index. */
+  /** Returns the terms as one text for the index. */
   String text() {
     String all = String.join(" ", terms);
     return all.length() <= MAX_CHARS ? all : all.substring(0, all.lastIndexOf(' ', MAX_CHARS));

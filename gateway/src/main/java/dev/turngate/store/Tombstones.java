@@ -7,8 +7,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers what was deleted, without saying what it was, so that a replay cannot bring it back.
- * For one transaction.
+ * Remembers what was deleted, without saying what it was, so that a replay cannot bring it back. It
+ * serves one transaction.
  */
 final class Tombstones {
   private final Database database;

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Merges revisions into what the store has of their turns, for one transaction. */
+/** Merges revisions into what the store has of their turns. It serves one transaction. */
 final class TurnWriter {
   /** A chunk that is yet to be stored, with its facts encoded. */
   private record Fresh(StoredSpans.Chunk chunk, Compressed facts) {}
@@ -154,7 +154,7 @@ final class TurnWriter {
     return repeats;
   }
 
-  /** For a turn whose messages came as logs after it. */
+  /** Describes a stored turn again, after its messages have come as logs. */
   void reread(TurnKey key) throws SQLException {
     TurnRows.Row row = rows.find(key);
     if (row != null) {

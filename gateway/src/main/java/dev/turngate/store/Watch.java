@@ -49,7 +49,7 @@ public final class Watch implements AutoCloseable {
     return end;
   }
 
-  /** Empty if the time is up, or the watch has ended. */
+  /** Returns the changes since the last call, or none if the time is up or the watch has ended. */
   @SuppressWarnings("WaitNotInLoop") // To the caller, an early return is a short timeout.
   public synchronized List<Change> next(Duration timeout) throws InterruptedException {
     if (changes.isEmpty() && end == null) {

@@ -8,12 +8,12 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Who watches which session. For any thread. */
+/** Knows who watches which session. Any thread may use it. */
 final class Watches {
   /** No session has this id. Its watch hears of every turn that closes. */
   static final String ALL = "";
 
-  /** Named by a digest, since news of it may outlast its deletion. */
+  /** A session is named by a digest here, since a notification may outlast its deletion. */
   record Session(String project, long digest) {
     static Session of(String project, String id) {
       return new Session(project, Hashing.farmHashFingerprint64().hashString(id, UTF_8).asLong());

@@ -14,7 +14,7 @@ public record Cost(long nanos, boolean partial) {
   public static final Cost NONE = new Cost(-1, false);
   static final Cost MISSING = new Cost(-1, true);
 
-  /** More than any call costs, and little enough that sums cannot overflow. */
+  /** This is more than any call costs, and little enough that sums cannot overflow. */
   private static final double MAX_NANOS = 1e13;
 
   static Cost of(Usage usage, @Nullable Price price) {
@@ -44,7 +44,7 @@ public record Cost(long nanos, boolean partial) {
             : new Cost(Usage.add(nanos, that.nanos), partial || that.partial);
   }
 
-  /** In the price table's currency. */
+  /** Returns the amount in the price table's currency, or null if it is unknown. */
   public @Nullable Double amount() {
     return nanos < 0 ? null : nanos / 1e9;
   }

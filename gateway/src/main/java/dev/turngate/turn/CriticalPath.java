@@ -24,7 +24,7 @@ public final class CriticalPath {
     final @Nullable Step step;
     final @Nullable Node parent;
 
-    /** With the one that ends last at the head. Of two that end together, the longer. */
+    /** The child that ends last comes first. Of two that end together, the longer comes first. */
     final PriorityQueue<Node> children =
         new PriorityQueue<>(
             1,

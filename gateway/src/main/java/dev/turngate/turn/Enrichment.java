@@ -100,7 +100,7 @@ public final class Enrichment {
     return new Item(span.envelope(), out.slice());
   }
 
-  /** The same, straight into a request. */
+  /** This does the same, straight into a request. */
   public void apply(Item span, long spanId, boolean late, RequestWriter request) {
     if (agentWork) {
       request.add(span.without(PREFIX), out -> write(out, spanId, late));

@@ -17,13 +17,19 @@ public sealed interface ExportRecord permits Revision, SignalRecord {
   /** Every intake record with this key up to this offset is in the turn journal. */
   long coveredIntake();
 
-  /** Where the intake journal ended then. A replay from there on needs nothing of this parcel. */
+  /**
+   * Returns where the intake journal ended when this record was made. A replay from there on needs
+   * nothing of the record.
+   */
   long intakeEnd();
 
   /** How many spans, log records or metric points the body has. */
   int count();
 
-  /** The exporters that it was routed to, each with a mark for the privacy that it goes under. */
+  /**
+   * Returns the exporters that the record was routed to, each with the id of the privacy that
+   * applies there.
+   */
   Map<String, Integer> destinations();
 
   /** An export request. */

@@ -50,7 +50,10 @@ public final class FactsCodec {
 
   private FactsCodec() {}
 
-  /** They are mostly ids and times, so only what keeps them for long compresses them. */
+  /**
+   * Facts are mostly ids and times, so they are not compressed here. The store, which keeps them
+   * for long, does that.
+   */
   public static Compressed encode(List<Facts> spans) {
     var out = new ProtoWriter(spans.size() * 120);
     for (Facts facts : spans) {

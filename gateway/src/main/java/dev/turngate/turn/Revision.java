@@ -41,7 +41,7 @@ public record Revision(
     /** Earlier spans of a turn, for exporters whose route matches only now. */
     RESENT;
 
-    /** Whether its takers get these spans for the first time, and for good. */
+    /** Whether the revision's destinations get these spans for the first time, and for good. */
     public boolean isFirstDelivery() {
       return this == CLOSED || this == PART || this == RESENT;
     }

@@ -19,7 +19,7 @@ public record SignalRecord(
     Compressed body)
     implements ExportRecord {
 
-  /** For items that are on their way out, and have no place in a journal. */
+  /** Wraps items that are on their way to an exporter, and have no place in a journal. */
   public static SignalRecord of(Signal signal, List<Item> items) {
     var nowhere = new TurnKey("", TraceId.INVALID);
     return new SignalRecord(

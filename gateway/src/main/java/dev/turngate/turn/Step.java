@@ -39,7 +39,9 @@ public final class Step {
 
   public final Facts facts;
 
-  /** Null at the top of the trace, and where the parent is missing or would close a cycle. */
+  /**
+   * This is null at the top of the trace, and where the parent is missing or would close a cycle.
+   */
   @Nullable Step parent;
 
   /** The step without a parent that this one hangs from. */
@@ -85,7 +87,7 @@ public final class Step {
   /** For a step without a type, the nearest above it that has one. */
   @Nullable Step typedAbove;
 
-  /** For a step with a type, those with one that it reaches through steps without. */
+  /** For a typed step, these are the typed steps that only untyped ones separate from it. */
   List<Step> typedBelow = List.of();
 
   /** What is counted below it, and whether any of that is without crossing into a subagent. */
@@ -209,7 +211,9 @@ public final class Step {
     return Objects.requireNonNullElse(get(Fact.TOOL_NAME), UNKNOWN);
   }
 
-  /** For a tool in a loop, how often it was called so; otherwise 0. */
+  /**
+   * Returns how often a tool in a loop was called with these arguments, or 0 for any other step.
+   */
   public int repeats() {
     return repeats;
   }
@@ -227,7 +231,9 @@ public final class Step {
     return facts.type() == SpanType.TOOL && !implied;
   }
 
-  /** Its facts as the whole turn shows them, with the usage that is counted on it. */
+  /**
+   * Returns the span's facts as the whole turn shows them, with the usage that is counted on it.
+   */
   public Facts resolved() {
     return facts.with(type, counted, Map.of(), words);
   }
@@ -261,7 +267,7 @@ public final class Step {
     return Objects.requireNonNullElse(facts.get(Fact.SERVICE), UNKNOWN_SERVICE);
   }
 
-  /** For a subagent, the agent that delegated to it. */
+  /** Returns the agent that delegated to this subagent, or null for a root. */
   public @Nullable Step parentAgent() {
     return parent == null ? null : parent.agent;
   }

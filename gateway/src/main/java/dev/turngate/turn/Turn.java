@@ -96,7 +96,7 @@ public final class Turn {
     return !steps.isEmpty() && awaitsNoAgent();
   }
 
-  /** After a handoff, its target must have begun. */
+  /** Whether the target of every handoff has begun. */
   private boolean awaitsNoAgent() {
     Map<String, Long> lastEnds = new HashMap<>();
     for (Step step : steps) {

@@ -65,7 +65,7 @@ class DerivedLeakTest {
   private final List<Sent> late = new ArrayList<>();
   private String suffix;
 
-  private record Sent(String path, String type, byte[] body) {}
+  private record Sent(String path, String type, Slice body) {}
 
   static List<Arguments> settings() {
     String prose = " and so on".repeat(7) + " " + MARKER;
@@ -142,7 +142,7 @@ class DerivedLeakTest {
             assertThat(
                     gateway
                         .client()
-                        .post(request.path(), request.type(), request.body())
+                        .post(request.path(), request.type(), request.body().copy())
                         .statusCode())
                 .isEqualTo(200));
     gateway.drain();
@@ -196,7 +196,7 @@ class DerivedLeakTest {
         scope.clearSpans().addAllSpans(spans);
       }
     }
-    return new Sent("/v1/traces", Client.PROTO, request.build().toByteArray());
+    return new Sent("/v1/traces", Client.PROTO, Slice.of(request.build().toByteArray()));
   }
 
   private void planAgentsSdk(JsonNode body, Way way) {
@@ -215,8 +215,8 @@ class DerivedLeakTest {
           .withArray("data")
           .add(item);
     }
-    early.add(new Sent("/v1/traces/ingest", Client.JSON, first.toString().getBytes(UTF_8)));
-    late.add(new Sent("/v1/traces/ingest", Client.JSON, second.toString().getBytes(UTF_8)));
+    early.add(new Sent("/v1/traces/ingest", Client.JSON, Slice.of(first.toString())));
+    late.add(new Sent("/v1/traces/ingest", Client.JSON, Slice.of(second.toString())));
   }
 
   private void mark(KeyValue.Builder attribute) {

@@ -99,7 +99,7 @@ public final class Assembly implements AutoCloseable {
     appendLater(spans).join();
   }
 
-  /** The same without waiting, so that many share one sync. */
+  /** This is the same without waiting, so that many share one sync. */
   public CompletableFuture<?> appendLater(List<TestSpan> spans) {
     var record =
         new IntakeRecord(

@@ -255,7 +255,7 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  /** To the last byte, and again whenever the gateway frees some. */
+  /** Fills the disk to the last byte, and again whenever the gateway frees some. */
   private static void fill(Path ballast, long millis) throws IOException, InterruptedException {
     try (var out = Disk.open(ballast, StandardOpenOption.DELETE_ON_CLOSE)) {
       for (long deadline = System.nanoTime() + millis * 1_000_000, full = 0;

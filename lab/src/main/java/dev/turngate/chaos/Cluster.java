@@ -56,7 +56,7 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  /** Of closed turns. */
+  /** Returns how many spans the store has in closed turns. */
   public long storedSpans() throws IOException {
     try (var connection = DriverManager.getConnection(store);
         var query = connection.createStatement();

@@ -31,7 +31,10 @@ final class Ledger {
   private final BitSet acknowledged = new BitSet();
   private long tokens;
 
-  /** Before the request goes out, since its spans may arrive somewhere before its answer does. */
+  /**
+   * Call this before the request goes out, since its spans may arrive somewhere before its answer
+   * does.
+   */
   synchronized void sending(Slice request) {
     Requests.forEach(request, item -> sent.put(id(item), new Entry(sent.size(), checksum(item))));
   }
@@ -57,7 +60,10 @@ final class Ledger {
     return new Id(span.traceId(), span.spanId());
   }
 
-  /** Of the span as it was sent, whatever order its fields have been put in since. */
+  /**
+   * Returns a checksum of the span as it was sent, whatever order its fields have been put in
+   * since.
+   */
   private static int checksum(Item item) {
     try {
       return Slice.of(Span.parseFrom(item.without(ADDED).bytes().buffer()).toByteArray()).crc32c();
