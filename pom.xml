@@ -17,6 +17,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <protobuf.version>4.36.2</protobuf.version>
+    <test.resources>${project.basedir}/../gateway/src/test/resources</test.resources>
+    <!-- The tests are short, so the optimising compiler would cost more than it saves. -->
+    <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC "-Dlogback.configurationFile=${test.resources}/test-logback.xml" "-Djava.util.logging.config.file=${test.resources}/test-logging.properties"</argLine>
   </properties>
 
   <dependencyManagement>
@@ -107,7 +110,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <forkCount>2</forkCount>
         </configuration>
         <executions>

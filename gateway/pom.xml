@@ -281,9 +281,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests are short, so the optimising compiler would cost more than it saves. -->
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid</argLine>
-          <forkCount>2</forkCount>
+          <argLine>${argLine} -Dio.netty.leakDetection.level=paranoid</argLine>
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
       <plugin>
@@ -303,6 +302,7 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/maven/io.netty/netty-transport-native-*/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
                 </filter>
@@ -311,6 +311,9 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
@@ -364,7 +367,7 @@
                   <summaryFile>${project.build.directory}/failsafe-reports/cluster-summary.xml</summaryFile>
                   <classesDirectory>${project.build.outputDirectory}</classesDirectory>
                   <useManifestOnlyJar>false</useManifestOnlyJar>
-                  <argLine>-Xmx1g -Dturngate.test.store=postgres</argLine>
+                  <argLine>${argLine} -Dturngate.test.store=postgres</argLine>
                 </configuration>
               </execution>
             </executions>

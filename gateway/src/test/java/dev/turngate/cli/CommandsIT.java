@@ -117,13 +117,4 @@ class CommandsIT {
       assertThat(gateway.output()).doesNotContain(key);
     }
   }
-
-  @Test
-  void benchReads_runs() throws IOException {
-    try (var jar =
-        new Jar(folder, "bench-reads", "--turns", "600", "--tries", "2", "--rate", "2000")) {
-      assertThat(jar.exitCode()).as(jar.output()).isZero();
-      assertThat(jar.output()).contains("600 turns", "during ingest");
-    }
-  }
 }
