@@ -31,7 +31,7 @@ public final class Assembler implements AutoCloseable {
    * What a node's assemblers have in common.
    *
    * @param lateBytes how much of one partition of the turn journal may be kept only for late spans
-   * @param sharers how many assemblers share the memory
+   * @param assemblerCount how many assemblers share the memory
    * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
    */
   public record Context(
@@ -40,7 +40,7 @@ public final class Assembler implements AutoCloseable {
       Arrivals arrivals,
       Supplier<Routes> routes,
       LongSupplier lateBytes,
-      IntSupplier sharers,
+      IntSupplier assemblerCount,
       BooleanSupplier cutOff,
       Clock clock,
       AssemblyMeters meters) {}

@@ -11,7 +11,7 @@ final class Checkpointer {
   private static final long EVERY_MILLIS = 1000;
 
   /**
-   * A checkpoint looks at every open turn, so it comes a millisecond later for each so many of
+   * A checkpoint looks at every open turn, so the interval grows by a millisecond for every five of
    * them.
    */
   private static final int TURNS_PER_MILLI = 5;

@@ -47,7 +47,7 @@ final class Compaction {
         break;
       }
 
-      long freedFrom = i + 1 == starts.size() ? mode.freedByMovingAll(intake, before) : before;
+      long freedFrom = i + 1 == starts.size() ? mode.compactionStart(intake, before) : before;
       if (intake.bytesBetween(freedFrom, offsetAt(starts, i + 1, readPosition))
           >= MIN_GAIN * bytes) {
         worthCopying = i + 1;

@@ -94,6 +94,7 @@ final class OpenSpans {
 
   /** Takes this assembler's present share of the node's memory for open turns. */
   void shareMemory() {
-    buffer.resize(context.settings().memoryBytes() / Math.max(1, context.sharers().getAsInt()));
+    buffer.resize(
+        context.settings().memoryBytes() / Math.max(1, context.assemblerCount().getAsInt()));
   }
 }

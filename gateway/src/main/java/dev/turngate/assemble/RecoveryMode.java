@@ -37,7 +37,7 @@ enum RecoveryMode {
     }
 
     @Override
-    long freedByMovingAll(Journal intake, long oldestOpen) {
+    long compactionStart(Journal intake, long oldestOpen) {
       return intake.start();
     }
   },
@@ -79,7 +79,7 @@ enum RecoveryMode {
     }
 
     @Override
-    long freedByMovingAll(Journal intake, long oldestOpen) {
+    long compactionStart(Journal intake, long oldestOpen) {
       return oldestOpen;
     }
   };
@@ -108,5 +108,5 @@ enum RecoveryMode {
    * Returns the offset from which the journal is freed if every open turn is copied forward. A file
    * is freed from its start.
    */
-  abstract long freedByMovingAll(Journal intake, long oldestOpen);
+  abstract long compactionStart(Journal intake, long oldestOpen);
 }

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Releases the turns that are due: it sets each against its history, routes it, writes its
- * revisions and counts it.
+ * Releases the turns that are due: it merges each with what was released of it before, routes it,
+ * writes its revisions and counts it.
  */
 final class Releaser {
   private final OpenTurns open;
@@ -38,14 +38,14 @@ final class Releaser {
   void releaseDue(long nowMillis) throws IOException {
     for (Due due; (due = open.nextDue(nowMillis)) != null; ) {
       OpenTurn turn = due.turn();
-      long worthMillis =
+      long notBeforeMillis =
           due.reason() == Reason.WHOLE ? turn.worthAmendingAt(closed.spans(turn.key)) : 0;
-      if (worthMillis > nowMillis) {
-        open.postpone(turn, worthMillis);
+      if (notBeforeMillis > nowMillis) {
+        open.postpone(turn, notBeforeMillis);
       } else if (!release(turn, due.reason())) {
         open.awaitIdleTimeout(turn);
       } else if (writer.bytes() >= Assembler.STEP_BYTES || !turn.records.isEmpty()) {
-        // The rest of a turn is set against its earlier parts, which must be readable by then.
+        // The rest of a turn is merged with its earlier parts, which must be readable by then.
         writer.flush();
       }
     }

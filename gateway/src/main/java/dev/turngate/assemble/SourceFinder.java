@@ -37,8 +37,14 @@ final class SourceFinder {
   private final SpanLookup lookup;
   private final Map<Long, Span> found = new HashMap<>();
 
-  /** For each word, the span that states it first from the top. */
+  /** For each name or id in the turn's facts, the first span from the top that states it. */
   private final Map<String, Long> statedBy = new HashMap<>();
+
+  /**
+   * For each instrumentation and type of span, one span with token counts. Others like it use the
+   * same keys.
+   */
+  private final Map<List<Object>, Long> usageExamples = new HashMap<>();
 
   SourceFinder(SpanLookup lookup, Dialects dialects) {
     turn = lookup.update().turn;
@@ -48,6 +54,12 @@ final class SourceFinder {
         .forEach(
             facts ->
                 facts.words().stream().forEach(word -> statedBy.putIfAbsent(word, facts.spanId())));
+    turn.steps().stream()
+        .map(step -> step.facts)
+        .filter(facts -> facts.usage().isKnown())
+        .forEach(
+            facts ->
+                usageExamples.putIfAbsent(List.of(facts.origin(), facts.type()), facts.spanId()));
   }
 
   Revision.Sources of(List<Facts> chunk) throws IOException {
@@ -81,10 +93,7 @@ final class SourceFinder {
             .map(statedBy::get)
             .filter(Objects::nonNull)
             .collect(Collectors.toCollection(TreeSet::new));
-    turn.steps().stream()
-        .filter(step -> step.facts.usage().isKnown())
-        .findFirst()
-        .ifPresent(step -> ids.add(step.id()));
+    ids.addAll(usageExamples.values());
     for (Facts facts : chunk) {
       if (facts.isSpan()) {
         ids.remove(facts.spanId());

@@ -15,9 +15,9 @@ import java.util.Map;
 /**
  * A span's bytes, and what the dialects made of them.
  *
- * @param passedOn whether its source has handed over an earlier version
+ * @param isUpdate whether it replaces a version that a poller has fetched before
  */
-record Span(Item item, Facts facts, boolean passedOn) {
+record Span(Item item, Facts facts, boolean isUpdate) {
   /** The facts of the trace itself have no span in the body. */
   private static final Item NO_BYTES = new Item(Envelope.of("", ""), Slice.EMPTY);
 

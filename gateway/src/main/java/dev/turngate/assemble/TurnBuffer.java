@@ -77,9 +77,9 @@ final class TurnBuffer {
     var spans = new ArrayList<Span>((int) Math.min(turn.spans, TurnSettings.MAX_PART_SPANS));
     for (Slice bytes : records(turn, part)) {
       IntakeRecord record = IntakeRecord.decode(bytes);
-      boolean passedOn = record.kind() == IntakeRecord.Kind.AMENDMENTS;
+      boolean isUpdate = record.kind() == IntakeRecord.Kind.AMENDMENTS;
       for (Item item : Requests.items(record.payload(), envelopes)) {
-        spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), passedOn));
+        spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), isUpdate));
       }
     }
     return new Borrowed<>(spans);

@@ -73,13 +73,13 @@ final class TurnUpdate {
   private static Set<Long> forgotten(List<Span> spans, Versions known) {
     Set<Long> ids = new HashSet<>();
     for (Span span : spans) {
-      if (span.passedOn() && !known.has(span.facts().spanId())) {
+      if (span.isUpdate() && !known.has(span.facts().spanId())) {
         ids.add(span.facts().spanId());
       }
     }
     if (!ids.isEmpty()) {
       spans.stream()
-          .filter(span -> !span.passedOn())
+          .filter(span -> !span.isUpdate())
           .forEach(span -> ids.remove(span.facts().spanId()));
     }
     return ids;

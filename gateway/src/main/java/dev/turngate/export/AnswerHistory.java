@@ -6,23 +6,23 @@ package dev.turngate.export;
  */
 final class AnswerHistory {
   /** A long outage must not make the destination look unreliable for ever after. */
-  private static final int MAX_BLIPS_PER_BATCH = 10;
+  private static final int MAX_RANDOM_FAILURES_PER_BATCH = 10;
 
   /** The counts at one moment, to ask what has happened since. */
-  record Snapshot(long started, long accepted, long blips) {}
+  record Snapshot(long started, long accepted, long randomFailures) {}
 
   private long started;
   private long latestAccepted;
   private long accepted;
 
   /** The refusals of items that were accepted later, which were therefore not the items' fault. */
-  private long blips;
+  private long randomFailures;
 
   private int batchesRefusedInARow;
   private int retriesRefusedInARow;
 
   synchronized Snapshot now() {
-    return new Snapshot(started, accepted, blips);
+    return new Snapshot(started, accepted, randomFailures);
   }
 
   /** Returns the number of a request that is about to be sent. */
@@ -45,14 +45,17 @@ final class AnswerHistory {
     return ++batchesRefusedInARow;
   }
 
-  /** This is the same for a retry that got nowhere. */
+  /**
+   * Notes that a retry delivered nothing, and returns how many have failed so since the last
+   * accepted request.
+   */
   synchronized int retryRefused() {
     return ++retriesRefusedInARow;
   }
 
   /** Notes that all of a batch was accepted in the end, after so many refusals. */
-  synchronized void blipsEnded(int refusals) {
-    blips += Math.min(refusals, MAX_BLIPS_PER_BATCH);
+  synchronized void batchAcceptedAfter(int refusals) {
+    randomFailures += Math.min(refusals, MAX_RANDOM_FAILURES_PER_BATCH);
   }
 
   /**
@@ -63,8 +66,8 @@ final class AnswerHistory {
     return latestAccepted > then.started() ? accepted - then.accepted() : 0;
   }
 
-  synchronized long blipsSince(Snapshot then) {
-    return blips - then.blips();
+  synchronized long randomFailuresSince(Snapshot then) {
+    return randomFailures - then.randomFailures();
   }
 
   /** Whether a new batch has been refused since the last accepted request, as in an outage. */

@@ -92,7 +92,7 @@ final class BatchSender {
       status.parked(shared.parked().file(), bisection.lastParked);
     }
     if (bisection.undelivered > 0 && bisection.lastRefusal != null) {
-      if (batch.isPromising() || batch.refusals < 2) {
+      if (batch.isWorthRetryingSoon() || batch.refusals < 2) {
         status.failed(bisection.lastRefusal);
       } else {
         status.refusesAll(bisection.lastRefusal);
@@ -117,7 +117,7 @@ final class BatchSender {
       undelivered = items;
       // Without evidence, the try goes down to one single item and then tries its neighbour.
       refusalsLeft =
-          batch.isPromising()
+          batch.isWorthRetryingSoon()
               ? MAX_REFUSALS_IN_A_ROW
               : IntMath.log2(Math.max(1, items), RoundingMode.CEILING) + 2;
       batch.beginTry();

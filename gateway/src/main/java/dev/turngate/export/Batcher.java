@@ -149,7 +149,7 @@ final class Batcher {
     var offsets = new ArrayList<Long>();
     var records = new ArrayList<ExportRecord>();
     for (long offset : batch.offsets()) {
-      Slice record = turns.get(offset);
+      Slice record = progress.isDone(offset) ? null : turns.get(offset);
       if (record != null) {
         offsets.add(offset);
         records.add(ExportRecord.decode(record));

@@ -8,6 +8,7 @@ import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
@@ -135,7 +136,7 @@ final class Delivery {
     return !stopping || System.nanoTime() - stopByNanos < 0;
   }
 
-  /** While one thread waits for its turn with an oversize batch, no other reads a further one. */
+  /** While one thread waits for room for an oversize batch, no other reads a further one. */
   private synchronized @Nullable Work take(boolean draining) throws Retrier.Stopped {
     RefusedBatch refused = draining ? null : retries.poll();
     Batch.Loaded loaded =
@@ -197,13 +198,14 @@ final class Delivery {
     }
     RefusedBatch batch =
         earlier == null ? new RefusedBatch(loaded.batch(), shared.history()) : earlier;
-    if (!sender.sendInParts(
-        batch, retrier.retryUntilDone(() -> PendingItem.in(loaded, progress)), refusal)) {
+    List<PendingItem> items = retrier.retryUntilDone(() -> PendingItem.in(loaded, progress));
+    if (!sender.sendInParts(batch, items, refusal)) {
+      progress.doneExcept(loaded.batch(), items);
       retries.add(batch);
       return false;
     }
     if (!batch.parkedAny) {
-      shared.history().blipsEnded(batch.refusals);
+      shared.history().batchAcceptedAfter(batch.refusals);
     }
     return true;
   }

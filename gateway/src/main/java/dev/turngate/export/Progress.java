@@ -6,9 +6,12 @@ import com.google.common.collect.TreeRangeSet;
 import dev.turngate.journal.Journal;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * What one exporter has delivered of one partition. Concurrent batches finish out of order, and a
@@ -80,8 +83,36 @@ final class Progress implements Exporter.Checkpoint {
 
   /** Marks a range of offsets as done, and saves that. */
   synchronized void done(long from, long to) {
+    finish(from, to);
+    advance();
+  }
+
+  /**
+   * Marks a batch's records as done, except those with an item that is not settled. The note then
+   * has a line or two for each refused record, however many records the batch has.
+   */
+  synchronized void doneExcept(Batch batch, List<PendingItem> items) {
+    Set<Long> unsettled =
+        items.stream()
+            .map(PendingItem::position)
+            .filter(item -> !settled(item.offset()).get(item.from()))
+            .map(PendingItem.Position::offset)
+            .collect(Collectors.toSet());
+    List<Long> offsets = batch.offsets();
+    for (int i = 0; i < offsets.size(); i++) {
+      if (!unsettled.contains(offsets.get(i))) {
+        finish(offsets.get(i), i + 1 < offsets.size() ? offsets.get(i + 1) : batch.to());
+      }
+    }
+    advance();
+  }
+
+  private void finish(long from, long to) {
     settled.subMap(from, to).clear();
     ahead.add(Range.closedOpen(from, to));
+  }
+
+  private void advance() {
     Range<Long> passed = ahead.rangeContaining(cursor.offset());
     long offset = passed == null ? cursor.offset() : passed.upperEndpoint();
     ahead.remove(Range.lessThan(offset));
@@ -109,7 +140,12 @@ final class Progress implements Exporter.Checkpoint {
   }
 
   private void commit(long offset) {
+    // Kafka keeps only the start of a long note, so the lines that prevent the most repeats come
+    // first.
     var note = new StringJoiner("\n");
+    if (!checkpoint.isEmpty()) {
+      note.add("=" + checkpoint);
+    }
     ahead
         .asRanges()
         .forEach(range -> note.add(range.lowerEndpoint() + "-" + range.upperEndpoint()));
@@ -120,9 +156,7 @@ final class Progress implements Exporter.Checkpoint {
             note.add(from == 0 ? record + "+" + to : record + ":" + from + "-" + to);
           }
         });
-    if (!checkpoint.isEmpty()) {
-      note.add("=" + checkpoint);
-    }
+
     try {
       cursor.commit(offset, note.toString());
     } catch (IOException e) {

@@ -19,6 +19,12 @@ final class RefusedBatch {
   private static final double MAX_CHANCE_OF_ERROR = 1e-6;
   private static final int MAX_STRIKES = 40;
 
+  /**
+   * The destination may have broken since it last accepted a request, so that request can justify
+   * only so many parked items.
+   */
+  private static final int MAX_PARKED_PER_ACCEPTANCE = 16;
+
   private record Strikes(int count, long firstMillis, AnswerHistory.Snapshot latest) {}
 
   final Batch batch;
@@ -28,6 +34,8 @@ final class RefusedBatch {
   private AnswerHistory.Snapshot tryStart;
   private boolean struck;
   private int tries;
+  private AnswerHistory.Snapshot firstOfParkedRun;
+  private int parkedInRun;
 
   /** How many requests with its items were refused, other than for their size. */
   int refusals;
@@ -39,6 +47,7 @@ final class RefusedBatch {
     this.history = history;
     firstRefusal = history.now();
     tryStart = firstRefusal;
+    firstOfParkedRun = firstRefusal;
   }
 
   void beginTry() {
@@ -57,7 +66,7 @@ final class RefusedBatch {
   }
 
   /** Whether another try soon can deliver more, or add to the evidence. */
-  boolean isPromising() {
+  boolean isWorthRetryingSoon() {
     return struck || history.acceptedSince(tryStart) > 0;
   }
 
@@ -71,25 +80,49 @@ final class RefusedBatch {
     if (kind == ExportRefusedException.Kind.TOO_LARGE) {
       return true;
     }
-    boolean invalid = kind == ExportRefusedException.Kind.INVALID;
+    if (history.acceptedSince(firstOfParkedRun) > 0) {
+      firstOfParkedRun = history.now();
+      parkedInRun = 0;
+    }
     Strikes before = strikes.getOrDefault(item.position(), new Strikes(0, nowMillis, firstRefusal));
-    long accepted = history.acceptedSince(firstRefusal);
-    // Without further traffic, the rest of the batch is the only evidence that there will be.
-    boolean leftOver = accepted >= (invalid ? 1 : undelivered) && !history.refusesNewBatches();
-    if (history.acceptedSince(before.latest()) == 0 && !leftOver) {
+    if (parkedInRun >= MAX_PARKED_PER_ACCEPTANCE
+        || !destinationSeemsWell(kind, before, undelivered)) {
       return false;
     }
     struck = true;
     strikes.put(
         item.position(), new Strikes(before.count() + 1, before.firstMillis(), history.now()));
-    long blips = history.blipsSince(firstRefusal);
-    return (invalid && blips == 0)
-        || (before.count() + 1 >= strikesNeeded(accepted, blips)
-            && nowMillis - before.firstMillis() >= PATIENCE.toMillis());
+    long randomFailures = history.randomFailuresSince(firstRefusal);
+    boolean atFault =
+        (kind == ExportRefusedException.Kind.INVALID && randomFailures == 0)
+            || (before.count() + 1
+                    >= strikesNeeded(history.acceptedSince(firstRefusal), randomFailures)
+                && nowMillis - before.firstMillis() >= PATIENCE.toMillis());
+    parkedInRun += atFault ? 1 : 0;
+    return atFault;
   }
 
-  private static double strikesNeeded(long accepted, long blips) {
-    double chanceOfBlip = (blips + 1.0) / (blips + accepted + 2.0);
-    return Math.min(MAX_STRIKES, Math.log(MAX_CHANCE_OF_ERROR) / Math.log(chanceOfBlip));
+  /**
+   * A request that was accepted since the item's last strike shows that the destination works. A
+   * quiet gateway has no such request to send, so it relies on those that were accepted since the
+   * batch was first refused, unless the destination says that it is down.
+   */
+  private boolean destinationSeemsWell(
+      ExportRefusedException.Kind kind, Strikes before, int undelivered) {
+    if (history.refusesNewBatches()) {
+      return false;
+    }
+    return switch (kind) {
+      case TOO_LARGE, INVALID -> othersGetThrough();
+      case FAILED ->
+          history.acceptedSince(before.latest()) > 0
+              || history.acceptedSince(firstRefusal) >= undelivered;
+      case UNAVAILABLE -> history.acceptedSince(before.latest()) > 0;
+    };
+  }
+
+  private static double strikesNeeded(long accepted, long randomFailures) {
+    double chanceOfRandomFailure = (randomFailures + 1.0) / (randomFailures + accepted + 2.0);
+    return Math.min(MAX_STRIKES, Math.log(MAX_CHANCE_OF_ERROR) / Math.log(chanceOfRandomFailure));
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RetryQueue {
   /** While evidence against an item grows, its tries are at most this far apart. */
-  private static final Duration MAX_PROMISING_WAIT = Duration.ofSeconds(1);
+  private static final Duration MAX_SHORT_WAIT = Duration.ofSeconds(1);
 
   /** So many new batches in a row may be refused before the next one waits. */
   private static final int REFUSALS_WITHOUT_WAIT = 4;
@@ -46,10 +46,10 @@ final class RetryQueue {
     long now = System.nanoTime();
     if (waiting.isEmpty() || !batch.isFirstTry()) {
       nextRetryNanos =
-          now + backoff.after(batch.isPromising() ? 1 : history.retryRefused()).toNanos();
+          now + backoff.after(batch.isWorthRetryingSoon() ? 1 : history.retryRefused()).toNanos();
     }
     waiting.add(
-        new Waiting(batch, now + Comparators.min(backoff.after(2), MAX_PROMISING_WAIT).toNanos()));
+        new Waiting(batch, now + Comparators.min(backoff.after(2), MAX_SHORT_WAIT).toNanos()));
   }
 
   /** Removes and returns a batch that is due for another try, if there is one. */
@@ -57,7 +57,7 @@ final class RetryQueue {
     long now = System.nanoTime();
     for (var batches = waiting.iterator(); batches.hasNext(); ) {
       Waiting next = batches.next();
-      if (now - next.earliestNanos() >= 0 && next.batch().isPromising()) {
+      if (now - next.earliestNanos() >= 0 && next.batch().isWorthRetryingSoon()) {
         batches.remove();
         return next.batch();
       }

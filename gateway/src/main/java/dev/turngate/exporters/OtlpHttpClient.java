@@ -96,7 +96,8 @@ final class OtlpHttpClient implements AutoCloseable {
     var request =
         Outbound.request(Objects.requireNonNull(settings.urls().get(signal)), settings.proxy())
             .timeout(settings.timeout())
-            .POST(new SlicedBody(body));
+            .POST(
+                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()));
     settings.headers().forEach(request::setHeader);
     request.setHeader("Content-Type", settings.encoding().contentType());
     if (settings.compression() != Compression.NONE) {

@@ -70,6 +70,7 @@ public final class FileJournal implements Journal, Closeable {
     }
     active = segments.lastEntry().getValue();
     cutTornTail(active);
+    active.upgrade();
 
     String name = folder.getFileName().toString();
     syncs =

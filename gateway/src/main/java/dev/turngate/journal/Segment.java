@@ -15,8 +15,8 @@ import java.util.Locale;
  * version, then {@link Frames}.
  */
 final class Segment implements Closeable {
-  /** Covers the framing and the records of both journals. */
-  static final int FORMAT = 1;
+  /** This version covers the framing, the records and the cursors' notes of both journals. */
+  static final int FORMAT = 2;
 
   private static final int MAGIC = 0x54474A4C; // "TGJL"
   private static final int HEADER_BYTES = 8;
@@ -49,12 +49,12 @@ final class Segment implements Closeable {
     }
   }
 
-  /** Reads the header and changes nothing. */
-  static void checkFormat(Path file) throws IOException {
+  /** Returns the file's format, or throws if it is too new. It changes nothing. */
+  static int checkFormat(Path file) throws IOException {
     try (var in = Files.newInputStream(file)) {
       var header = ByteBuffer.wrap(in.readNBytes(HEADER_BYTES));
       if (header.remaining() < HEADER_BYTES) {
-        return;
+        return FORMAT;
       }
       if (header.getInt() != MAGIC) {
         throw new IOException(file + " is not a Turngate journal file");
@@ -65,6 +65,18 @@ final class Segment implements Closeable {
             "%s was written by a newer Turngate (journal format %d; this one reads up to %d)"
                 .formatted(file, format, FORMAT));
       }
+      return format;
+    }
+  }
+
+  /**
+   * Raises the format in the header, so that an earlier release refuses what is appended from now
+   * on.
+   */
+  void upgrade() throws IOException {
+    if (checkFormat(file) < FORMAT) {
+      channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, FORMAT), Integer.BYTES);
+      channel.force(false);
     }
   }
 

@@ -192,11 +192,16 @@ final class Partition implements Journal {
         return place.metadata();
       }
 
-      /** A note that Kafka would refuse is left out, which can only repeat something. */
+      /** A note that Kafka would refuse loses its last lines, which can only repeat something. */
       @Override
       public void commit(long offset, String note) {
         if (!released) {
-          place = new OffsetAndMetadata(offset, note.length() > MAX_NOTE_CHARS ? "" : note);
+          place =
+              new OffsetAndMetadata(
+                  offset,
+                  note.length() > MAX_NOTE_CHARS
+                      ? note.substring(0, note.lastIndexOf('\n', MAX_NOTE_CHARS) + 1).strip()
+                      : note);
         }
       }
 

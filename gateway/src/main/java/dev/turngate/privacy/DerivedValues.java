@@ -1,5 +1,6 @@
 package dev.turngate.privacy;
 
+import com.google.common.collect.Multimaps;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
@@ -56,17 +57,22 @@ final class DerivedValues {
       List<Facts> facts, ExportTraceServiceRequest sent, ExportTraceServiceRequest masked) {
     List<Item> before = Requests.items(Slice.of(sent.toByteArray()));
     List<Item> after = Requests.items(Slice.of(masked.toByteArray()));
-    List<Span> spans = spans(sent).toList();
-    for (int i = 0; i < spans.size(); i++) {
-      compare(spans.get(i), read(before.get(i)), read(after.get(i)));
+    List<Span> sentSpans = spans(sent).toList();
+    List<Span> maskedSpans = spans(masked).toList();
+    var stored = Multimaps.index(facts, Facts::spanId);
+    for (int i = 0; i < sentSpans.size(); i++) {
+      Facts was = read(before.get(i));
+      Facts is = read(after.get(i));
+      metadata.put(was.spanId(), is.metadata());
+      compareFacts(was, is);
+      compareAttributes(sentSpans.get(i), maskedSpans.get(i), !was.usage().equals(is.usage()));
+      for (Facts each : stored.get(was.spanId())) {
+        compareStored(each, was, before.get(i), after.get(i));
+      }
     }
-    facts.stream()
-        .filter(each -> metadata.containsKey(each.spanId()))
-        .forEach(each -> each.words().stream().forEach(stated::add));
   }
 
-  private void compare(Span sent, Facts before, Facts after) {
-    metadata.put(before.spanId(), after.metadata());
+  private void compareFacts(Facts before, Facts after) {
     for (Fact fact : Fact.values()) {
       String was = before.get(fact);
       String is = after.get(fact);
@@ -74,17 +80,43 @@ final class DerivedValues {
         hidden.put(was, is != null && is.contains(Masker.MASK) ? is : Masker.MASK);
       }
     }
-    for (KeyValue attribute : sent.getAttributesList()) {
+  }
+
+  /**
+   * Counts are not content: they stay when a key hides a whole response that they were read from.
+   */
+  private void compareAttributes(Span sent, Span masked, boolean usageDiffers) {
+
+    for (int i = 0; i < sent.getAttributesCount(); i++) {
+      KeyValue attribute = sent.getAttributes(i);
       String key = attribute.getKey();
-      if (masker.hides(key)) {
-        // Counts are not content: they stay when a key hides a whole response that they were read
-        // from.
-        usageHidden |= AllowList.isUsageKey(key) && !before.usage().equals(after.usage());
-        if (Enrichment.isDerived(key)) {
-          hidden.put(attribute.getValue().getStringValue(), Masker.MASK);
+      boolean mayHoldCounts =
+          AllowList.isUsageKey(key) || (masker.namesUsage() && !masker.hides(key));
+      usageHidden |= usageDiffers && mayHoldCounts && !attribute.equals(masked.getAttributes(i));
+      if (Enrichment.isDerived(key) && masker.hides(key)) {
+        hidden.put(attribute.getValue().getStringValue(), Masker.MASK);
+      }
+    }
+  }
+
+  /**
+   * The assembler may have read a value by a convention that has been removed since, so such a
+   * value is looked for as text.
+   */
+  private void compareStored(Facts stored, Facts current, Item before, Item after) {
+    for (Fact fact : Fact.values()) {
+      String value = stored.get(fact);
+      if (value != null) {
+        stated.add(value);
+        if (!value.equals(current.get(fact)) && holds(before, value) && !holds(after, value)) {
+          hidden.putIfAbsent(value, Masker.MASK);
         }
       }
     }
+  }
+
+  private static boolean holds(Item span, String value) {
+    return span.without(Enrichment.PREFIX).bytes().text().contains(value);
   }
 
   private Facts read(Item span) {

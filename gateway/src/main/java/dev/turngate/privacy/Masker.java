@@ -31,6 +31,7 @@ final class Masker {
       Pattern.compile("\\\\{1,32}+(?:u(\\p{XDigit}{4})|[nrt])|%40");
 
   private final List<Glob> keys;
+  private final boolean namesUsage;
 
   /** Senders repeat a few names endlessly, and matching one takes far longer than looking it up. */
   private final LoadingCache<String, Boolean> hiddenNames =
@@ -44,6 +45,8 @@ final class Masker {
 
   Masker(Privacy privacy) {
     keys = privacy.keys().stream().map(key -> Glob.of(key.toLowerCase(Locale.ROOT))).toList();
+    namesUsage =
+        privacy.keys().stream().anyMatch(key -> AllowList.isUsageKey(key.replace("*", "")));
     privacy.builtIn().forEach(secrets -> patterns.add(secrets::mask));
     for (String pattern : privacy.patterns()) {
       var compiled = com.google.re2j.Pattern.compile(pattern);
@@ -56,6 +59,11 @@ final class Masker {
    */
   boolean hides(String name) {
     return !keys.isEmpty() && hiddenNames.get(name);
+  }
+
+  /** Whether one of the keys is a name for token counts, such as {@code input_tokens}. */
+  boolean namesUsage() {
+    return namesUsage;
   }
 
   private boolean matchesKey(String name) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Tombstones {
   private final Database database;
 
-  /** ArrayPool the lookups in a store where nothing was ever deleted. */
+  /** This saves the lookups in a store where nothing was ever deleted. */
   private boolean any;
 
   Tombstones(Database database) throws SQLException {

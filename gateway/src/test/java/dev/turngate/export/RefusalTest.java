@@ -238,4 +238,28 @@ class RefusalTest {
     eventually(
         () -> assertThat(status().get("last_error").asText()).endsWith("HTTP 401: " + shown));
   }
+
+  @Test
+  void outageOnAQuietGateway_justAfterOneRequestGotThrough_parksNothing() throws IOException {
+    provider.script = call -> Provider.Reply.of(call.spans().get(0).trace() == 2 ? 200 : 503);
+    start("");
+    gateway.play(turn(1, 1));
+    awaitMoreCalls(1);
+    gateway.play(turn(2, 1));
+    gateway.client().awaitExported("otlp_http", 1);
+    awaitMoreCalls(60);
+    assertThat(gateway.client().metric(PARKED)).isZero();
+  }
+
+  @Test
+  void oneGoodMomentAmidRefusalsOfEverything_doesNotParkAWholeBatch() throws IOException {
+    provider.script = call -> Provider.Reply.of(call.spans().get(0).trace() == 2 ? 200 : 400);
+    start("");
+    gateway.play(turn(1, 100));
+    awaitMoreCalls(1);
+    gateway.play(turn(2, 1));
+    gateway.client().awaitExported("otlp_http", 1);
+    awaitMoreCalls(500);
+    assertThat(gateway.client().metric(PARKED)).isEqualTo(16);
+  }
 }

@@ -144,4 +144,15 @@ class FileJournalTest {
     assertThatThrownBy(this::open).hasMessageContaining("newer Turngate");
     assertThat(file).hasBinaryContent(newer);
   }
+
+  @Test
+  void olderFormat_isRaised_soThatItsReleaseRefusesTheFolder(@TempDir Path other)
+      throws IOException {
+    Path file =
+        Files.write(
+            other.resolve("0".repeat(20) + ".log"), new byte[] {'T', 'G', 'J', 'L', 0, 0, 0, 1});
+    new FileJournal(other, 1 << 20, new SimpleMeterRegistry()).close();
+    assertThat(Files.readAllBytes(file))
+        .containsExactly('T', 'G', 'J', 'L', 0, 0, 0, Segment.FORMAT);
+  }
 }

@@ -120,4 +120,57 @@ class DerivedValuesTest {
           .isEqualTo(9);
     }
   }
+
+  @Test
+  void keyThatNamesAMemberWithTokenCounts_hidesTheirSums() throws IOException {
+    try (var gateway =
+        new TestGateway(folder, settings("redact: {keys: [input_tokens, output_tokens]}"))) {
+      gateway.store(
+          agent(1, 0, "a").session("s"),
+          span(2, 1, "call")
+              .with("mlflow.spanType", "\"CHAT_MODEL\"")
+              .with("mlflow.chat.tokenUsage", "{\"input_tokens\": 31337, \"output_tokens\": 0}"));
+      gateway.drain();
+      assertThat(Files.readString(folder.resolve("out.jsonl")) + gateway.client().all(SESSIONS))
+          .doesNotContain("31337");
+    }
+  }
+
+  @Test
+  void countsThatAreHiddenInOneSdk_stayOutOfALateAgentsTotal() throws IOException {
+    try (var gateway = new TestGateway(folder, settings("redact: {keys: [llm.token_count]}"))) {
+      gateway.play(
+          chat(2, 1).usage(0, 0).during(0, 1),
+          span(3, 1, "llm")
+              .scope("other")
+              .during(2, 3)
+              .with("openinference.span.kind", "LLM")
+              .with("llm.token_count.prompt", 31337));
+      gateway.clock.advance(java.time.Duration.ofMinutes(6));
+      gateway.client().awaitExported("file", 2);
+      gateway.play(agent(1, 0, "a").during(0, 4));
+      gateway.drain();
+      assertThat(written()).hasSize(3);
+      assertThat(Files.readString(folder.resolve("out.jsonl")) + gateway.client().all(SESSIONS))
+          .doesNotContain("31337");
+    }
+  }
+
+  @Test
+  void backlogThatARemovedConventionRead_revealsNothing() throws Exception {
+    try (var provider = new Provider();
+        var gateway =
+            new TestGateway(
+                folder,
+                "conventions: {session_keys: [customer]}\nexporters: {otlp_http: {endpoint: '%s'}}"
+                    .formatted(provider.url()))) {
+      provider.script = call -> Provider.Reply.of(call.headers().containsKey("x-new") ? 200 : 429);
+      gateway.play(agent(1, 0, "a").with("customer", "zqx"));
+      gateway.reload(
+          "exporters: {otlp_http: {endpoint: '%s', headers: {x-new: 'yes'}}}\nroutes: [{redact: {keys: [customer]}, to: [otlp_http]}]"
+              .formatted(provider.url()));
+      gateway.client().awaitExported("otlp_http", 1);
+      assertThat(provider.spans().get(0).attributes().toString()).doesNotContain("zqx");
+    }
+  }
 }
