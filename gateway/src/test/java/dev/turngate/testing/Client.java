@@ -3,6 +3,7 @@ package dev.turngate.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -78,7 +79,14 @@ public record Client(URI url, Map<String, String> headers) {
     if (more.length > 0) {
       request.headers(more);
     }
-    return call(request.POST(HttpRequest.BodyPublishers.ofByteArray(body)));
+    // The JDK's publisher for arrays would copy a large body for each request.
+    return call(
+        request.POST(
+            body.length == 0
+                ? HttpRequest.BodyPublishers.noBody()
+                : HttpRequest.BodyPublishers.fromPublisher(
+                    HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)),
+                    body.length)));
   }
 
   public void send(TestSpan... spans) {

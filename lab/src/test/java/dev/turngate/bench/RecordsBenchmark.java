@@ -80,7 +80,8 @@ public class RecordsBenchmark {
   @Benchmark
   public ExportRecord revisionRoundTrip() {
     ByteBuffer bytes = revision.encode();
-    return ExportRecord.decode(new Slice(bytes.array(), bytes.position(), bytes.remaining()));
+    return ExportRecord.decode(
+        new Slice(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()));
   }
 
   @Benchmark
