@@ -21,6 +21,7 @@ receivers:
 turns:
   grace: 6s          # A whole turn closes this long after its last span. SDKs flush every 5 s.
   idle_timeout: 10m  # Any other turn closes after this much silence.
+  max_pause: 24h     # For this long, a turn that closed without its top span waits for it.
   late_window: 1h    # For this long, late spans are enriched and repeats are dropped.
   # memory: 64MiB    # For the spans of open turns. By default, a quarter of the heap.
 

@@ -202,7 +202,7 @@ paths:
   /v1/agents/sessions/{session_id}/traces:
     get:
       operationId: listTraces
-      summary: "Closed turns as OTLP JSON, at most 16 MiB a page"
+      summary: "Closed turns as OTLP JSON; a page ends early once it has passed 16 MiB"
       tags: [sessions]
       security: [{key: [api.traces.read]}]
       parameters:

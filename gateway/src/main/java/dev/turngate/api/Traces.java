@@ -1,88 +1,89 @@
 package dev.turngate.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
+import com.google.common.io.CountingOutputStream;
 import dev.turngate.http.Response;
 import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
-import dev.turngate.otlp.Slice;
-import dev.turngate.otlp.SliceStream;
 import dev.turngate.store.Page;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.store.Turns;
+import dev.turngate.turn.Figure;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.OutputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A session as OTLP JSON: its closed turns in pages, or all of it in one stream. */
 final class Traces {
-  private static final int MAX_PAGE_BYTES = 16 << 20;
+  /** A page takes no further trace once it has this size. */
+  private static final int PAGE_BYTES = 16 << 20;
 
   /**
-   * This much of a page is kept for the list's own members, whose two ids have a few hundred
-   * characters at most.
+   * Memory is reserved only for a page's first trace, so a turn with more spans than this starts a
+   * page.
    */
-  private static final int ENVELOPE_BYTES = 8 << 10;
+  private static final int MAX_LATER_SPANS = 10_000;
 
   private static final int TURNS_AT_ONCE = 100;
 
   private Traces() {}
 
   static Response page(Call call) throws SQLException {
-    return call.read(
-        store -> {
-          Page<StoredTurn> turns = store.turns(call.session()).closed(call.page());
-          var traces = new ArrayList<ObjectNode>();
-          int room = MAX_PAGE_BYTES - ENVELOPE_BYTES;
-          for (StoredTurn turn : turns.rows()) {
-            ObjectNode trace = Shapes.trace(turn.summary());
-            room -= Slice.of(trace.toString()).length() + ",\"otlp\":,".length();
-            Slice otlp = otlp(call.spans(store, turn), room);
-            if (otlp == null) {
-              break;
-            }
-            room -= otlp.length();
-            call.charge(3L * otlp.length());
-            traces.add(trace.putRawValue("otlp", new RawValue(otlp.text())));
+    Page<StoredTurn> turns =
+        call.read(
+            store -> {
+              Page<StoredTurn> found = store.turns(call.session()).closed(call.page());
+              if (!found.rows().isEmpty()) {
+                call.spans(
+                    store, found.rows().get(0)); // A refusal must come before the reply starts.
+              }
+              return found;
+            });
+    return Response.streaming(
+        Call.JSON,
+        stream -> {
+          try (StoreReader store = call.open()) {
+            writePage(turns, store, new CountingOutputStream(stream));
           }
-          return traces.isEmpty() && !turns.rows().isEmpty()
-              ? tooLarge(turns.rows().get(0))
-              : call.json(
-                  Shapes.list(
-                      new Page<>(traces, turns.hasMore() || traces.size() < turns.rows().size()),
-                      trace -> trace));
         });
   }
 
-  /** Returns null if the trace needs more than {@code room} bytes. */
-  private static @Nullable Slice otlp(StoredSpans spans, int room) throws SQLException {
-    var bytes = new SliceStream(4096, room);
-    try {
-      var out = new JsonRequest(bytes, Signal.TRACES);
-      write(spans, out);
-      out.finish();
-      return bytes.slice();
-    } catch (SliceStream.Full e) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private static void writePage(Page<StoredTurn> turns, StoreReader store, CountingOutputStream out)
+      throws IOException, SQLException {
+    var written = new ArrayList<ObjectNode>();
+    out.write("{\"data\":[".getBytes(UTF_8));
+    for (StoredTurn turn : turns.rows()) {
+      if (!written.isEmpty()
+          && (out.getCount() >= PAGE_BYTES
+              || turn.summary().figures().get(Figure.SPANS) > MAX_LATER_SPANS)) {
+        break;
+      }
+      out.write((written.isEmpty() ? "{\"otlp\":" : ",{\"otlp\":").getBytes(UTF_8));
+      var otlp = new JsonRequest(out, Signal.TRACES);
+      write(store.spans(turn), otlp);
+      otlp.finish();
+      ObjectNode trace = Shapes.trace(turn.summary());
+      finishObject(trace, out);
+      written.add(trace);
     }
+    out.write(']');
+    ObjectNode list =
+        Shapes.list(
+            new Page<>(written, turns.hasMore() || written.size() < turns.rows().size()),
+            trace -> trace);
+    finishObject(list.without("data"), out);
   }
 
-  private static Response tooLarge(StoredTurn turn) {
-    return ApiEndpoint.error(
-        400,
-        Shapes.error(
-            "invalid_request_error",
-            "trace_too_large",
-            "The next trace is over 16 MiB. The session's /otlp has no limit. To go on here, pass after="
-                + turn.summary().turnId()));
+  /** Writes the members that follow a streamed one, and the closing brace. */
+  private static void finishObject(ObjectNode members, OutputStream out) throws IOException {
+    out.write(("," + members.toString().substring(1)).getBytes(UTF_8));
   }
 
   /** Streams every turn's spans, and then the messages that came as logs. */

@@ -8,6 +8,7 @@ import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
+import dev.turngate.turn.TurnState;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -21,13 +22,13 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What agents do, counted before any route or sample. A counter cannot go back, so an amendment
  * adds what the turn as a whole has gained, and takes nothing away.
  */
 final class AgentMeters {
+  private static final String UNKNOWN_AGENT = "_unknown";
   private static final Duration[] BUCKETS =
       LongStream.of(
               50, 100, 250, 500, 1000, 2500, 5000, 10_000, 20_000, 40_000, 80_000, 160_000, 300_000,
@@ -39,6 +40,7 @@ final class AgentMeters {
   private record Amount(ToLongFunction<Step> of, double unit, Series<Counter> series) {}
 
   private final Map<Outcome, Series<Counter>> turns = new EnumMap<>(Outcome.class);
+  private final Series<Counter> stalled;
   private final Series<Timer> turnTime;
   private final Series<Timer> generationTime;
   private final Series<Timer> toolTime;
@@ -53,11 +55,10 @@ final class AgentMeters {
       turns.put(
           outcome,
           counters(
-              "turns",
-              "Turns, as they first closed",
-              Tags.of("outcome", outcome.label()),
-              "agent"));
+              "turns", "Turns, as they turned out", Tags.of("outcome", outcome.label()), "agent"));
     }
+    stalled =
+        counters("turns.stalled", "Turns that were released without their top span", Tags.empty());
     turnTime = timers("turn", "agent");
     generationTime = timers("generation", "model");
     toolTime = timers("tool", "tool", "mcp_server");
@@ -113,22 +114,30 @@ final class AgentMeters {
         labels);
   }
 
-  /** {@code before} is the turn as it was last counted; {@code closes} is true once for a turn. */
-  void count(String project, @Nullable Turn before, Turn now, boolean closes) {
+  /** Counts what a release adds. The turn itself counts once, when it first is final. */
+  void count(TurnUpdate update, TurnState state, boolean hasTop) {
+    Turn before = update.before;
+    Turn now = update.turn;
     Summary summary = now.summary();
-    if (closes) {
-      Objects.requireNonNull(turns.get(summary.outcome()))
-          .of(project, summary.agentId(), "")
-          .increment();
+    if (!summary.isAgentWork() || update.isForgotten) {
+      return;
+    }
+    String project = update.key.project();
+    String rootAgent = hasTop ? summary.agentId() : UNKNOWN_AGENT;
+    if (state == TurnState.STALLED && !update.history.states.contains(state)) {
+      stalled.of(project, "", "").increment();
+    }
+    if (state == TurnState.FINAL && !update.history.states.contains(state)) {
+      Objects.requireNonNull(turns.get(summary.outcome())).of(project, rootAgent, "").increment();
       turnTime
-          .of(project, summary.agentId(), "")
+          .of(project, rootAgent, "")
           .record(summary.endNanos() - summary.startNanos(), TimeUnit.NANOSECONDS);
     }
     long moreLoops =
         summary.figures().get(Figure.LOOPS)
             - (before == null ? 0 : before.summary().figures().get(Figure.LOOPS));
     if (moreLoops > 0) {
-      loops.of(project, summary.agentId(), "").increment((double) moreLoops);
+      loops.of(project, rootAgent, "").increment((double) moreLoops);
     }
     var generations = new Gains(before, now, AgentMeters::generations);
     var tools = new Gains(before, now, AgentMeters::tools);
@@ -158,7 +167,7 @@ final class AgentMeters {
           amounts
               .get(i)
               .series()
-              .of(project, agent == null ? summary.agentId() : agent.agentId(), step.countedModel())
+              .of(project, agent == null ? rootAgent : agent.agentId(), step.countedModel())
               .increment(gain * amounts.get(i).unit());
         }
       }

@@ -5,6 +5,7 @@ import dev.turngate.journal.Journal;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.route.Routes;
 import dev.turngate.turn.TurnKey;
+import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -30,7 +31,8 @@ public final class Assembler implements AutoCloseable {
   /**
    * What a node's assemblers have in common.
    *
-   * @param lateBytes how much of one partition of the turn journal may be kept only for late spans
+   * @param lateBytes how much of one partition of the turn journal may be kept only for late spans.
+   *     Large open turns may take as much, and stalled turns half as much
    * @param assemblerCount how many assemblers share the memory
    * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
    */
@@ -43,7 +45,12 @@ public final class Assembler implements AutoCloseable {
       IntSupplier assemblerCount,
       BooleanSupplier cutOff,
       Clock clock,
-      AssemblyMeters meters) {}
+      Callers callers,
+      AssemblyMeters meters) {
+    TurnState stateOf(TurnUpdate update, long nowMillis) {
+      return callers.stateOf(update.key.project(), update.turn, nowMillis, settings.idleTimeout());
+    }
+  }
 
   private final Context context;
   private final Recovery recovery;
@@ -69,7 +76,7 @@ public final class Assembler implements AutoCloseable {
     clock = new AssemblyClock(context.clock(), recovery.mode.startMillis(context.clock()));
     open = new OpenTurns(context.settings(), context.meters());
     spans = new OpenSpans(intake, context);
-    closed = new ClosedTurns(turns, turnsCursor, context.settings());
+    closed = new ClosedTurns(turns, turnsCursor, context.settings(), context.callers());
     writer = new TurnJournalWriter(intake, turns, closed, clock);
     previewer = new Previewer(spans, closed, writer, context, clock);
     reader =
@@ -81,7 +88,7 @@ public final class Assembler implements AutoCloseable {
             this::hold,
             new SignalForwarder(writer, context.routes()));
     releaser = new Releaser(open, spans, closed, writer, previewer, context);
-    checkpointer = new Checkpointer(intake, intakeCursor, recovery.mode, open, closed);
+    checkpointer = new Checkpointer(intake, intakeCursor, recovery.mode, open, closed, writer);
   }
 
   /**

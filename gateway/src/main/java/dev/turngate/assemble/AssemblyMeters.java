@@ -1,7 +1,5 @@
 package dev.turngate.assemble;
 
-import dev.turngate.turn.Revision;
-import dev.turngate.turn.Turn;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,7 +15,7 @@ public final class AssemblyMeters {
   private final Counter assembled;
   final Counter readBack;
   private final Counter unrouted;
-  private final AgentMeters agents;
+  final AgentMeters agents;
   final AtomicLong openTurns = new AtomicLong();
   final AtomicLong openSpans = new AtomicLong();
   final AtomicLong openBytes = new AtomicLong();
@@ -47,23 +45,10 @@ public final class AssemblyMeters {
     return Gauge.builder("turngate." + name, value::get).description(description);
   }
 
-  void released(
-      TurnUpdate update, OpenTurns.Reason reason, Revision.Kind kind, boolean isUnrouted) {
+  void released(TurnUpdate update, OpenTurns.Reason reason, boolean isUnrouted) {
     assembled.increment(update.freshSpans);
     duplicate.increment(update.repeatedSpans);
     unrouted.increment(isUnrouted ? 1 : 0);
     Objects.requireNonNull(closed.get(reason)).increment();
-    if (update.turn.summary().isAgentWork() && !update.isForgotten) {
-      Turn before = update.before;
-      boolean wasCounted =
-          before != null
-              && before.summary().isAgentWork()
-              && (update.history.closed() || before.isWhole());
-      agents.count(
-          update.key.project(),
-          before,
-          update.turn,
-          !wasCounted && (kind == Revision.Kind.CLOSED || update.isWhole));
-    }
   }
 }

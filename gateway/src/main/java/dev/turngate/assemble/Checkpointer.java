@@ -1,7 +1,9 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.turn.Revision;
 import java.io.IOException;
+import java.util.List;
 
 /**
  * Moves the cursors of both journals past what a restart would no longer need, so that it can be
@@ -21,6 +23,7 @@ final class Checkpointer {
   private final RecoveryMode mode;
   private final OpenTurns open;
   private final ClosedTurns closed;
+  private final TurnJournalWriter writer;
   private long lastMillis;
 
   Checkpointer(
@@ -28,7 +31,9 @@ final class Checkpointer {
       Journal.Cursor cursor,
       RecoveryMode mode,
       OpenTurns open,
-      ClosedTurns closed) {
+      ClosedTurns closed,
+      TurnJournalWriter writer) {
+    this.writer = writer;
     this.intake = intake;
     this.cursor = cursor;
     this.mode = mode;
@@ -53,5 +58,23 @@ final class Checkpointer {
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
+    copyStalledTurns();
+  }
+
+  /**
+   * A stalled turn is remembered for far longer than its neighbours in the turn journal, so it
+   * moves to the journal's end.
+   */
+  private void copyStalledTurns() throws IOException {
+    for (StalledTurns.Held held : closed.worthCopying(Compaction.MAX_BYTES_AT_ONCE)) {
+      Revision revision = closed.read(held.offset());
+      if (revision == null) {
+        closed.stalled.forget(held);
+      } else {
+        writer.add(List.of(revision.copy(held.origin(), writer.nowMillis(), writer.intakeEnd())));
+        writer.flushIfFull();
+      }
+    }
+    writer.flush();
   }
 }

@@ -6,9 +6,13 @@ import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
+import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the revisions of recent turns are, so that a late span finds its turn and a repeated one is
@@ -36,16 +40,25 @@ final class ClosedTurns {
 
   private long windowStart;
 
-  ClosedTurns(Journal turns, Journal.Cursor kept, TurnSettings settings) {
+  /** Before this offset, only the revisions of stalled turns are needed. */
+  private long unneededBefore;
+
+  final StalledTurns stalled;
+  private final Callers callers;
+
+  ClosedTurns(Journal turns, Journal.Cursor kept, TurnSettings settings, Callers callers) {
+    this.callers = callers;
+    stalled = new StalledTurns(settings);
     this.turns = turns;
     this.kept = kept;
     this.settings = settings;
     index = new RevisionIndex(settings.maxTurns());
     windowStart = kept.offset();
+    unneededBefore = windowStart;
   }
 
   /** Adds a record to the index. Records must be added in the journal's order. */
-  void note(ExportRecord record, long offset, long next) {
+  void note(ExportRecord record, long offset, long next, int bytes) {
     long time = record.timeMillis();
     Watermark last = watermarks.peekLast();
     if (last != null
@@ -53,38 +66,103 @@ final class ClosedTurns {
       watermarks.removeLast();
     }
     watermarks.add(new Watermark(time, record.intakeEnd(), next));
-    if (record instanceof Revision revision
-        && !revision.isEmpty()
-        && revision.kind() != Revision.Kind.OPEN) {
-      index.add(
-          index.hash(revision.key()), offset, (int) revision.summary().figures().get(Figure.SPANS));
+    if (record instanceof Revision revision && revision.kind() != Revision.Kind.OPEN) {
+      note(revision, offset, bytes);
+    }
+  }
+
+  private void note(Revision revision, long offset, int bytes) {
+    TurnKey key = revision.key();
+    Revision.Release release = revision.release();
+    callers.learn(key.project(), release.calledServices());
+    if (release.state() != TurnState.FINAL || release.isCopy() || stalled.has(key)) {
+      if (!stalled.has(key)) {
+        offsets(key)
+            .forEach(
+                earlier ->
+                    stalled.add(
+                        new StalledTurns.Held(key, earlier, earlier, 0), revision.timeMillis()));
+      }
+      stalled.add(
+          new StalledTurns.Held(key, release.isCopy() ? release.copyOf() : offset, offset, bytes),
+          revision);
+    }
+    if (!revision.isEmpty() && !release.isCopy()) {
+      index.add(index.hash(key), offset, (int) revision.summary().figures().get(Figure.SPANS));
     }
   }
 
   boolean knows(TurnKey key) {
-    return index.latest(index.hash(key)) != RevisionIndex.NONE;
+    return stalled.has(key) || index.latest(index.hash(key)) != RevisionIndex.NONE;
   }
 
   /** How many spans the turn had at its latest revision; 0 if it is not known. */
   int spans(TurnKey key) {
     int slot = index.latest(index.hash(key));
-    return slot == RevisionIndex.NONE ? 0 : index.turnSpans(slot);
+    return stalled.has(key)
+        ? stalled.spans(key)
+        : slot == RevisionIndex.NONE ? 0 : index.turnSpans(slot);
   }
 
-  /** Visits the turn's revisions within the late window, newest first, up to the most spans. */
-  void recall(TurnKey key, Visitor visitor) throws IOException {
-    long spans = 0;
+  /** Returns the offsets of the turn's revisions, newest first. */
+  private List<Long> offsets(TurnKey key) {
+    if (stalled.has(key)) {
+      return stalled.offsets(key);
+    }
+    var offsets = new ArrayList<Long>();
     for (int slot = index.latest(index.hash(key));
-        slot != RevisionIndex.NONE && spans < Versions.MAX_SPANS;
+        slot != RevisionIndex.NONE;
         slot = index.before(slot)) {
-      Slice bytes = turns.get(index.offset(slot));
-      if (bytes != null
-          && ExportRecord.decode(bytes) instanceof Revision revision
-          && revision.key().equals(key)) {
+      offsets.add(index.offset(slot));
+    }
+    return offsets;
+  }
+
+  /**
+   * Visits the turn's remembered revisions that lie before the offset, newest first, up to the most
+   * spans.
+   */
+  void recall(TurnKey key, long before, Visitor visitor) throws IOException {
+    long spans = 0;
+    for (var offsets = offsets(key).iterator(); offsets.hasNext() && spans < Versions.MAX_SPANS; ) {
+      long offset = offsets.next();
+      Revision revision = offset < before ? read(offset) : null;
+      if (revision != null && revision.key().equals(key)) {
         visitor.accept(revision);
         spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
       }
     }
+  }
+
+  /** Returns null if the disk has damaged the revision. */
+  @Nullable Revision read(long offset) throws IOException {
+    Slice bytes = turns.get(offset);
+    return bytes != null && ExportRecord.decode(bytes) instanceof Revision revision
+        ? revision
+        : null;
+  }
+
+  long end() {
+    return turns.end();
+  }
+
+  /**
+   * Returns the oldest revisions of stalled turns, if they keep more of others' records on disk
+   * than copying them costs.
+   */
+  List<StalledTurns.Held> worthCopying(long maxBytes) {
+    var oldest = new ArrayList<StalledTurns.Held>();
+    long bytes = 0;
+    for (StalledTurns.Held held : stalled.before(unneededBefore)) {
+      if (bytes >= maxBytes
+          || (oldest.isEmpty()
+              && turns.bytesBetween(held.offset(), unneededBefore) < 2 * stalled.bytes())) {
+        break;
+      }
+      oldest.add(held);
+      bytes += held.bytes() == 0 ? RevisionBuilder.CHUNK_BYTES : held.bytes();
+    }
+    return oldest;
   }
 
   /**
@@ -103,10 +181,14 @@ final class ClosedTurns {
 
   /** Lets go of the revisions that have expired and that no replay from this offset would need. */
   void release(long intakeCursor) throws IOException {
-    long done = kept.offset();
     while (!expired.isEmpty() && expired.getFirst().intakeEnd() <= intakeCursor) {
-      done = expired.removeFirst().next();
+      unneededBefore = expired.removeFirst().next();
     }
-    kept.commit(done, "");
+    kept.commit(
+        stalled.before(unneededBefore).stream()
+            .findFirst()
+            .map(StalledTurns.Held::offset)
+            .orElse(unneededBefore),
+        "");
   }
 }

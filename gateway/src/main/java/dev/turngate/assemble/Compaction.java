@@ -19,9 +19,13 @@ final class Compaction {
   /** Copying must free this many times its own size, which bounds the extra writing. */
   private static final int MIN_GAIN = 4;
 
-  private static final long MAX_BYTES_AT_ONCE = TurnSettings.MAX_PART_BYTES;
+  static final long MAX_BYTES_AT_ONCE = 16 << 20;
 
-  private record Start(long offset, OpenTurn turn) {}
+  /**
+   * Some records of one turn, and the least of their offsets. A large turn has several, and is
+   * moved over several checkpoints.
+   */
+  private record Run(long offset, long bytes, List<OpenTurn.Held> records) {}
 
   private Compaction() {}
 
@@ -33,39 +37,46 @@ final class Compaction {
       RecoveryMode mode,
       boolean mayCopy)
       throws IOException {
-    List<Start> starts =
-        open.stream()
-            .map(turn -> new Start(Math.min(turn.firstOffset(), readPosition), turn))
-            .sorted(Comparator.comparingLong(Start::offset))
-            .toList();
-    long before = offsetAt(starts, 0, readPosition);
+    var runs = new ArrayList<Run>(open.size());
+    open.forEach(turn -> addRuns(turn.records, readPosition, runs));
+    runs.sort(Comparator.comparingLong(Run::offset));
+    long before = offsetAt(runs, 0, readPosition);
+    int fitting = 0;
     int worthCopying = 0;
     long bytes = 0;
-    for (int i = 0; mayCopy && i < starts.size(); i++) {
-      bytes += starts.get(i).turn().bytes;
-      if (bytes > MAX_BYTES_AT_ONCE) {
-        break;
-      }
-
-      long freedFrom = i + 1 == starts.size() ? mode.compactionStart(intake, before) : before;
-      if (intake.bytesBetween(freedFrom, offsetAt(starts, i + 1, readPosition))
-          >= MIN_GAIN * bytes) {
-        worthCopying = i + 1;
+    for (int i = 0; mayCopy && i < runs.size(); i++) {
+      fitting += bytes < MAX_BYTES_AT_ONCE ? 1 : 0;
+      bytes += runs.get(i).bytes();
+      long freedFrom = i + 1 == runs.size() ? mode.compactionStart(intake, before) : before;
+      if (intake.bytesBetween(freedFrom, offsetAt(runs, i + 1, readPosition)) >= MIN_GAIN * bytes) {
+        worthCopying = fitting;
       }
     }
-    return copy(starts.subList(0, worthCopying), intake)
-        ? offsetAt(starts, worthCopying, readPosition)
+    return copy(runs.subList(0, worthCopying), intake)
+        ? offsetAt(runs, worthCopying, readPosition)
         : before;
   }
 
-  private static long offsetAt(List<Start> starts, int index, long readPosition) {
-    return index < starts.size() ? starts.get(index).offset() : readPosition;
+  private static void addRuns(List<OpenTurn.Held> records, long readPosition, List<Run> runs) {
+    for (int from = 0, to = 0; from < records.size(); from = to) {
+      long offset = readPosition;
+      long bytes = 0;
+      for (; to < records.size() && bytes < Assembler.STEP_BYTES; to++) {
+        offset = Math.min(offset, records.get(to).offset());
+        bytes += records.get(to).bytes();
+      }
+      runs.add(new Run(offset, bytes, records.subList(from, to)));
+    }
   }
 
-  private static boolean copy(List<Start> starts, Journal intake) throws IOException {
+  private static long offsetAt(List<Run> runs, int index, long readPosition) {
+    return index < runs.size() ? runs.get(index).offset() : readPosition;
+  }
+
+  private static boolean copy(List<Run> runs, Journal intake) throws IOException {
     var copies = new ArrayList<ByteBuffer>();
-    for (Start start : starts) {
-      for (OpenTurn.Held record : start.turn().records) {
+    for (Run run : runs) {
+      for (OpenTurn.Held record : run.records()) {
         Slice bytes = intake.get(record.offset());
         if (bytes == null) {
           return false;
@@ -80,10 +91,9 @@ final class Compaction {
       return false; // The disk is full or failing, which the receiver reports.
     }
     int next = 0;
-    for (Start start : starts) {
-      List<OpenTurn.Held> records = start.turn().records;
-      for (int i = 0; i < records.size(); i++) {
-        records.set(i, records.get(i).movedTo(offsets[next++]));
+    for (Run run : runs) {
+      for (int i = 0; i < run.records().size(); i++) {
+        run.records().set(i, run.records().get(i).movedTo(offsets[next++]));
       }
     }
     return true;

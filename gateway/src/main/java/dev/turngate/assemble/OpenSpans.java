@@ -12,6 +12,7 @@ import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the spans of the open turns, reads them when they are needed, and keeps the counts of them.
@@ -20,6 +21,9 @@ final class OpenSpans {
   private final TurnBuffer buffer;
   private final Assembler.Context context;
   private final AssemblyMeters meters;
+
+  /** Only one large turn at a time has a record on the heap. */
+  private @Nullable LargeTurnReader lastRead;
 
   OpenSpans(Journal intake, Assembler.Context context) {
     this.context = context;
@@ -56,7 +60,11 @@ final class OpenSpans {
 
   /** The returned spans share one buffer, which the next call overwrites. */
   Borrowed<List<Span>> read(OpenTurn turn, List<OpenTurn.Held> records) throws IOException {
+    if (lastRead != null) {
+      lastRead.unload();
+    }
     Borrowed<List<Span>> spans = buffer.spans(turn, records);
+    lastRead = turn.reader;
     reportArrivals(turn, spans.view());
     return spans;
   }
@@ -65,10 +73,10 @@ final class OpenSpans {
   private void reportArrivals(OpenTurn turn, List<Span> spans) {
     long seen = 0;
     for (int from = 0, to = 0; from < spans.size(); from = to) {
-      Envelope envelope = spans.get(from).item().envelope();
+      Envelope envelope = spans.get(from).envelope();
       int unreported = 0;
       int recognised = 0;
-      for (; to < spans.size() && spans.get(to).item().envelope() == envelope; to++) {
+      for (; to < spans.size() && spans.get(to).envelope() == envelope; to++) {
         Facts facts = spans.get(to).facts();
         if (facts.isSpan() && seen++ >= turn.reported) {
           unreported++;
@@ -89,6 +97,9 @@ final class OpenSpans {
       meters.openBytes.addAndGet(-record.bytes());
     }
     buffer.forget(turn);
+    if (turn.reader != null) {
+      turn.reader.unload();
+    }
     turn.drop(oldest);
   }
 

@@ -1,10 +1,12 @@
 package dev.turngate.assemble;
 
 import dev.turngate.turn.TurnKey;
+import dev.turngate.turn.Versions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The index entry of a turn that has spans waiting: where they are on disk, and since when. */
 final class OpenTurn {
@@ -20,6 +22,8 @@ final class OpenTurn {
     }
   }
 
+  private static final int LARGE_BYTES = 4 << 20;
+  private static final int MAX_PART_SPANS = Versions.MAX_SPANS / 2;
   private static final int LARGE_SPANS = 1000;
   private static final int SPANS_PER_MILLI = 5;
   private static final Comparator<Held> BY_ORIGIN = Comparator.comparingLong(Held::origin);
@@ -36,6 +40,12 @@ final class OpenTurn {
    * be whole.
    */
   boolean sawEntry;
+
+  /** Whether it has been read and found to have an agent, a generation or a tool. */
+  boolean isAgentWork;
+
+  /** A large turn has this from its first reading. */
+  @Nullable LargeTurnReader reader;
 
   /** How many of its spans the store has been shown. */
   int previewed;
@@ -74,19 +84,21 @@ final class OpenTurn {
         : openedMillis + releasedSpans / SPANS_PER_MILLI;
   }
 
-  boolean isOversize() {
-    return bytes >= TurnSettings.MAX_PART_BYTES || spans >= TurnSettings.MAX_PART_SPANS;
+  /** Whether its spans are read from the journal one record at a time. */
+  boolean isLarge() {
+    return bytes > LARGE_BYTES;
   }
 
-  /** The oldest records, up to the size of a part: all of them unless it is oversize. */
+  /** Whether the facts of its spans would take too much of the heap if it grew further. */
+  boolean hasTooManySpans() {
+    return spans >= MAX_PART_SPANS;
+  }
+
+  /** Returns all its records, or the oldest if it has too many spans. */
   List<Held> nextPart() {
-    long partBytes = 0;
     long partSpans = 0;
     int count = 0;
-    while (count < records.size()
-        && partBytes < TurnSettings.MAX_PART_BYTES
-        && partSpans < TurnSettings.MAX_PART_SPANS) {
-      partBytes += records.get(count).bytes();
+    while (count < records.size() && partSpans < MAX_PART_SPANS) {
       partSpans += records.get(count++).spans();
     }
     return List.copyOf(records.subList(0, count));
@@ -94,6 +106,8 @@ final class OpenTurn {
 
   void drop(List<Held> part) {
     records.subList(0, part.size()).clear();
+    reader = null;
+    previewed = 0;
     for (Held record : part) {
       bytes -= record.bytes();
       spans -= record.spans();
@@ -101,11 +115,10 @@ final class OpenTurn {
     }
   }
 
-  long firstOffset() {
-    long first = Long.MAX_VALUE;
-    for (Held record : records) {
-      first = Math.min(first, record.offset());
-    }
-    return first;
+  /** Returns where the latest copy is of the record that was first written at {@code origin}. */
+  long offsetOf(long origin) {
+    return records
+        .get(Collections.binarySearch(records, new Held(origin, 0, 0, 0), BY_ORIGIN))
+        .offset();
   }
 }

@@ -1,15 +1,21 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import dev.turngate.turn.TurnKey;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +28,9 @@ final class OpenTurns {
     /** The turn's grace has passed. It closes only if it turns out to be whole. */
     WHOLE,
     IDLE,
+    /** It has too many spans, or the large turns together fill too much of the journal. */
     SIZE,
-    AGE,
-    /** There are too many open turns, and this one has been silent longest. */
+    /** There are too many open turns. */
     CAPACITY;
 
     String label() {
@@ -35,10 +41,14 @@ final class OpenTurns {
   record Due(OpenTurn turn, Reason reason) {}
 
   private final TurnSettings settings;
-  private final Map<TurnKey, OpenTurn> byAge = new LinkedHashMap<>();
+  private final Map<TurnKey, OpenTurn> byKey = new HashMap<>();
   private final Set<OpenTurn> inGrace = new LinkedHashSet<>();
   private final Set<OpenTurn> notWhole = new LinkedHashSet<>();
-  private final Set<OpenTurn> oversize = new LinkedHashSet<>();
+  private final Set<OpenTurn> large = new LinkedHashSet<>();
+  private final Set<OpenTurn> tooManySpans = new LinkedHashSet<>();
+
+  /** These turns close next while there are too many. */
+  private final Set<OpenTurn> evictable = new LinkedHashSet<>();
 
   private final NavigableSet<OpenTurn> postponed =
       new TreeSet<>(
@@ -56,7 +66,7 @@ final class OpenTurns {
   }
 
   OpenTurn open(TurnKey key, long nowMillis) {
-    return byAge.computeIfAbsent(key, absent -> new OpenTurn(key, nowMillis));
+    return byKey.computeIfAbsent(key, absent -> new OpenTurn(key, nowMillis));
   }
 
   /** Starts the turn's deadlines anew. */
@@ -64,8 +74,11 @@ final class OpenTurns {
     turn.lastMillis = nowMillis;
     leaveQueues(turn);
     inGrace.add(turn);
-    if (turn.isOversize()) {
-      oversize.add(turn);
+    if (turn.isLarge()) {
+      large.add(turn);
+    }
+    if (turn.hasTooManySpans()) {
+      tooManySpans.add(turn);
     }
   }
 
@@ -85,29 +98,44 @@ final class OpenTurns {
     inGrace.remove(turn);
     notWhole.remove(turn);
     postponed.remove(turn);
+    evictable.remove(turn);
+  }
+
+  /**
+   * Notes that a turn that was to close for lack of room has agent work, so that plain traces close
+   * first.
+   */
+  void spare(OpenTurn turn) {
+    turn.isAgentWork = true;
+    evictable.remove(turn);
+  }
+
+  boolean has(TurnKey key) {
+    return byKey.containsKey(key);
   }
 
   void shrank(OpenTurn turn) {
-    if (!turn.isOversize()) {
-      oversize.remove(turn);
+    if (!turn.isLarge()) {
+      large.remove(turn);
+    }
+    if (!turn.hasTooManySpans()) {
+      tooManySpans.remove(turn);
     }
     if (turn.records.isEmpty()) {
-      byAge.remove(turn.key);
+      byKey.remove(turn.key);
       leaveQueues(turn);
     }
   }
 
   /** The same turn is due until the caller releases it or finds it not whole. */
   @Nullable Due nextDue(long nowMillis) {
-    if (byAge.isEmpty()) {
+    if (byKey.isEmpty()) {
       return null;
     }
     OpenTurn settling = first(inGrace);
     OpenTurn waiting = first(notWhole);
-    OpenTurn large = first(oversize);
-    OpenTurn oldest = byAge.values().iterator().next();
-    if (large != null) {
-      return new Due(large, Reason.SIZE);
+    if (!tooManySpans.isEmpty()) {
+      return new Due(tooManySpans.iterator().next(), Reason.SIZE);
     }
     if (settling != null && nowMillis - settling.lastMillis >= settings.grace().toMillis()) {
       return new Due(settling, Reason.WHOLE);
@@ -118,12 +146,41 @@ final class OpenTurns {
     if (waiting != null && nowMillis - waiting.lastMillis >= settings.idleTimeout().toMillis()) {
       return new Due(waiting, Reason.IDLE);
     }
-    if (nowMillis - oldest.openedMillis >= settings.maxAgeMillis()) {
-      return new Due(oldest, Reason.AGE);
+    if (byKey.size() <= settings.maxTurns()) {
+      return null;
     }
-    OpenTurn quietest = waiting == null ? settling : waiting;
-    return quietest != null && byAge.size() > settings.maxTurns()
-        ? new Due(quietest, Reason.CAPACITY)
+    if (evictable.isEmpty()) {
+      chooseEvictable();
+    }
+    OpenTurn evicted = first(evictable);
+    return evicted == null ? null : new Due(evicted, Reason.CAPACITY);
+  }
+
+  /**
+   * Chooses from the project with the most open turns: the quietest, and known agent work last.
+   * This looks at every turn, so it chooses many at a time.
+   */
+  private void chooseEvictable() {
+    Multiset<String> projects =
+        HashMultiset.create(Iterables.transform(byKey.keySet(), TurnKey::project));
+    String fullest =
+        Collections.max(projects.elementSet(), Comparator.comparingInt(projects::count));
+    List<OpenTurn> quietestFirst =
+        Stream.of(notWhole, postponed, inGrace)
+            .flatMap(Set::stream)
+            .filter(turn -> turn.key.project().equals(fullest))
+            .toList();
+    long most = 1 + byKey.size() / 32;
+    quietestFirst.stream()
+        .sorted(Comparator.comparing(turn -> turn.isAgentWork))
+        .limit(most)
+        .forEach(evictable::add);
+  }
+
+  /** Returns the largest turn if the large ones together have more than so many bytes. */
+  @Nullable OpenTurn largestOver(long maxBytes) {
+    return large.stream().mapToLong(turn -> turn.bytes).sum() > maxBytes
+        ? Collections.max(large, Comparator.comparingLong(turn -> turn.bytes))
         : null;
   }
 
@@ -132,7 +189,7 @@ final class OpenTurns {
   }
 
   Collection<OpenTurn> all() {
-    return byAge.values();
+    return byKey.values();
   }
 
   /**
@@ -140,12 +197,12 @@ final class OpenTurns {
    * done at each change.
    */
   void publishCount() {
-    meters.openTurns.addAndGet(byAge.size() - published);
-    published = byAge.size();
+    meters.openTurns.addAndGet(byKey.size() - published);
+    published = byKey.size();
   }
 
   void clear() {
-    byAge.clear();
+    byKey.clear();
     publishCount();
   }
 }

@@ -2,6 +2,8 @@ package dev.turngate.assemble;
 
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
+import dev.turngate.turn.Revision;
+import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -61,7 +63,13 @@ final class Previewer {
     allowance = Math.min(SPANS_A_ROUND, allowance + rounds * SPANS_A_ROUND);
     for (var turns = grown.iterator(); allowance > 0 && turns.hasNext(); turns.remove()) {
       OpenTurn turn = turns.next();
-      allowance -= Math.max(1, Math.max(turn.spans, turn.bytes / BYTES_PER_SPAN));
+      allowance -=
+          Math.max(
+              1,
+              Math.max(
+                  turn.spans,
+                  (turn.bytes - (turn.reader == null ? 0 : turn.reader.keptBytes()))
+                      / BYTES_PER_SPAN));
       // A turn that has been released is stored for good, and does not open there again.
       if (!closed.knows(turn.key)) {
         preview(turn, routes);
@@ -81,13 +89,20 @@ final class Previewer {
       return;
     }
     var lookup = new SpanLookup(update, closed);
-    Map<String, Integer> viewers = routes.judge(lookup.subject(true), false);
+    boolean hasTop = context.stateOf(update, clock.nowMillis()) != TurnState.STALLED;
+    Map<String, Integer> viewers = routes.judge(lookup.subject(true, hasTop), false);
     viewers.keySet().removeIf(exporter -> !routes.needs(exporter, Subscription::wantsPreviews));
     if (!viewers.isEmpty()) {
-      var revisions = new RevisionBuilder(turn, lookup, routes, context.dialects());
+      var revisions =
+          new RevisionBuilder(
+              lookup,
+              Revision.Release.FINAL,
+              turn.openedMillis,
+              routes,
+              context.dialects(),
+              writer);
       revisions.addPreview(all.subList(turn.previewed, all.size()), viewers);
-      writer.add(
-          revisions.build(RevisionBuilder.NOTHING_COVERED, writer.nowMillis(), writer.intakeEnd()));
+      revisions.finish(RevisionBuilder.NOTHING_COVERED);
       turn.previewed = all.size();
     }
   }

@@ -43,12 +43,13 @@ final class Recovery implements AutoCloseable {
     for (long bytes = 0; reader != null && bytes < Assembler.STEP_BYTES; reader.advance()) {
       Journal.Entry entry = reader.peek();
       if (entry == null) {
+        closed.stalled.sort();
         close();
         break;
       }
       bytes += entry.bytes().view().length();
       ExportRecord record = ExportRecord.decode(entry.bytes().view());
-      closed.note(record, entry.offset(), entry.next());
+      closed.note(record, entry.offset(), entry.next(), entry.bytes().view().length());
       if (record.intakeEnd() > from) {
         covered.merge(record.key(), record.coveredIntake(), Math::max);
         end = Math.min(intake.end(), Math.max(end, record.coveredIntake() + 1));

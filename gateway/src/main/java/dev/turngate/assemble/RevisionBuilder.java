@@ -1,8 +1,11 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Sets;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.Item;
 import dev.turngate.otlp.RequestWriter;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
@@ -10,18 +13,30 @@ import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
+import dev.turngate.turn.TurnState;
+import dev.turngate.turn.Versions;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Enriches one turn's spans, and cuts them into revisions of about a mebibyte. */
+/**
+ * Enriches one turn's spans, and writes them as revisions of about a mebibyte. It holds few at a
+ * time, however large the turn is.
+ */
 final class RevisionBuilder {
   /** The size at which a revision is cut, before compression. */
-  private static final int CHUNK_BYTES = 1 << 20;
+  static final int CHUNK_BYTES = 1 << 20;
+
+  private static final int MAX_ANCESTORS = 1000;
 
   static final long NOTHING_COVERED = -1;
   private static final ThreadLocal<RequestWriter> REQUEST =
@@ -36,20 +51,33 @@ final class RevisionBuilder {
       Revision.Sources sources,
       Compressed body) {}
 
-  private final OpenTurn open;
   private final TurnUpdate update;
   private final SpanLookup lookup;
   private final Routes routes;
+  private final TurnJournalWriter writer;
+  private final Revision.Release release;
+  private final long sinceMillis;
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
-  private final List<Chunk> chunks = new ArrayList<>();
 
-  RevisionBuilder(OpenTurn open, SpanLookup lookup, Routes routes, Dialects dialects) {
-    this.open = open;
+  /** The latest chunk is held back, because only the last one says what intake is covered. */
+  private @Nullable Chunk latest;
+
+  /** {@code sinceMillis} is when the first of the arriving spans came. */
+  RevisionBuilder(
+      SpanLookup lookup,
+      Revision.Release release,
+      long sinceMillis,
+      Routes routes,
+      Dialects dialects,
+      TurnJournalWriter writer) {
     this.lookup = lookup;
+    this.release = release;
+    this.sinceMillis = sinceMillis;
     this.routes = routes;
+    this.writer = writer;
     update = lookup.update();
-    enrichment = update.turn.enrichment();
+    enrichment = update.turn.enrichment(release.state() != TurnState.STALLED);
     sources =
         routes.masks() && update.turn.summary().isAgentWork()
             ? new SourceFinder(lookup, dialects)
@@ -61,13 +89,14 @@ final class RevisionBuilder {
    * new spans.
    */
   void addRelease(Verdict verdict, Revision.Kind kind) throws IOException {
-    if (!verdict.catchingUp().isEmpty()) {
-      SpanLookup.Visitor resend =
-          spans -> add(spans, verdict.catchUpKind(), verdict.catchingUp(), false, update::resolved);
-      resend.accept(update.changed);
-      lookup.forEachEarlier(id -> true, resend);
+    if (!verdict.catchingUp().isEmpty() || !verdict.needingAll().isEmpty()) {
+      resend(update.changed, verdict);
+      lookup.forEachEarlier(id -> true, spans -> resend(spans, verdict));
     }
-    boolean late = update.history.closed();
+    if (update.turn.steps().size() > Versions.MAX_SPANS / 2 && !update.changesNothing()) {
+      keepAncestors(verdict);
+    }
+    boolean late = update.history.closed;
     add(update.changed, Revision.Kind.AMENDED, verdict.destinations(), late, update::resolved);
     add(
         update.fresh,
@@ -77,15 +106,65 @@ final class RevisionBuilder {
         wouldCountTwice() ? this::withoutUsage : update::resolved);
   }
 
+  /**
+   * Only a turn's latest spans are remembered, so the earlier ones that others hang from are
+   * written again.
+   */
+  private void keepAncestors(Verdict verdict) throws IOException {
+    Set<Long> ancestors =
+        update.turn.steps().stream()
+            .map(step -> step.type() == SpanType.AGENT ? step : step.parent())
+            .filter(Objects::nonNull)
+            .map(Step::id)
+            .distinct()
+            .limit(MAX_ANCESTORS)
+            .collect(Collectors.toCollection(HashSet::new));
+    update.turn.steps().stream()
+        .filter(Step::isEntry)
+        .limit(MAX_ANCESTORS)
+        .forEach(step -> ancestors.add(step.id()));
+    update.fresh.forEach(span -> ancestors.remove(span.facts().spanId()));
+    lookup.forEachEarlier(
+        ancestors::contains,
+        spans ->
+            add(spans, Revision.Kind.AMENDED, verdict.destinations(), false, update::resolved));
+  }
+
+  /** Adds earlier spans, each for just the exporters that lack it. */
+  private void resend(List<Span> spans, Verdict verdict) throws IOException {
+    Map<Set<String>, List<Span>> byLacking =
+        spans.stream()
+            .collect(
+                Collectors.groupingBy(
+                    span ->
+                        Set.copyOf(
+                            Sets.filter(
+                                verdict.catchingUp(),
+                                exporter ->
+                                    update.history.lacks(exporter, span.facts().spanId())))));
+    for (var group : byLacking.entrySet()) {
+      Set<String> exporters = Sets.union(group.getKey(), verdict.needingAll());
+      if (!exporters.isEmpty()) {
+        add(
+            group.getValue(),
+            group.getKey().isEmpty() ? Revision.Kind.AMENDED : Revision.Kind.RESENT,
+            verdict.only(exporters),
+            false,
+            update::resolved);
+      }
+    }
+  }
+
   void addPreview(List<Span> spans, Map<String, Integer> destinations) throws IOException {
     add(spans, Revision.Kind.OPEN, destinations, false, update::resolved);
   }
 
   /** Whether an earlier span went out with a total that the new spans are part of. */
   private boolean wouldCountTwice() {
-    Summary before = update.history.summary();
+    Summary before = update.history.summary;
     return before != null
-        && routes.anyNeeds(update.history.destinations().keySet(), Subscription::normalizes)
+        && update.history.uncounted.isEmpty()
+        && routes.anyNeeds(update.history.destinations.keySet(), Subscription::normalizes)
         && before.usage().known()
                 + update.fresh.stream()
                     .filter(span -> span.facts().isSpan())
@@ -109,12 +188,17 @@ final class RevisionBuilder {
       throws IOException {
     var facts = new ArrayList<Facts>();
     RequestWriter request = REQUEST.get();
+    request.finish(); // A failed read may have left the spans of another turn in it.
     for (Span span : spans) {
       if (span.facts().isSpan()) {
-        if (request.size() > 0 && request.size() + span.item().bytes().length() > CHUNK_BYTES) {
+        Item item = span.item();
+        if (item.bytes().length() == 0) {
+          continue; // The disk has damaged it, which the journal reports.
+        }
+        if (request.size() > 0 && request.size() + item.bytes().length() > CHUNK_BYTES) {
           cut(kind, destinations, facts, request, resolved);
         }
-        enrichment.apply(span.item(), span.facts().spanId(), late, request);
+        enrichment.apply(item, span.facts().spanId(), late, request);
       }
       facts.add(span.facts());
     }
@@ -130,7 +214,7 @@ final class RevisionBuilder {
       RequestWriter request,
       LongFunction<Facts> resolved)
       throws IOException {
-    // The writer is emptied first, so that a failure below leaves nothing in it for the next turn.
+
     Compressed body = Compressed.of(request.finish().view());
     int spans = 0;
     for (Facts each : facts) {
@@ -144,7 +228,7 @@ final class RevisionBuilder {
                     .map(each -> resolved.apply(each.spanId()))
                     .toList())
             : Compressed.EMPTY;
-    chunks.add(
+    var chunk =
         new Chunk(
             kind,
             destinations,
@@ -152,45 +236,51 @@ final class RevisionBuilder {
             FactsCodec.encode(facts),
             standard,
             sources == null ? Revision.Sources.NONE : sources.of(facts),
-            body));
+            body);
     facts.clear();
+    if (latest != null) {
+      write(latest, NOTHING_COVERED);
+      writer.flushIfFull();
+    }
+    latest = chunk;
   }
 
   /**
-   * Returns at least one revision. Only the last says what intake is covered, so a crash among them
-   * loses nothing.
+   * Writes the last revision, which says what intake is covered. A crash before it therefore loses
+   * nothing.
    */
-  List<Revision> build(long covered, long nowMillis, long intakeEnd) {
-    if (chunks.isEmpty()) {
-      chunks.add(
-          new Chunk(
-              Revision.Kind.AMENDED,
-              Map.of(),
-              0,
-              Compressed.EMPTY,
-              Compressed.EMPTY,
-              Revision.Sources.NONE,
-              Compressed.EMPTY));
-    }
-    var revisions = new ArrayList<Revision>();
-    for (Chunk chunk : chunks) {
-      boolean last = revisions.size() == chunks.size() - 1;
-      revisions.add(
-          new Revision(
-              open.key,
-              nowMillis,
-              last ? covered : NOTHING_COVERED,
-              intakeEnd,
-              open.openedMillis,
-              chunk.kind(),
-              chunk.destinations(),
-              update.turn.summary(),
-              chunk.spans(),
-              chunk.facts(),
-              chunk.resolved(),
-              chunk.sources(),
-              chunk.body()));
-    }
-    return revisions;
+  void finish(long covered) {
+    write(
+        latest != null
+            ? latest
+            : new Chunk(
+                Revision.Kind.AMENDED,
+                Map.of(),
+                0,
+                Compressed.EMPTY,
+                Compressed.EMPTY,
+                Revision.Sources.NONE,
+                Compressed.EMPTY),
+        covered);
+  }
+
+  private void write(Chunk chunk, long covered) {
+    writer.add(
+        List.of(
+            new Revision(
+                update.key,
+                writer.nowMillis(),
+                covered,
+                writer.intakeEnd(),
+                sinceMillis,
+                chunk.kind(),
+                chunk.destinations(),
+                release,
+                update.turn.summary(),
+                chunk.spans(),
+                chunk.facts(),
+                chunk.resolved(),
+                chunk.sources(),
+                chunk.body())));
   }
 }

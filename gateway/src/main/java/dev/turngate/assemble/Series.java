@@ -22,7 +22,7 @@ final class Series<M> {
   private final Function<Tags, M> create;
   private final List<String> labels;
 
-  /** {@code labels} are one or two names. */
+  /** {@code labels} are up to two names. */
   Series(Function<Tags, M> create, String... labels) {
     this.create = create;
     this.labels = List.of(labels);
@@ -40,7 +40,8 @@ final class Series<M> {
   }
 
   private M create(Values values) {
-    Tags tags = Tags.of("project", values.project(), labels.get(0), values.first());
+    Tags tags = Tags.of("project", values.project());
+    tags = labels.isEmpty() ? tags : tags.and(labels.get(0), values.first());
     return create.apply(labels.size() > 1 ? tags.and(labels.get(1), values.second()) : tags);
   }
 }

@@ -1,28 +1,52 @@
 package dev.turngate.assemble;
 
+import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
 import dev.turngate.otlp.Envelope;
+import dev.turngate.otlp.Envelopes;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
+import dev.turngate.otlp.SpanView;
+import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
- * A span's bytes, and what the dialects made of them.
+ * What the dialects made of a span, and the way to its bytes.
  *
+ * @param bytes may read them from the journal, and gives none if the disk has damaged them
  * @param isUpdate whether it replaces a version that a poller has fetched before
  */
-record Span(Item item, Facts facts, boolean isUpdate) {
+record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpdate) {
   /** The facts of the trace itself have no span in the body. */
   private static final Item NO_BYTES = new Item(Envelope.of("", ""), Slice.EMPTY);
 
+  Span(Item item, Facts facts, boolean isUpdate) {
+    this(item.envelope(), item::bytes, facts, isUpdate);
+  }
+
+  Item item() {
+    return new Item(envelope, bytes.get());
+  }
+
   boolean hasBytes() {
-    return item.bytes().length() > 0;
+    return bytes.get().length() > 0;
+  }
+
+  static List<Span> in(IntakeRecord record, Dialects dialects, Envelopes envelopes) {
+    boolean isUpdate = record.kind() == IntakeRecord.Kind.AMENDMENTS;
+    var spans = new ArrayList<Span>();
+    for (Item item : Requests.items(record.payload(), envelopes)) {
+      spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), isUpdate));
+    }
+    return spans;
   }
 
   static List<Span> in(Revision revision) {

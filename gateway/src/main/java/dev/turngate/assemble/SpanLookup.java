@@ -41,9 +41,10 @@ record SpanLookup(TurnUpdate update, ClosedTurns closed) {
         facts ->
             wanted.test(facts.spanId())
                 && !visited.contains(facts.spanId())
-                && update.history.versions().isWinner(facts);
+                && update.history.versions.isWinner(facts);
     closed.recall(
         update.key,
+        update.history.end,
         revision -> {
           if (FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
             visitor.accept(
@@ -55,14 +56,14 @@ record SpanLookup(TurnUpdate update, ClosedTurns closed) {
   }
 
   /** Returns the turn as routes see it. */
-  Subject subject(boolean isOpen) {
-    return new Subject(update.key, update.turn, isOpen, this::resource);
+  Subject subject(boolean isOpen, boolean hasTop) {
+    return new Subject(update.key, update.turn, isOpen, hasTop, this::resource);
   }
 
   private Map<String, String> resource(Step step) {
     try {
       List<Span> found = find(Set.of(step.id()));
-      return found.isEmpty() ? Map.of() : found.get(0).item().envelope().resourceAttributes();
+      return found.isEmpty() ? Map.of() : found.get(0).envelope().resourceAttributes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,10 +6,7 @@ import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Envelopes;
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
-import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.TurnKey;
 import io.netty.buffer.ByteBuf;
@@ -61,7 +58,9 @@ final class TurnBuffer {
   /** Adds the record that the turn has just been given. */
   void add(OpenTurn turn, Slice record) {
     Entry known = cache.getIfPresent(turn.key);
-    if (known != null || turn.records.size() == 1) {
+    if (turn.isLarge()) {
+      forget(turn);
+    } else if (known != null || turn.records.size() == 1) {
       List<ByteBuf> records = known == null ? new ArrayList<>(2) : known.records();
       records.add(
           PooledByteBufAllocator.DEFAULT
@@ -74,13 +73,16 @@ final class TurnBuffer {
 
   /** The returned spans share one buffer, which the next call overwrites. */
   Borrowed<List<Span>> spans(OpenTurn turn, List<OpenTurn.Held> part) throws IOException {
-    var spans = new ArrayList<Span>((int) Math.min(turn.spans, TurnSettings.MAX_PART_SPANS));
-    for (Slice bytes : records(turn, part)) {
-      IntakeRecord record = IntakeRecord.decode(bytes);
-      boolean isUpdate = record.kind() == IntakeRecord.Kind.AMENDMENTS;
-      for (Item item : Requests.items(record.payload(), envelopes)) {
-        spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), isUpdate));
+    if (turn.isLarge()) {
+      countReadBack.run();
+      if (turn.reader == null) {
+        turn.reader = new LargeTurnReader(turn, intake, dialects, envelopes);
       }
+      return new Borrowed<>(turn.reader.spans(part));
+    }
+    var spans = new ArrayList<Span>();
+    for (Slice bytes : records(turn, part)) {
+      spans.addAll(Span.in(IntakeRecord.decode(bytes), dialects, envelopes));
     }
     return new Borrowed<>(spans);
   }

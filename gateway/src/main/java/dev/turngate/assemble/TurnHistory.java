@@ -1,12 +1,14 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Sets;
+import dev.turngate.dialect.Facts;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
+import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,44 +16,98 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the turn journal remembers of a turn's earlier releases.
- *
- * @param versions the facts of their spans, which the caller may add to
- * @param summary that of the latest revision, or null if there is none
- * @param destinations every exporter that has been sent a part, with its latest privacy id
- * @param agentDestinations those of them that were sent a part when the turn was known to be agent
- *     work
- * @param closed whether the turn has closed before, so that further spans are late
- */
-record TurnHistory(
-    Versions versions,
-    @Nullable Summary summary,
-    Map<String, Integer> destinations,
-    Set<String> agentDestinations,
-    boolean closed) {
+/** What the turn journal remembers of a turn's earlier releases. */
+final class TurnHistory {
+  /** The facts of their spans, which the caller may add to. */
+  final Versions versions = new Versions();
+
+  /** Every exporter that has been sent a part, with its latest privacy id. */
+  final Map<String, Integer> destinations = new HashMap<>();
+
+  /** Those of the exporters that were sent a part when the turn was known to be agent work. */
+  final Set<String> agentDestinations = new HashSet<>();
+
+  /** The states that the turn has been released in as agent work. */
+  final Set<TurnState> states = EnumSet.noneOf(TurnState.class);
+
+  /**
+   * The spans of a release that a crash or a full disk cut short. The metrics have not counted
+   * them.
+   */
+  final Set<Long> uncounted = new HashSet<>();
+
+  /** Where the turn journal ended when this was read. */
+  final long end;
+
+  /** The summary of the latest revision, or null if there is none. */
+  @Nullable Summary summary;
+
+  /** The exporters that the latest revision was withdrawn from. */
+  Set<String> withdrawn = Set.of();
+
+  /** Whether the turn has closed before, so that further spans are late. */
+  boolean closed;
+
+  /** The last intake record that the finished releases cover. */
+  long covered = RevisionBuilder.NOTHING_COVERED;
+
+  /** For each span, the exporters that got it when it was new, and those that got it later. */
+  private final Map<Long, Set<String>> sentTo = new HashMap<>();
+
+  private final Map<Long, Set<String>> resentTo = new HashMap<>();
+
+  private TurnHistory(long end) {
+    this.end = end;
+  }
+
   static TurnHistory read(ClosedTurns closedTurns, TurnKey key) throws IOException {
-    var versions = new Versions();
-    var summaries = new ArrayList<Summary>(0);
-    Map<String, Integer> destinations = new HashMap<>();
-    Set<String> agentDestinations = new HashSet<>();
-    Set<Revision.Kind> kinds = EnumSet.noneOf(Revision.Kind.class);
-    closedTurns.recall(
-        key,
-        revision -> {
-          FactsCodec.decode(revision.facts()).forEach(versions::offer);
-          summaries.add(revision.summary());
-          kinds.add(revision.kind());
-          revision.destinations().forEach(destinations::putIfAbsent);
-          if (revision.summary().isAgentWork()) {
-            agentDestinations.addAll(revision.destinations().keySet());
-          }
-        });
-    return new TurnHistory(
-        versions,
-        summaries.isEmpty() ? null : summaries.get(0),
-        destinations,
-        agentDestinations,
-        kinds.contains(Revision.Kind.CLOSED));
+    var history = new TurnHistory(closedTurns.end());
+    closedTurns.recall(key, history.end, history::addOlder);
+    return history;
+  }
+
+  private void addOlder(Revision revision) {
+    if (summary == null) {
+      summary = revision.summary();
+      withdrawn = revision.release().withdrawn();
+    }
+    covered = Math.max(covered, revision.coveredIntake());
+    boolean isFinished = covered != RevisionBuilder.NOTHING_COVERED;
+    closed |= isFinished && revision.kind() == Revision.Kind.CLOSED;
+    revision.destinations().forEach(destinations::putIfAbsent);
+    Set<String> exporters = revision.destinations().keySet();
+    if (revision.summary().isAgentWork()) {
+      agentDestinations.addAll(exporters);
+      if (isFinished) {
+        states.add(revision.release().state());
+      }
+    }
+    for (Facts facts : FactsCodec.decode(revision.facts())) {
+      versions.offer(facts);
+      if (revision.kind() == Revision.Kind.RESENT) {
+        resentTo.merge(
+            facts.spanId(), exporters, (one, other) -> Set.copyOf(Sets.union(one, other)));
+      } else if (revision.kind().isFirstDelivery()) {
+        sentTo.put(facts.spanId(), exporters);
+        if (!isFinished) {
+          uncounted.add(facts.spanId());
+        }
+      }
+    }
+  }
+
+  /** Whether the exporter lacks one of the earlier spans. */
+  boolean lacksAny(String exporter) {
+    return summary != null
+        && (!destinations.containsKey(exporter)
+            || sentTo.keySet().stream().anyMatch(id -> lacks(exporter, id)));
+  }
+
+  boolean lacks(String exporter, long spanId) {
+    Set<String> first = sentTo.get(spanId);
+    return !destinations.containsKey(exporter)
+        || (first != null
+            && !first.contains(exporter)
+            && !resentTo.getOrDefault(spanId, Set.of()).contains(exporter));
   }
 }

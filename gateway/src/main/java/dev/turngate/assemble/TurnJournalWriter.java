@@ -37,15 +37,18 @@ final class TurnJournalWriter {
 
   void add(List<? extends ExportRecord> more) {
     for (ExportRecord record : more) {
+      ByteBuffer buffer = record.encode();
       records.add(record);
-      encoded.add(record.encode());
-      bytes += 2L * encoded.get(encoded.size() - 1).remaining();
+      encoded.add(buffer);
+      bytes += 2L * buffer.remaining();
     }
   }
 
-  /** Returns about how much memory the waiting records take. */
-  long bytes() {
-    return bytes;
+  /** Writes the waiting records if they take much memory. */
+  void flushIfFull() throws IOException {
+    if (bytes >= Assembler.STEP_BYTES) {
+      flush();
+    }
   }
 
   /** Returns once the records are durable. If it throws, they are kept for the next call. */
@@ -61,7 +64,7 @@ final class TurnJournalWriter {
     }
     for (int i = 0; i < offsets.length; i++) {
       long next = i + 1 < offsets.length ? offsets[i + 1] : turns.end();
-      closed.note(records.get(i), offsets[i], next);
+      closed.note(records.get(i), offsets[i], next, encoded.get(i).limit());
     }
     records.clear();
     encoded.clear();

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn's arriving spans set against its history: which are new, which are better versions, and
+ * A turn's arriving spans merged with its history: which are new, which are better versions, and
  * the turn that they all make. It does no I/O.
  */
 final class TurnUpdate {
@@ -40,12 +40,16 @@ final class TurnUpdate {
   final int freshSpans;
   final int repeatedSpans;
 
-  /** There must be at least one span. The spans' facts are added to the history's versions. */
+  /**
+   * There must be at least one span, here or in the history. The spans' facts are added to the
+   * history's versions.
+   */
   TurnUpdate(TurnKey key, List<Span> spans, TurnHistory history) {
     this.key = key;
     this.history = history;
-    Versions versions = history.versions();
-    before = versions.size() > (versions.has(0) ? 1 : 0) ? new Turn(key.traceId(), versions) : null;
+    Versions versions = history.versions;
+    Versions counted = versions.without(history.uncounted);
+    before = counted.hasSpans() ? new Turn(key.traceId(), counted) : null;
     Set<Long> forgotten = forgotten(spans, versions);
     isForgotten = !forgotten.isEmpty();
     boolean isNew = versions.size() == 0 && !isForgotten;

@@ -81,16 +81,22 @@ final class Validate implements Callable<Integer> {
                   }));
     }
     found.forEach(
-        (id, trace) ->
-            explain(
-                config.routes(),
-                new Subject(
-                    new TurnKey(project, id),
-                    new Turn(id, trace.spans),
-                    false,
-                    step ->
-                        Objects.requireNonNull(trace.envelopes.get(step.id()))
-                            .resourceAttributes())));
+        (id, trace) -> {
+          var turn = new Turn(id, trace.spans);
+          boolean hasTop =
+              !turn.summary().isAgentWork()
+                  || turn.hasLocalTop()
+                  || turn.remoteTopService() != null;
+          explain(
+              config.routes(),
+              new Subject(
+                  new TurnKey(project, id),
+                  turn,
+                  false,
+                  hasTop,
+                  step ->
+                      Objects.requireNonNull(trace.envelopes.get(step.id())).resourceAttributes()));
+        });
     return 0;
   }
 
@@ -105,7 +111,7 @@ final class Validate implements Callable<Integer> {
                 ? "session %s, agent %s, %s, %s tokens"
                     .formatted(
                         turn.sessionId(),
-                        turn.agentId(),
+                        subject.hasTop() ? turn.agentId() : "unknown",
                         turn.outcome().label(),
                         turn.usage().total() < 0 ? "unknown" : turn.usage().total())
                 : "no agent work"));

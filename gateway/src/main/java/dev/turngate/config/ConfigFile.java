@@ -70,13 +70,14 @@ public final class ConfigFile {
   }
 
   private static TurnSettings turns(Setting turns) {
-    turns.allow("grace", "idle_timeout", "late_window", "memory");
+    turns.allow("grace", "idle_timeout", "max_pause", "late_window", "memory");
     long heapBytes = Runtime.getRuntime().maxMemory();
     long memory = Values.bytes(turns.get("memory"), heapBytes / 4);
     return new TurnSettings(
         Values.duration(turns.get("grace"), Duration.ofSeconds(6)),
         Values.positiveDuration(turns.get("idle_timeout"), Duration.ofMinutes(10)),
         Values.duration(turns.get("late_window"), Duration.ofHours(1)),
+        Values.positiveDuration(turns.get("max_pause"), Duration.ofHours(24)),
         Math.min(memory, heapBytes / 2), // The JVM allows as much outside the heap as in it.
         TurnSettings.maxTurnsFor(heapBytes));
   }

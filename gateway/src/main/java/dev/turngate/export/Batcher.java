@@ -93,7 +93,9 @@ final class Batcher {
   /** Returns false if the record does not fit, and has to start the next batch. */
   private boolean gather(Journal.Entry entry) {
     ExportRecord record = ExportRecord.decode(entry.bytes().view());
-    if (record.signal() != signal || progress.isDone(entry.offset())) {
+    if (record.signal() != signal
+        || (record instanceof Revision revision && revision.release().isCopy())
+        || progress.isDone(entry.offset())) {
       return true;
     }
     if (!takes(record)) {
@@ -113,7 +115,9 @@ final class Batcher {
   private boolean takes(ExportRecord record) {
     boolean routed = record.destinations().containsKey(name);
     return record instanceof Revision revision
-        ? !revision.isEmpty() && subscription.takes(revision.kind(), routed)
+        ? !revision.isEmpty()
+            && !revision.release().withdrawn().contains(name)
+            && subscription.takes(revision.kind(), routed)
         : routed;
   }
 

@@ -2,6 +2,7 @@ package dev.turngate.gateway;
 
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.AssemblyMeters;
+import dev.turngate.assemble.Callers;
 import dev.turngate.config.Config;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
@@ -37,6 +38,7 @@ final class Assemblers implements Journals.Owner {
       MeterRegistry meters) {
 
     var counts = new AssemblyMeters(meters);
+    var callers = new Callers();
     context =
         () ->
             new Assembler.Context(
@@ -48,6 +50,7 @@ final class Assemblers implements Journals.Owner {
                 running::size,
                 () -> journals.trouble() != null,
                 clock,
+                callers,
                 counts);
     Gauge.builder("turngate.intake.lag", this::lagBytes)
         .description("Bytes acknowledged since the start and not yet read")

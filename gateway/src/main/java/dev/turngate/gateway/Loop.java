@@ -8,7 +8,9 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread that repeats a step until it is closed, and waits out trouble with the disk. */
+/**
+ * A thread that repeats a step until it is closed, and waits out trouble with the disk or the heap.
+ */
 final class Loop implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Loop.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
@@ -56,7 +58,7 @@ final class Loop implements AutoCloseable {
         try {
           busy = work.run();
           failing = false;
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | OutOfMemoryError e) {
           if (!failing) {
             log.error("The {} thread is held up and will retry: {}", name, e.toString());
           }

@@ -16,6 +16,9 @@ import java.util.Map;
  * Sorts one request's spans by trace into intake records, leaving out those with impossible ids.
  */
 final class SpanGrouper {
+  private static final int RECORD_SPANS = 4096;
+  private static final int RECORD_BYTES = 4 << 20;
+
   private final Map<TraceId, List<Item>> traces = new LinkedHashMap<>();
   private int accepted;
   private int rejected;
@@ -27,8 +30,23 @@ final class SpanGrouper {
   static Ack sort(Slice request, IntakeRecord.Kind kind, Records records) {
     var grouper = new SpanGrouper();
     Requests.forEach(request, grouper::add);
-    grouper.traces.forEach((id, spans) -> records.add(kind, id, spans));
+    grouper.traces.forEach((id, spans) -> addInPieces(kind, id, spans, records));
     return new Ack(grouper.accepted, grouper.rejected, grouper.firstFault, grouper.firstCause);
+  }
+
+  /**
+   * The assembler reads a whole record at a time, so many spans of one trace make several records.
+   */
+  private static void addInPieces(
+      IntakeRecord.Kind kind, TraceId id, List<Item> spans, Records records) {
+    for (int from = 0, to = 0; from < spans.size(); from = to) {
+      for (long bytes = 0;
+          to < spans.size() && to - from < RECORD_SPANS && bytes < RECORD_BYTES;
+          to++) {
+        bytes += spans.get(to).bytes().length();
+      }
+      records.add(kind, id, spans.subList(from, to));
+    }
   }
 
   private void add(Item span) {

@@ -65,7 +65,7 @@ public final class Preparer {
                   Normalization.apply(
                       revision.body().plain(),
                       FactsCodec.decode(revision.resolved()),
-                      revision.summary().sessionId(),
+                      revision.knownSessionId(),
                       scrubber))
               : revision.body();
       return revision.forExporter(exporter, revision.summary(), revision.facts(), body);
@@ -76,7 +76,7 @@ public final class Preparer {
             ? Normalization.apply(
                 clean.request(),
                 scrub(revision.resolved(), clean),
-                clean.facts().word(Fact.SESSION_ID, revision.summary().sessionId()),
+                clean.facts().word(Fact.SESSION_ID, revision.knownSessionId()),
                 scrubber)
             : clean.request();
     return revision.forExporter(

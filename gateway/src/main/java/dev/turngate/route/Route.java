@@ -9,8 +9,17 @@ public record Route(
     @Nullable Condition when, @Nullable Sample sample, Privacy privacy, List<String> to) {
 
   public boolean takes(Subject turn) {
-    return (when == null || Boolean.TRUE.equals(when.test(variable -> variable.read(turn))))
-        && (sample == null || sample.keeps(turn));
+    return Boolean.TRUE.equals(test(turn));
+  }
+
+  /** Returns null if the answer rests on something unknown. */
+  @Nullable Boolean test(Subject turn) {
+    Boolean matches = when == null ? Boolean.TRUE : when.test(variable -> variable.read(turn));
+    if (sample == null || Boolean.FALSE.equals(matches)) {
+      return matches;
+    }
+    Boolean kept = sample.keeps(turn);
+    return Boolean.TRUE.equals(kept) ? matches : kept;
   }
 
   /**

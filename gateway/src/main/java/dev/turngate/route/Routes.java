@@ -72,6 +72,13 @@ public final class Routes {
     return destinations;
   }
 
+  /** Whether every route to the exporter is known to be false of the turn. */
+  public boolean excludes(String exporter, Subject turn) {
+    return routes.stream()
+        .filter(route -> route.to().contains(exporter))
+        .allMatch(route -> Boolean.FALSE.equals(route.test(turn)));
+  }
+
   /** Judges logs and metrics, of which only the project is known. */
   public Map<String, Integer> judge(String project) {
     Map<String, Integer> destinations = new HashMap<>();

@@ -1,6 +1,7 @@
 package dev.turngate.route;
 
 import dev.turngate.otlp.Slice;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A share that depends on the id alone, so every gateway keeps the same ones, and a larger share
@@ -13,8 +14,12 @@ public record Sample(double percent, By by) {
     TURN
   }
 
-  boolean keeps(Subject turn) {
-    String id = by == By.SESSION ? turn.summary().sessionId() : turn.key().traceId().hex();
+  /** Returns null while the turn's session is unknown. */
+  @Nullable Boolean keeps(Subject turn) {
+    String id = by == By.SESSION ? turn.session() : turn.key().traceId().hex();
+    if (id == null) {
+      return null;
+    }
     long spread = Integer.toUnsignedLong(Slice.of(id).sha256().buffer().getInt());
     return spread < percent / 100 * (1L << Integer.SIZE);
   }

@@ -15,16 +15,31 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A turn as routes see it.
  *
+ * @param hasTop whether its top span has come, without which its agent is unknown
  * @param resource finds a span's resource attributes, which few conditions ask for
  */
 public record Subject(
-    TurnKey key, Turn turn, boolean open, Function<Step, Map<String, String>> resource) {
+    TurnKey key,
+    Turn turn,
+    boolean open,
+    boolean hasTop,
+    Function<Step, Map<String, String>> resource) {
   Summary summary() {
     return turn.summary();
+  }
+
+  @Nullable String agent() {
+    return hasTop ? summary().agentId() : null;
+  }
+
+  /** Only the top can show that no span names a session. */
+  @Nullable String session() {
+    return hasTop || summary().namesSession(key.traceId()) ? summary().sessionId() : null;
   }
 
   String outcome() {

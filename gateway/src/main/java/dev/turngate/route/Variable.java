@@ -44,9 +44,9 @@ record Variable(
                       turn -> turn.top().map(step -> step.get(Fact.SERVICE)).orElse(null)),
                   ofAnyTrace(
                       "resource", PAIRS, turn -> turn.top().map(turn.resource()).orElse(null)),
-                  ofAgentWork("session", TEXT, turn -> turn.summary().sessionId()),
+                  ofAgentWork("session", TEXT, Subject::session),
                   ofAgentWork("metadata", PAIRS, turn -> turn.summary().metadata()),
-                  ofAgentWork("agent", TEXT, turn -> turn.summary().agentId()),
+                  ofAgentWork("agent", TEXT, Subject::agent),
                   new Variable(
                       "turn.outcome",
                       TEXT,

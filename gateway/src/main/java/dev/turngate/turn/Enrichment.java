@@ -57,15 +57,17 @@ public final class Enrichment {
           .collect(Collectors.toSet());
 
   private final boolean agentWork;
+  private final boolean knowsRoot;
   private final Map<Long, Step> steps;
   private final Slice ofTurn;
   private final Map<Step, Slice> ofAgents = new HashMap<>();
 
-  Enrichment(Summary summary, Map<Long, Step> steps) {
+  Enrichment(Summary summary, Map<Long, Step> steps, boolean knowsRoot, boolean knowsSession) {
+    this.knowsRoot = knowsRoot;
     agentWork = summary.isAgentWork();
     this.steps = steps;
     var out = new ProtoWriter(USUAL_OWN_BYTES);
-    write(out, Enriched.SESSION_ID, summary.sessionId());
+    write(out, Enriched.SESSION_ID, knowsSession ? summary.sessionId() : null);
     write(out, Enriched.TURN_ID, summary.turnId());
     ofTurn = out.slice();
   }
@@ -113,7 +115,7 @@ public final class Enrichment {
     Step step = Objects.requireNonNull(steps.get(spanId));
     out.raw(ofTurn);
     if (step.agent != null) {
-      out.raw(ofAgents.computeIfAbsent(step.agent, Enrichment::shared));
+      out.raw(ofAgents.computeIfAbsent(step.agent, this::shared));
     }
     out.raw(Objects.requireNonNull(TYPES.get(step.type)));
     write(out, Enriched.SOURCE_SPAN_ID, step.facts.get(Fact.SOURCE_SPAN_ID));
@@ -131,18 +133,18 @@ public final class Enrichment {
   }
 
   /** What an agent has in common with all that belongs to it. */
-  private static Slice shared(Step agent) {
+  private Slice shared(Step agent) {
     var out = new ProtoWriter(USUAL_OWN_BYTES);
     write(out, AGENT_ID, agent.agentId());
     write(out, AGENT_NAME, agent.get(Fact.AGENT_NAME));
     write(out, AGENT_SPAN_ID, SpanId.hex(agent.facts.spanId()));
-    write(out, ROOT_AGENT_ID, Objects.requireNonNull(agent.root).agentId());
+    write(out, ROOT_AGENT_ID, knowsRoot ? Objects.requireNonNull(agent.root).agentId() : null);
     return out.slice();
   }
 
-  private static void writeAgent(ProtoWriter out, Step agent) {
+  private void writeAgent(ProtoWriter out, Step agent) {
     Step parent = agent.parentAgent();
-    write(out, AGENT_TYPE, parent == null ? "root" : "subagent");
+    write(out, AGENT_TYPE, parent != null ? "subagent" : knowsRoot ? "root" : null);
     if (parent != null) {
       write(out, PARENT_AGENT_ID, parent.agentId());
       write(out, PARENT_AGENT_SPAN_ID, SpanId.hex(parent.facts.spanId()));

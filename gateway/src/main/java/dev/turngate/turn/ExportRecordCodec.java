@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Converts the records of the turn journal to and from their stored form, which journal.proto
@@ -71,6 +72,13 @@ final class ExportRecordCodec {
     if (!revision.sources().equals(Revision.Sources.NONE)) {
       out.setSourceFacts(wrap(revision.sources().facts().frame()))
           .setSourceSpans(wrap(revision.sources().body().frame()));
+    }
+    Revision.Release release = revision.release();
+    out.setStateValue(release.state().ordinal())
+        .addAllWithdrawn(release.withdrawn())
+        .addAllCalledServices(release.calledServices());
+    if (release.isCopy()) {
+      out.setCopyOf(release.copyOf());
     }
     Summary turn = revision.summary();
     out.setSessionId(turn.sessionId())
@@ -126,6 +134,11 @@ final class ExportRecordCodec {
         in.getSinceMillis(),
         NewerRecordException.choose(Revision.Kind.values(), in.getKindValue()),
         destinations,
+        new Revision.Release(
+            NewerRecordException.choose(TurnState.values(), in.getStateValue()),
+            Set.copyOf(in.getWithdrawnList()),
+            Set.copyOf(in.getCalledServicesList()),
+            in.hasCopyOf() ? in.getCopyOf() : Revision.Release.ORIGINAL),
         summary(in),
         in.getCount(),
         frame(in.getFacts()),

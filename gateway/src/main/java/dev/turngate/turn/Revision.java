@@ -2,11 +2,14 @@ package dev.turngate.turn;
 
 import dev.turngate.otlp.Signal;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The summary of a whole turn, and some of its spans that are new.
  *
- * @param sinceMillis when the first of the spans released with it arrived
+ * @param sinceMillis when the first of the spans released with it arrived; for a copy, when the
+ *     original was made
  * @param count 0 when all were repeats, or when only the trace's own facts are new
  * @param resolved the same facts as the whole turn shows them, if some exporter normalizes
  * @param sources spans outside the body that its enrichment was read from, if some route masks
@@ -20,6 +23,7 @@ public record Revision(
     long sinceMillis,
     Kind kind,
     Map<String, Integer> destinations,
+    Release release,
     Summary summary,
     int count,
     Compressed facts,
@@ -27,12 +31,30 @@ public record Revision(
     Sources sources,
     Compressed body)
     implements ExportRecord {
+  /**
+   * What all revisions of one release have in common.
+   *
+   * @param withdrawn the exporters that have some of the turn and get no more, because no route to
+   *     them matches now
+   * @param calledServices the services whose callers have reported spans of this turn
+   * @param copyOf for a revision that was written again only to be remembered for longer, the
+   *     offset that it first had
+   */
+  public record Release(
+      TurnState state, Set<String> withdrawn, Set<String> calledServices, long copyOf) {
+    public static final long ORIGINAL = -1;
+    public static final Release FINAL = new Release(TurnState.FINAL, Set.of(), Set.of(), ORIGINAL);
+
+    public boolean isCopy() {
+      return copyOf != ORIGINAL;
+    }
+  }
 
   /** Stored by position: add new kinds at the end. */
   public enum Kind {
     /** New spans of a turn that has closed. */
     CLOSED,
-    /** New spans of a turn that is too large or too old to wait for. */
+    /** New spans of a turn that is too large to wait for. */
     PART,
     /** Spans that were handed on before. Only the store takes them: providers would count both. */
     AMENDED,
@@ -71,12 +93,47 @@ public record Revision(
         sinceMillis,
         kind,
         destinations.containsKey(exporter) ? Map.of(exporter, 0) : Map.of(),
+        release,
         newSummary,
         count,
         newFacts,
         Compressed.EMPTY,
         Sources.NONE,
         newBody);
+  }
+
+  /**
+   * Returns a copy that no exporter takes. {@code origin} is the offset that the revision was first
+   * written at.
+   */
+  public Revision copy(long origin, long nowMillis, long newIntakeEnd) {
+    return new Revision(
+        key,
+        nowMillis,
+        coveredIntake,
+        newIntakeEnd,
+        releasedMillis(),
+        kind,
+        destinations,
+        new Release(release.state(), release.withdrawn(), release.calledServices(), origin),
+        summary,
+        count,
+        facts,
+        resolved,
+        sources,
+        body);
+  }
+
+  /** Returns when the revision was first written. */
+  public long releasedMillis() {
+    return release.isCopy() ? sinceMillis : timeMillis;
+  }
+
+  /** Returns the session's id, or null while the top that may name it is missing. */
+  public @Nullable String knownSessionId() {
+    return release.state() != TurnState.STALLED || summary.namesSession(key.traceId())
+        ? summary.sessionId()
+        : null;
   }
 
   /** Whether it only says what intake is covered. */

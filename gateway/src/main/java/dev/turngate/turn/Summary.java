@@ -1,6 +1,8 @@
 package dev.turngate.turn;
 
+import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.TraceId;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,11 @@ public record Summary(
     @Nullable String error,
     Figures figures,
     Map<String, String> metadata) {
+
+  /** Whether a span names the session. Otherwise its id is made from the trace's. */
+  public boolean namesSession(TraceId traceId) {
+    return !sessionId.equals(Enriched.SESSION_PREFIX + traceId.hex());
+  }
 
   /** A trace without any makes no session. */
   public boolean isAgentWork() {

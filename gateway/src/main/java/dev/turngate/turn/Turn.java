@@ -18,12 +18,14 @@ public final class Turn {
   private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
+  private final TraceId traceId;
   private final @Nullable Facts ofTrace;
 
   private @Nullable CriticalPath criticalPath;
   private @Nullable Step top;
 
   public Turn(TraceId traceId, Versions spans) {
+    this.traceId = traceId;
     byId = spans.steps();
     ofTrace = spans.ofTrace();
     steps = Tree.of(byId);
@@ -73,7 +75,52 @@ public final class Turn {
   }
 
   public Enrichment enrichment() {
-    return new Enrichment(summary, byId);
+    return enrichment(true);
+  }
+
+  /** Without its top, a turn's spans get no attribute that the top could contradict. */
+  public Enrichment enrichment(boolean hasTop) {
+    return new Enrichment(summary, byId, hasTop, hasTop || summary.namesSession(traceId));
+  }
+
+  /** Whether the trace starts here, with a span that has no parent. */
+  public boolean hasLocalTop() {
+    for (Step step : steps) {
+      if (step.facts.parentId() == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Returns the service whose span with a remote parent is the top, or null if there is no such
+   * top. Spans of another service that lack their parent show that the real top is still to come.
+   */
+  public @Nullable String remoteTopService() {
+    String service =
+        steps.stream()
+            .filter(step -> step.type == SpanType.AGENT && step.top.isEntry())
+            .map(step -> step.top.service())
+            .findFirst()
+            .orElse(null);
+    return steps.stream()
+            .allMatch(
+                step -> step.parent != null || step.isEntry() || step.service().equals(service))
+        ? service
+        : null;
+  }
+
+  /** Returns the services that were called from another process whose span is here too. */
+  public Set<String> calledServices() {
+    Set<String> called = Set.of();
+    for (Step step : steps) {
+      if (step.facts.remoteParent() && step.parent != null) {
+        called = called.isEmpty() ? new HashSet<>() : called;
+        called.add(step.service());
+      }
+    }
+    return called;
   }
 
   /**

@@ -1,14 +1,20 @@
 package dev.turngate.turn;
 
+import com.google.common.collect.Maps;
 import dev.turngate.dialect.Facts;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The winning version of each span of one turn. */
 public final class Versions {
-  /** How many spans of one turn are held together. Their facts must fit in a small heap. */
-  public static final int MAX_SPANS = 200_000;
+  /**
+   * How many spans of one turn are held together. The assembler, the store and a reader may each
+   * hold that many.
+   */
+  public static final int MAX_SPANS =
+      (int) Math.min(200_000, Runtime.getRuntime().maxMemory() / 2600);
 
   private final Map<Long, Facts> winners = new HashMap<>(64);
 
@@ -36,6 +42,20 @@ public final class Versions {
   public boolean isWinner(Facts facts) {
     Facts winner = winners.get(facts.spanId());
     return winner != null && Facts.BY_VERSION.compare(facts, winner) == 0;
+  }
+
+  /** Returns these versions without the spans that have the given ids. */
+  public Versions without(Set<Long> spanIds) {
+    if (spanIds.isEmpty()) {
+      return this;
+    }
+    var rest = new Versions();
+    rest.winners.putAll(Maps.filterKeys(winners, id -> !spanIds.contains(id)));
+    return rest;
+  }
+
+  public boolean hasSpans() {
+    return winners.size() > (has(0) ? 1 : 0);
   }
 
   public int size() {

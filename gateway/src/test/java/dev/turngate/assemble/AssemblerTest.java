@@ -12,13 +12,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.testing.Assembly;
 import dev.turngate.testing.Seen;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Revision;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -133,7 +137,7 @@ class AssemblerTest {
 
   @Test
   void replay_skipsTurnsThatClosedBehindAnOpenOne_evenOnceTheyAreForgotten() throws IOException {
-    startWith(new TurnSettings(GRACE, IDLE, ZERO, 1 << 20, 100));
+    startWith(new TurnSettings(GRACE, IDLE, ZERO, Duration.ofHours(24), 1 << 20, 100));
     assembly.append(chat(9, 8).trace(2).with("large", "x".repeat(5000))); // Not worth copying.
     assembly.append(agent(1, 0, "a"));
     assertThat(idsAfter(GRACE)).containsExactly(1L);
@@ -144,7 +148,7 @@ class AssemblerTest {
 
   @Test
   void eviction_neitherLosesNorSplitsATurn() throws IOException {
-    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, 4096, 100));
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 4096, 100));
     for (long id = 4; id > 0; id--) {
       for (long trace = 1; trace <= 30; trace++) {
         assembly.append((id == 1 ? agent(1, 0, "a") : chat(id, 1).usage(1, 1)).trace(trace));
@@ -158,7 +162,7 @@ class AssemblerTest {
 
   @Test
   void neverEndingTurn_doesNotHoldTheRestOnDisk_andSurvivesBeingMoved() throws IOException {
-    startWith(new TurnSettings(GRACE, IDLE, GRACE, 1 << 20, 100));
+    startWith(new TurnSettings(GRACE, IDLE, GRACE, Duration.ofHours(24), 1 << 20, 100));
     for (long round = 2; round < 22; round++) {
       assembly.append(chat(round, 1).usage(1, 1));
       assembly.append(agent(1, 0, "a").trace(round).with("prompt", "x".repeat(100_000)));
@@ -194,36 +198,124 @@ class AssemblerTest {
   }
 
   @Test
-  void oversizeTurn_isReleasedInParts_thatAreNotLate() throws IOException {
-    var revisions = new ArrayList<Revision>();
+  void largeTurn_waitsOnDiskForItsTop_andIsEnrichedFromIt() throws IOException {
     for (long id = 2; id < 42; id++) {
       assembly.append(chat(id, 1).usage(1, 1).with("prompt", "x".repeat(1 << 20)));
     }
-    revisions.addAll(assembly.after(ZERO));
-    assertThat(revisions).hasSize(32).allMatch(part -> part.kind() == Revision.Kind.PART);
+    assertThat(assembly.after(GRACE)).isEmpty();
     assembly.restart();
     assembly.append(agent(1, 0, "a"));
-    revisions.addAll(assembly.after(GRACE));
-    assertThat(Seen.byId(forwarded(revisions)).values())
+    List<Revision> revisions = assembly.after(GRACE);
+    assertThat(forwarded(revisions))
         .hasSize(41)
-        .allMatch(span -> span.get("late") == null);
-    assertThat(revisions.get(revisions.size() - 1).summary().usage().total()).isEqualTo(80);
+        .allMatch(span -> span.get("late") == null && "a".equals(span.get("root_agent.id")));
+    assertThat(revisions).allMatch(each -> each.summary().usage().total() == 80);
   }
 
   @Test
-  void turnThatNeverFallsSilent_isReleasedByAge() throws IOException {
-    var ids = new ArrayList<Long>();
-    for (long id = 2; id < 14; id++) {
-      assembly.append(chat(id, 1));
-      ids.addAll(idsAfter(Duration.ofMinutes(5)));
+  void largeTurn_isMovedOutOfTheWayOfOthers_andArrivesWhole() throws IOException {
+    for (long id = 2; id < 22; id++) {
+      assembly.append(chat(id, 1).with("prompt", "x".repeat(1 << 20)));
     }
-    assertThat(ids).hasSize(12);
-    assertThat(assembly.count("turns.closed", "reason", "age")).isEqualTo(1);
+    for (long trace = 2; trace < 32; trace++) {
+      assembly.append(agent(1, 0, "a").trace(trace).with("prompt", "x".repeat(3 << 20)));
+    }
+    assertThat(assembly.after(GRACE)).hasSize(30);
+    for (int i = 0; i < 3; i++) {
+      assertThat(assembly.after(GRACE)).isEmpty();
+    }
+    assertThat(assembly.intake.cursor(Assembler.CURSOR, 0).offset()).isGreaterThan(110 << 20);
+    assembly.restart();
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).hasSize(21).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void turnThatNeverFallsSilent_waitsForItsTop() throws IOException {
+    for (long id = 2; id < 32; id++) {
+      assembly.append(chat(id, 1));
+      assertThat(idsAfter(Duration.ofMinutes(5))).isEmpty();
+    }
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).hasSize(31);
+  }
+
+  @Test
+  void stalledTurn_doesNotHoldTheRestOnDisk_andIsRememberedAcrossRestarts() throws IOException {
+    assembly.append(chat(2, 1).usage(100, 50));
+    assertThat(idsAfter(IDLE)).containsExactly(2L);
+    var random = new Random(1);
+    for (long hour = 2; hour < 12; hour++) {
+      assembly.append(
+          agent(1, 0, "a").trace(hour).with("prompt", new BigInteger(80_000, random).toString(32)));
+      assertThat(idsAfter(GRACE)).containsExactly(1L);
+      assertThat(assembly.after(LATE_WINDOW)).allMatch(each -> each.release().isCopy());
+      assembly.after(GRACE);
+      assertThat(assembly.turns.end() - assembly.turns.cursor(Assembler.CURSOR, 0).offset())
+          .isLessThan(2000);
+      assembly.restart();
+    }
+    assembly.append(agent(1, 0, "a").usage(100, 50));
+    assertThat(assembly.after(GRACE))
+        .singleElement()
+        .satisfies(
+            turn -> {
+              assertThat(turn.count()).isEqualTo(1);
+              assertThat(turn.summary().figures().get(Figure.SPANS)).isEqualTo(2);
+              assertThat(turn.summary().usage().total()).isEqualTo(150);
+            });
+  }
+
+  @Test
+  void stalledTurn_countsAsIncomplete_onceItsPauseIsOver_andIsThenForgotten() throws IOException {
+    assembly.append(chat(2, 1));
+    assembly.after(IDLE);
+    assembly.after(Duration.ofHours(23));
+    assembly.restart();
+    assembly.after(Duration.ofMinutes(59));
+    assertThat(assembly.meters.find("turngate.agent.turns").counter()).isNull();
+    assembly.after(Duration.ofMinutes(1));
+    assertThat(assembly.count("agent.turns", "agent", "_unknown", "outcome", "incomplete"))
+        .isEqualTo(1);
+    assembly.restart();
+    assembly.after(LATE_WINDOW);
+    assembly.after(GRACE);
+    assertThat(assembly.meters.find("turngate.agent.turns").counter()).isNull();
+    assertThat(assembly.turns.start()).isEqualTo(assembly.turns.end());
+  }
+
+  @Test
+  void floodOfPlainTraces_closesNoAgentsTurn() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 1 << 20, 50));
+    assembly.append(chat(2, 1).usage(10, 5));
+    assembly.after(GRACE);
+    LongStream.range(2, 1000)
+        .mapToObj(trace -> assembly.appendLater(List.of(span(3, 9, "query").trace(trace))))
+        .toList()
+        .forEach(CompletableFuture::join);
+    assertThat(assembly.after(GRACE)).hasSize(949).noneMatch(each -> each.summary().isAgentWork());
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).containsExactly(2L, 1L);
+  }
+
+  @Test
+  void projectWithTheMostOpenTurns_givesWayFirst() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 1 << 20, 10));
+    assembly.append(chat(2, 1));
+    assembly.after(GRACE);
+    assembly.project = "noisy";
+    for (long trace = 1; trace <= 30; trace++) {
+      assembly.append(chat(2, 1).trace(trace));
+    }
+    assertThat(assembly.after(GRACE))
+        .filteredOn(each -> each.count() > 0)
+        .hasSize(21)
+        .allMatch(each -> each.key().project().equals("noisy"));
   }
 
   @Test
   void tooManyOpenTurns_closeTheQuietest() throws IOException {
-    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, 1 << 20, 2));
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 1 << 20, 2));
     for (long trace = 1; trace <= 3; trace++) {
       assembly.append(span(trace, 9, "orphan").trace(trace));
     }

@@ -27,6 +27,7 @@ class WaitingTest {
                 Duration.ofSeconds(6),
                 Duration.ofMinutes(10),
                 Duration.ofHours(1),
+                Duration.ofHours(24),
                 64 << 20,
                 1000))) {
       assembly.append(chat(2, 1));
@@ -52,6 +53,7 @@ class WaitingTest {
                 Duration.ofSeconds(6),
                 Duration.ofMinutes(10),
                 Duration.ofHours(1),
+                Duration.ofHours(24),
                 64 << 20,
                 1000))) {
       assembly.append(

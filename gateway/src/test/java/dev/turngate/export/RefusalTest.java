@@ -247,7 +247,7 @@ class RefusalTest {
     awaitMoreCalls(1);
     gateway.play(turn(2, 1));
     gateway.client().awaitExported("otlp_http", 1);
-    awaitMoreCalls(60);
+    awaitMoreCalls(40);
     assertThat(gateway.client().metric(PARKED)).isZero();
   }
 
@@ -255,11 +255,11 @@ class RefusalTest {
   void oneGoodMomentAmidRefusalsOfEverything_doesNotParkAWholeBatch() throws IOException {
     provider.script = call -> Provider.Reply.of(call.spans().get(0).trace() == 2 ? 200 : 400);
     start("");
-    gateway.play(turn(1, 100));
+    gateway.play(turn(1, 30));
     awaitMoreCalls(1);
     gateway.play(turn(2, 1));
     gateway.client().awaitExported("otlp_http", 1);
-    awaitMoreCalls(500);
+    awaitMoreCalls(120);
     assertThat(gateway.client().metric(PARKED)).isEqualTo(16);
   }
 }

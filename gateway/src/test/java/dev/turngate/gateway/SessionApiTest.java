@@ -194,22 +194,20 @@ class SessionApiTest {
   }
 
   @Test
-  void tracePage_staysWithin16MiB_andALargerTraceIsNamed() {
+  void tracePage_endsEarlyPast16MiB_andAlwaysHasItsFirstTrace() {
     for (long trace = 1; trace <= 3; trace++) {
       store(agent(1, 0, "a").trace(trace).session("s").with("prompt", "\"".repeat(3 << 20)));
     }
     store(agent(1, 0, "a").trace(4).session("s").with("prompt", "x".repeat(16 << 20)));
 
     var first = client.get(session("s") + "/traces?order=asc");
-    assertThat(first.body().length).isBetween(12 << 20, 16 << 20);
-    assertThat(ids(Client.json(first))).containsExactly(turn(1), turn(2));
+    assertThat(ids(Client.json(first))).containsExactly(turn(1), turn(2), turn(3));
     assertThat(Client.json(first).get("has_more").asBoolean()).isTrue();
-    assertThat(ids(client.json(session("s") + "/traces?order=asc&after=" + turn(2))))
-        .containsExactly(turn(3));
-    JsonNode error =
-        Client.json(client.get(session("s") + "/traces?order=asc&after=" + turn(3))).get("error");
-    assertThat(error.get("code").asText()).isEqualTo("trace_too_large");
-    assertThat(error.get("message").asText()).endsWith("after=" + turn(4));
+    JsonNode last = client.json(session("s") + "/traces?order=asc&after=" + turn(3));
+    assertThat(ids(last)).containsExactly(turn(4));
+    assertThat(last.get("has_more").asBoolean()).isFalse();
+    assertThat(Seen.in(last.at("/data/0/otlp")).get(0).attributes().get("prompt"))
+        .isEqualTo("x".repeat(16 << 20));
     assertThat(Seen.in(client.json(session("s") + "/otlp"))).hasSize(4);
   }
 

@@ -143,7 +143,7 @@ class RoutesTest {
   }
 
   @Test
-  void turnThatMatchesAfterAnAmendment_isSentWhole_andLateSpansFollow() throws IOException {
+  void turnThatMatchesAfterAnAmendment_isSentWhole_andNoMoreOnceItDoesNot() throws IOException {
     start(
         "- {when: turn.total_tokens > 100 && turn.total_tokens < 900, to: [otlp_http, sessions]}");
     play(agent(1, 0, "a").session("s"), chat(2, 1), tool(3, 1, "t"));
@@ -154,8 +154,11 @@ class RoutesTest {
     assertThat(Seen.byId(provider.spans()).get(1L).get("usage.total_tokens")).isEqualTo(501L);
     gateway.close();
     gateway.start();
-    play(chat(4, 1).usage(500, 1));
+    play(chat(4, 1).usage(100, 1));
     assertThat(provider.spans()).extracting(Seen::id).containsExactlyInAnyOrder(1L, 2L, 3L, 4L);
+    play(chat(6, 1).usage(500, 1));
+    assertThat(provider.spans()).hasSize(4);
+    assertThat(gateway.client().spans("s")).hasSize(4);
 
     gateway.pass(Duration.ofDays(1));
     play(tool(5, 1, "t"));

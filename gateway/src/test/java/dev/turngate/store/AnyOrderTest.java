@@ -38,6 +38,7 @@ class AnyOrderTest {
             Assembly.GRACE,
             Assembly.IDLE,
             Duration.ofDays(9),
+            Duration.ofHours(24),
             random.nextBoolean() ? 1 : 1 << 20,
             9);
     List<Revision> revisions = deliver(spans, settings, pauses, random);
@@ -53,7 +54,9 @@ class AnyOrderTest {
   void piecesThatTheAssemblerForgot_areMergedByTheStore(@ForAll long seed) throws Exception {
     var random = new Random(seed);
     List<TestSpan> spans = randomTurn(random, true);
-    var settings = new TurnSettings(Assembly.GRACE, Assembly.IDLE, Duration.ZERO, 1 << 20, 9);
+    var settings =
+        new TurnSettings(
+            Assembly.GRACE, Assembly.IDLE, Duration.ZERO, Duration.ofHours(24), 1 << 20, 9);
     List<Revision> revisions = deliver(spans, settings, List.of(Assembly.IDLE), random);
     assertThat(stored(revisions, random)).isEqualTo(storedAtOnce(spans));
   }

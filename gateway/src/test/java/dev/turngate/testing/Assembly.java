@@ -3,6 +3,7 @@ package dev.turngate.testing;
 import dev.turngate.access.Grant;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.AssemblyMeters;
+import dev.turngate.assemble.Callers;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
@@ -34,7 +35,7 @@ public final class Assembly implements AutoCloseable {
   public static final Duration IDLE = Duration.ofMinutes(10);
   public static final Duration LATE_WINDOW = Duration.ofHours(1);
   public static final TurnSettings DEFAULTS =
-      new TurnSettings(GRACE, IDLE, LATE_WINDOW, 64 << 20, 100_000);
+      new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 64 << 20, 100_000);
 
   public final FakeClock clock = new FakeClock();
   public MeterRegistry meters;
@@ -63,6 +64,7 @@ public final class Assembly implements AutoCloseable {
   }
 
   public boolean cutOff;
+  public String project = Grant.DEFAULT_PROJECT;
 
   /** Closing saves nothing, so to the assembler this is a crash. */
   public void restart() throws IOException {
@@ -87,6 +89,7 @@ public final class Assembly implements AutoCloseable {
                 () -> 1,
                 () -> cutOff,
                 clock,
+                new Callers(),
                 new AssemblyMeters(meters)));
   }
 
@@ -104,7 +107,7 @@ public final class Assembly implements AutoCloseable {
     var record =
         new IntakeRecord(
             IntakeRecord.Kind.SPANS,
-            Grant.DEFAULT_PROJECT,
+            project,
             clock.millis(),
             TraceId.of(Slice.of(spans.get(0).proto().getTraceId().toByteArray())),
             IntakeRecord.ORIGINAL,
@@ -143,7 +146,7 @@ public final class Assembly implements AutoCloseable {
   /** What a forwarding exporter would get. */
   public static List<Seen> forwarded(List<Revision> revisions) {
     return revisions.stream()
-        .filter(revision -> revision.kind().isFirstDelivery())
+        .filter(revision -> revision.kind().isFirstDelivery() && !revision.release().isCopy())
         .flatMap(revision -> Seen.in(revision.body().plain()).stream())
         .toList();
   }

@@ -69,6 +69,7 @@ public class RecordsBenchmark {
             4,
             Revision.Kind.CLOSED,
             Map.of("otlp_http", 5),
+            Revision.Release.FINAL,
             new Turn(key.traceId(), versions).summary(),
             items.size(),
             FactsCodec.encode(facts),
