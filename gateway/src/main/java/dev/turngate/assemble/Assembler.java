@@ -32,7 +32,8 @@ public final class Assembler implements AutoCloseable {
    * What a node's assemblers have in common.
    *
    * @param lateBytes how much of one partition of the turn journal may be kept only for late spans.
-   *     Large open turns may take as much, and stalled turns half as much
+   *     Large open turns may take as much of the intake
+   * @param stalledBytes how much of it may be kept for stalled turns
    * @param assemblerCount how many assemblers share the memory
    * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
    */
@@ -42,6 +43,7 @@ public final class Assembler implements AutoCloseable {
       Arrivals arrivals,
       Supplier<Routes> routes,
       LongSupplier lateBytes,
+      LongSupplier stalledBytes,
       IntSupplier assemblerCount,
       BooleanSupplier cutOff,
       Clock clock,

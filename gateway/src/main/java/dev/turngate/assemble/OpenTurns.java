@@ -170,7 +170,7 @@ final class OpenTurns {
             .flatMap(Set::stream)
             .filter(turn -> turn.key.project().equals(fullest))
             .toList();
-    long most = 1 + byKey.size() / 32;
+    int most = 1 + byKey.size() / 32;
     quietestFirst.stream()
         .sorted(Comparator.comparing(turn -> turn.isAgentWork))
         .limit(most)

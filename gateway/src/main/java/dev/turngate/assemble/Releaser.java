@@ -64,7 +64,9 @@ final class Releaser {
       }
     }
     writer.flush();
-    for (TurnKey key : closed.stalled.due(nowMillis, maxBytes / 2, MAX_WAITS_ENDED_AT_ONCE)) {
+    for (TurnKey key :
+        closed.stalled.due(
+            nowMillis, context.stalledBytes().getAsLong(), MAX_WAITS_ENDED_AT_ONCE)) {
       endWait(key, nowMillis);
     }
     writer.flush();

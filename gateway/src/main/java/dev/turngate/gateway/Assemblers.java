@@ -47,6 +47,7 @@ final class Assemblers implements Journals.Owner {
                 arrivals,
                 exporters::routes,
                 () -> diskMonitor.lateBytes() / journals.partitions(),
+                () -> diskMonitor.stalledBytes() / journals.partitions(),
                 running::size,
                 () -> journals.trouble() != null,
                 clock,

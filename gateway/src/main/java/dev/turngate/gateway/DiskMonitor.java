@@ -102,6 +102,14 @@ final class DiskMonitor implements AdmissionControl.Space {
     return diskIsLow ? 0 : maxBytes / 4;
   }
 
+  /**
+   * Some room stays for stalled turns on a low disk, because a forgotten one never reaches the
+   * routes that wait for its agent.
+   */
+  long stalledBytes() {
+    return Math.min(maxBytes / 8, diskIsLow ? floorBytes / 2 : Long.MAX_VALUE);
+  }
+
   double secondsLeft() {
     return secondsLeft;
   }

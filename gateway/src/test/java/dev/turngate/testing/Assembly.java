@@ -86,6 +86,7 @@ public final class Assembly implements AutoCloseable {
                 new Arrivals(clock),
                 () -> routes,
                 () -> Long.MAX_VALUE,
+                () -> Long.MAX_VALUE,
                 () -> 1,
                 () -> cutOff,
                 clock,

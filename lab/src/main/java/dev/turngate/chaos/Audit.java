@@ -28,28 +28,31 @@ final class Audit {
     this.ledger = ledger;
     System.out.printf(
         Locale.ROOT,
-        "%,d spans acknowledged%n%-10s %8s %8s %9s %11s%n",
+        "%,d spans acknowledged%n%-10s %8s %8s %9s %8s %11s%n",
         ledger.spans(),
         "",
         "lost",
         "altered",
         "invented",
+        "leaked",
         "duplicates");
   }
 
   void check(String name, Ledger.Account account, boolean mayRepeat) {
     System.out.printf(
         Locale.ROOT,
-        "%-10s %,8d %,8d %,9d %,11d%n",
+        "%-10s %,8d %,8d %,9d %,8d %,11d%n",
         name,
         account.missing(),
         account.altered,
         account.invented,
+        account.leaked,
         account.duplicates);
     sound &=
         account.missing()
                 + account.altered
                 + account.invented
+                + account.leaked
                 + (mayRepeat ? 0 : account.duplicates)
             == 0;
   }

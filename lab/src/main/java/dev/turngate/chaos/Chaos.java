@@ -47,15 +47,23 @@ public final class Chaos implements Callable<Integer> {
   private static final String CONFIG =
       """
       data_dir: '%1$s/data'
-      turns: {grace: 300ms, late_window: 20s}
+      %6$s
       exporters:
         sessions: {}
         file: {path: traces.jsonl}
         otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", compression: none}
         otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", compression: none}
         otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
+        otlp_http/routed: {endpoint: "http://127.0.0.1:%5$d", compression: none}
+      routes: [%7$s, {to: [sessions, file, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
       """;
 
+  private static final String TURNS =
+      "turns: {grace: 300ms, idle_timeout: %ds, late_window: 20s}"
+          .formatted(LongTurns.IDLE_TIMEOUT.toSeconds());
+  private static final String CONDITIONAL_ROUTE =
+      "{when: 'turn.agent != \"%s\"', to: [otlp_http/routed]}"
+          .formatted(LongTurns.CONFIDENTIAL_AGENT);
   private static final long MAX_SMALL_DISK_BYTES = 2L << 30;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final int TURNS_AT_ONCE = 4;
@@ -108,13 +116,25 @@ public final class Chaos implements Callable<Integer> {
                     smallDisk == null ? scratch.folder() : smallDisk.toAbsolutePath(), "disk"));
         var steady = new Destination(ledger);
         var flaky = new Destination(ledger);
+        var routed = new Destination(ledger);
         var picky = new Destination(ledger)) {
+      routed.account.getsAll = false;
       picky.refusesOne = true;
-      String yaml = CONFIG.formatted(disk.folder(), steady.port(), flaky.port(), picky.port());
+      String yaml =
+          CONFIG.formatted(
+              disk.folder(),
+              steady.port(),
+              flaky.port(),
+              picky.port(),
+              routed.port(),
+              TURNS,
+              CONDITIONAL_ROUTE);
       flaky.behaviour = down ? Destination.Behaviour.FAILS : Destination.Behaviour.WELL;
       var senders =
           new Senders(
               new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+      var longTurns = new LongTurns(new Recorded(), ledger);
+      longTurns.start();
       var random = new SplittableRandom(seed);
       for (int i = 0; i < kills; i++) {
         var gateway = new GatewayProcess(scratch.folder(), yaml, QUICK_JVM);
@@ -130,6 +150,7 @@ public final class Chaos implements Callable<Integer> {
         URI url = gateway.url();
         urls.put(0, url);
         TimeUnit.SECONDS.sleep(seconds);
+        longTurns.stop();
         senders.stop();
         System.out.printf(
             Locale.ROOT,
@@ -145,6 +166,7 @@ public final class Chaos implements Callable<Integer> {
                     == 0);
         var audit = new Audit(ledger);
         audit.check("steady", steady.account, kills > 0);
+        audit.check("routed", routed.account, kills > 0);
         audit.check("flaky", flaky.account, true);
         audit.checkParked("picky", picky.account, disk.folder().resolve("data/parked"), kills > 0);
         audit.checkFile(scratch.folder().resolve("traces.jsonl"));
@@ -160,17 +182,21 @@ public final class Chaos implements Callable<Integer> {
    */
   private int breakCluster() throws IOException, InterruptedException {
     try (var steady = new Destination(ledger);
+        var routed = new Destination(ledger);
         var servers = new Cluster()) {
+      routed.account.getsAll = false;
       String exporter =
-          "otlp_http: {endpoint: 'http://127.0.0.1:%d', compression: none}"
-              .formatted(steady.port());
-      String turns = "turns: {grace: 300ms, late_window: 20s}";
+          "otlp_http: {endpoint: 'http://127.0.0.1:%d', compression: none}, otlp_http/routed: {endpoint: 'http://127.0.0.1:%d', compression: none}"
+              .formatted(steady.port(), routed.port());
+      String turns = TURNS + "\nroutes: [" + CONDITIONAL_ROUTE + ", {to: [sessions, otlp_http]}]";
       for (int node = 0; node < NODES; node++) {
         urls.put(node, servers.start(node, exporter, turns, QUICK_JVM).url());
       }
       var senders =
           new Senders(
               new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+      var longTurns = new LongTurns(new Recorded(), ledger);
+      longTurns.start();
       var random = new SplittableRandom(seed);
       var victims = new ArrayList<>(List.of(0, 1, 2, NODES, NODES + 1));
       for (int i = 0; i < kills; i++) {
@@ -189,13 +215,18 @@ public final class Chaos implements Callable<Integer> {
         }
       }
       senders.runFor(seconds);
+      longTurns.stop();
       senders.stop();
       LoadTest.print(
           "%d kills; all had arrived %.1f s after the last span",
           kills,
-          await(() -> steady.account.missing() == 0 && servers.storedSpans() >= ledger.spans()));
+          await(
+              () ->
+                  steady.account.missing() + routed.account.missing() == 0
+                      && servers.storedSpans() >= ledger.spans()));
       var audit = new Audit(ledger);
       audit.check("provider", steady.account, true);
+      audit.check("routed", routed.account, true);
       audit.checkStore(Objects.requireNonNull(urls.get(0)));
       return audit.isSound() ? 0 : 1;
     }

@@ -12,6 +12,7 @@ import io.opentelemetry.proto.trace.v1.Span;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -32,6 +33,13 @@ final class Ledger {
   private long tokens;
 
   /**
+   * These traces are routed only to some destinations. A trace is added before any of it is sent.
+   */
+  final Set<TraceId> confidential = ConcurrentHashMap.newKeySet();
+
+  private final BitSet confidentialSpans = new BitSet();
+
+  /**
    * Call this before the request goes out, since its spans may arrive somewhere before its answer
    * does.
    */
@@ -41,7 +49,9 @@ final class Ledger {
 
   synchronized void acknowledged(Slice request) {
     for (Item item : Requests.items(request)) {
-      acknowledged.set(Objects.requireNonNull(sent.get(id(item))).number());
+      int number = Objects.requireNonNull(sent.get(id(item))).number();
+      acknowledged.set(number);
+      confidentialSpans.set(number, confidential.contains(id(item).trace()));
       Attributes attributes = new SpanView(item).attributes();
       tokens += Math.max(0, attributes.count(INPUT)) + Math.max(0, attributes.count(OUTPUT));
     }
@@ -78,6 +88,10 @@ final class Ledger {
     long duplicates;
     long altered;
     long invented;
+    long leaked;
+
+    /** Whether the confidential traces are routed here. */
+    volatile boolean getsAll = true;
 
     synchronized void got(Slice request) {
       for (Item item : Requests.items(request)) {
@@ -85,6 +99,7 @@ final class Ledger {
         if (entry == null) {
           invented++;
         } else {
+          leaked += !getsAll && confidential.contains(id(item).trace()) ? 1 : 0;
           altered += entry.checksum() == checksum(item) ? 0 : 1;
           duplicates += arrived.get(entry.number()) ? 1 : 0;
           arrived.set(entry.number());
@@ -96,6 +111,9 @@ final class Ledger {
       synchronized (Ledger.this) {
         var missing = (BitSet) acknowledged.clone();
         missing.andNot(arrived);
+        if (!getsAll) {
+          missing.andNot(confidentialSpans);
+        }
         return missing.cardinality();
       }
     }
