@@ -2,6 +2,7 @@ package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.List;
 
@@ -69,9 +70,14 @@ final class Checkpointer {
     for (StalledTurns.Held held : closed.worthCopying(Compaction.MAX_BYTES_AT_ONCE)) {
       Revision revision = closed.read(held.offset());
       if (revision == null) {
-        closed.stalled.forget(held);
+        closed.stalled.drop(held);
       } else {
-        writer.add(List.of(revision.copy(held.origin(), writer.nowMillis(), writer.intakeEnd())));
+        // The copy may outlast the revision that made the turn final, and a restart must not take
+        // it for stalled again.
+        TurnState state =
+            closed.stalled.isFinal(held.key()) ? TurnState.FINAL : revision.release().state();
+        writer.add(
+            List.of(revision.copy(held.origin(), state, writer.nowMillis(), writer.intakeEnd())));
         writer.flushIfFull();
       }
     }

@@ -87,7 +87,7 @@ final class ClosedTurns {
           new StalledTurns.Held(key, release.isCopy() ? release.copyOf() : offset, offset, bytes),
           revision);
     }
-    if (!revision.isEmpty() && !release.isCopy()) {
+    if (!release.isCopy() && (!revision.isEmpty() || stalled.has(key))) {
       index.add(index.hash(key), offset, (int) revision.summary().figures().get(Figure.SPANS));
     }
   }

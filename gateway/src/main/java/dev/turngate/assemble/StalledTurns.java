@@ -36,6 +36,9 @@ final class StalledTurns {
     TurnState state = TurnState.FINAL;
     long sinceMillis;
     int spans;
+
+    /** The origin of the revision that ended its latest release. */
+    long latestOrigin = -1;
   }
 
   /** When room is short, turns give way in this order. */
@@ -78,12 +81,12 @@ final class StalledTurns {
   void add(Held held, Revision revision) {
     add(held, revision.releasedMillis());
     Entry entry = entry(held.key());
-    if (held.origin() == entry.byOrigin.lastKey()) {
+    // A release that was cut short must not change the state, so that it is made again.
+    if (held.origin() > entry.latestOrigin
+        && revision.coveredIntake() != RevisionBuilder.NOTHING_COVERED) {
+      entry.latestOrigin = held.origin();
       entry.spans = (int) revision.summary().figures().get(Figure.SPANS);
-      if (entry.state != revision.release().state()
-          || entry.sinceMillis < revision.releasedMillis()) {
-        requeue(held.key(), entry, revision.release().state(), revision.releasedMillis());
-      }
+      requeue(held.key(), entry, revision.release().state(), revision.releasedMillis());
     }
   }
 
@@ -155,8 +158,17 @@ final class StalledTurns {
     entry.byOrigin.values().forEach(this::forget);
   }
 
-  /** Lets go of a revision that has been copied, or that the disk has damaged. */
-  void forget(@Nullable Held held) {
+  /** Lets go of a revision that the disk has damaged. */
+  void drop(Held held) {
+    entry(held.key()).byOrigin.remove(held.origin());
+    forget(held);
+  }
+
+  boolean isFinal(TurnKey key) {
+    return entry(key).state == TurnState.FINAL;
+  }
+
+  private void forget(@Nullable Held held) {
     if (held != null && byOffset.remove(held.offset()) != null) {
       bytes -= held.bytes();
     }

@@ -106,7 +106,7 @@ public record Revision(
    * Returns a copy that no exporter takes. {@code origin} is the offset that the revision was first
    * written at.
    */
-  public Revision copy(long origin, long nowMillis, long newIntakeEnd) {
+  public Revision copy(long origin, TurnState state, long nowMillis, long newIntakeEnd) {
     return new Revision(
         key,
         nowMillis,
@@ -115,7 +115,7 @@ public record Revision(
         releasedMillis(),
         kind,
         destinations,
-        new Release(release.state(), release.withdrawn(), release.calledServices(), origin),
+        new Release(state, release.withdrawn(), release.calledServices(), origin),
         summary,
         count,
         facts,

@@ -329,4 +329,40 @@ class AssemblerTest {
     assertThat(idsAfter(GRACE.minus(MOMENT))).isEmpty();
     assertThat(idsAfter(MOMENT)).containsExactly(1L);
   }
+
+  @Test
+  void stalledTurnThatHadToGiveWay_isCountedOnce() throws IOException {
+    startWith(new TurnSettings(GRACE, IDLE, LATE_WINDOW, Duration.ofHours(24), 1 << 20, 8));
+    assembly.append(chat(2, 1));
+    assembly.after(IDLE);
+    assembly.append(chat(2, 1).trace(2));
+    assembly.after(IDLE);
+    assembly.after(GRACE);
+    assertThat(assembly.count("agent.turns", "agent", "_unknown")).isEqualTo(1);
+    assembly.append(agent(1, 0, "a"));
+    assertThat(idsAfter(GRACE)).containsExactly(1L);
+    assertThat(assembly.meters.find("turngate.agent.turns").counters()).hasSize(1);
+  }
+
+  @Test
+  void turnThatGotItsTop_isNotStalledAgainByARestart() throws IOException {
+    assembly.append(chat(2, 1));
+    assembly.after(IDLE);
+    assembly.append(
+        agent(1, 0, "a")
+            .trace(2)
+            .with("prompt", new BigInteger(80_000, new Random(1)).toString(32)));
+    assembly.after(GRACE);
+    assembly.after(Duration.ofMinutes(30));
+    assembly.append(agent(1, 0, "a"));
+    assembly.after(GRACE);
+    assertThat(assembly.after(Duration.ofMinutes(31)))
+        .singleElement()
+        .matches(each -> each.release().isCopy());
+    assembly.after(Duration.ofMinutes(30));
+    assembly.after(GRACE);
+    assembly.restart();
+    assembly.after(Duration.ofHours(25));
+    assertThat(assembly.meters.find("turngate.agent.turns").counter()).isNull();
+  }
 }
