@@ -14,6 +14,7 @@ import dev.turngate.store.Search;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
+import dev.turngate.turn.Figure;
 import dev.turngate.turn.Step;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -23,6 +24,9 @@ import java.util.List;
 /** The operations that are Turngate's own, which the dashboard is built on. */
 final class DashboardApi {
   static final String PATH = "/v1/dashboard";
+
+  /** A turn's tree is built on the heap, and may take about half of it. */
+  private static final long MAX_OUTLINE_SPANS = Runtime.getRuntime().maxMemory() / 5000;
 
   private static final String SPAN = SessionsApi.TURN + "/spans/{span_id}";
   private static final List<String> OUTCOMES =
@@ -152,6 +156,13 @@ final class DashboardApi {
 
   private static JsonNode outline(Call call, StoreReader store) throws SQLException {
     StoredTurn turn = call.turn(store);
+    long spans = turn.summary().figures().get(Figure.SPANS);
+    if (spans > MAX_OUTLINE_SPANS) {
+      throw new Refusal(
+          Refusal.Reason.TOO_LARGE,
+          "This turn has %d spans, and the gateway's heap allows a tree of %d. The session's /otlp has them all."
+              .formatted(spans, MAX_OUTLINE_SPANS));
+    }
     return StepShapes.outline(turn, call.spans(store, turn));
   }
 

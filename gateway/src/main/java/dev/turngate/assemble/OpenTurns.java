@@ -40,6 +40,8 @@ final class OpenTurns {
 
   record Due(OpenTurn turn, Reason reason) {}
 
+  private static final int TURNS_PER_EVICTABLE = 32;
+
   private final TurnSettings settings;
   private final Map<TurnKey, OpenTurn> byKey = new HashMap<>();
   private final Set<OpenTurn> inGrace = new LinkedHashSet<>();
@@ -170,7 +172,7 @@ final class OpenTurns {
             .flatMap(Set::stream)
             .filter(turn -> turn.key.project().equals(fullest))
             .toList();
-    int most = 1 + byKey.size() / 32;
+    int most = 1 + byKey.size() / TURNS_PER_EVICTABLE;
     quietestFirst.stream()
         .sorted(Comparator.comparing(turn -> turn.isAgentWork))
         .limit(most)

@@ -59,8 +59,8 @@ final class Releaser {
       } else if (turn.records.isEmpty()) {
         writer.flushIfFull();
       } else {
-        writer.flush(); // The rest of the turn is merged with this part, which must be readable by
-        // then.
+        // The rest of the turn is merged with this part, which must be readable by then.
+        writer.flush();
       }
     }
     writer.flush();

@@ -78,7 +78,7 @@ class LongTurnsIT {
   }
 
   @Test
-  void traceIdThatLeaksAcrossManySpans_isStored_andCanBeRead() throws IOException {
+  void traceIdThatLeaksAcrossManySpans_isStored_andItsTreeIsRefused() throws IOException {
     try (var jar = start("-Xmx128m", "")) {
       Client client = jar.client();
       client.send(agent(1, 0, "a").session("s"));
@@ -90,9 +90,10 @@ class LongTurnsIT {
                 .toList());
       }
       client.awaitExported("sessions", 200_001);
-      String turn = client.json(Client.session("s") + "/turns").at("/data/0/id").asText();
-      assertThat(client.json(Client.session("s") + "/turns/" + turn + "/spans").get("data"))
-          .isNotEmpty();
+      String turn = client.json(Client.session("s") + "/turns?order=asc").at("/data/0/id").asText();
+      var tree = client.get(Client.session("s") + "/turns/" + turn + "/spans");
+      assertThat(tree.statusCode()).isEqualTo(413);
+      assertThat(Client.json(tree).at("/error/message").asText()).contains("heap allows");
     }
   }
 }
