@@ -335,7 +335,7 @@
   </build>
 
   <profiles>
-    <!-- Tests named *CT run on a real broker and database, and the store's own tests run again on that. -->
+    <!-- Tests named *CT are slow, or need a real broker or database. The store's own tests run again on that database. -->
     <profile>
       <id>cluster</id>
       <dependencies>

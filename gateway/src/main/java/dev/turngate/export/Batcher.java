@@ -76,6 +76,20 @@ final class Batcher {
   }
 
   /**
+   * Returns the next batch without the journal's last {@code leaveBytes} before {@code end}, or
+   * null if only those are left.
+   */
+  Batch.@Nullable Loaded pollOldest(long end, long leaveBytes) throws IOException {
+    for (Journal.Entry entry;
+        turns.bytesBetween(reader.position(), end) > leaveBytes
+            && (entry = reader.peek()) != null
+            && gather(entry); ) {
+      reader.advance();
+    }
+    return reader.position() > from ? cut() : null;
+  }
+
+  /**
    * Reads up to the journal's end. Returns true if it stopped earlier, because the batch has to be
    * cut.
    */

@@ -229,12 +229,10 @@ final class Delivery {
    * Passes over the backlog until so many bytes are left, and returns how many items that dropped.
    * Call it before {@link #start}.
    */
-  long drop(long leaveBytes) throws IOException, InterruptedException {
+  long drop(long leaveBytes) throws IOException {
     long dropped = 0;
     long end = turns.end();
-    for (Batch.Loaded loaded;
-        turns.bytesBetween(progress.offset(), end) > leaveBytes
-            && (loaded = batcher.poll(Duration.ZERO)) != null; ) {
+    for (Batch.Loaded loaded; (loaded = batcher.pollOldest(end, leaveBytes)) != null; ) {
       long count = ExportRecord.countNew(loaded.records()) - settledItems(loaded.batch());
       progress.done(loaded.batch().from(), loaded.batch().to());
       shared.meters().dropped.increment((double) count);

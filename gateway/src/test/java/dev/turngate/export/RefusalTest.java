@@ -28,6 +28,8 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -36,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * What becomes of a batch that a provider refuses: because of one span, or because it is not well.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class RefusalTest {
   private static final String PARKED = "exporter_parked{exporter=\"otlp_http\"}";
 

@@ -169,7 +169,7 @@ class OperateTest {
                     client.metric("spans_dropped_total{exporter=\"otlp_http\"}")
                         + provider.spans().size())
                 .isEqualTo(40));
-    assertThat(provider.spans()).extracting(Seen::trace).contains(40L).doesNotContain(1L);
+    assertThat(provider.spans()).extracting(Seen::trace).contains(38L, 39L, 40L).doesNotContain(1L);
   }
 
   @Test

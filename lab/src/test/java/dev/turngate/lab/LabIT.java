@@ -9,8 +9,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** This checks only that the benchmarks run. Their figures are for docs/performance.md. */
+@Execution(ExecutionMode.CONCURRENT)
 class LabIT {
   private static String run(String... arguments) throws IOException, InterruptedException {
     String classpath =

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Turns that are larger than the heap. */
-class LongTurnsIT {
+class LongTurnsCT {
   @TempDir Path folder;
 
   private Jar start(String heap, String settings) throws IOException {
