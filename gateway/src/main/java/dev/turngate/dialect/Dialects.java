@@ -1,8 +1,12 @@
 package dev.turngate.dialect;
 
+import com.google.common.base.Throwables;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Value;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -60,6 +64,15 @@ public final class Dialects {
           .map(place -> Key.of(place.name()))
           .toList();
 
+  /**
+   * A loop over so many classes costs more than their checks do. The compiler can inline a chain.
+   */
+  private static final MethodHandle ALL =
+      IN_ORDER.stream()
+          .map(Dialects::reader)
+          .reduce((first, next) -> MethodHandles.foldArguments(next, first))
+          .orElseThrow();
+
   private static final Set<Dialect> FAULTY = ConcurrentHashMap.newKeySet();
 
   private final UserRules rules;
@@ -75,18 +88,38 @@ public final class Dialects {
   /** {@code revision} is when it was fetched from a source whose spans change. */
   public Facts read(SpanView span, long revision) {
     Reading reading = rules.begin(span);
-    for (Dialect dialect : IN_ORDER) {
-      try {
-        dialect.read(reading);
-      } catch (RuntimeException fault) {
-        // The span is in the journal, so a fault that stopped the gateway would stop every start.
-        if (FAULTY.add(dialect)) {
-          log.error("A dialect failed on a span, which is kept but may be misread", fault);
-        }
-      }
+    try {
+      ALL.invokeExact(reading);
+    } catch (Throwable e) {
+      Throwables.throwIfUnchecked(e);
+      throw new AssertionError(e);
     }
     rules.finish(reading);
     return reading.facts(revision, reading.is(SpanType.TOOL) ? digestOfArguments(reading) : 0);
+  }
+
+  private static MethodHandle reader(Dialect dialect) {
+    try {
+      MethodHandles.Lookup here = MethodHandles.lookup();
+      return MethodHandles.catchException(
+          here.bind(dialect, "read", MethodType.methodType(void.class, Reading.class)),
+          RuntimeException.class,
+          here.findStatic(
+                  Dialects.class,
+                  "report",
+                  MethodType.methodType(void.class, Dialect.class, RuntimeException.class))
+              .bindTo(dialect));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  /** The span is in the journal, so a fault that stopped the gateway would stop every start. */
+  @SuppressWarnings("UnusedMethod")
+  private static void report(Dialect dialect, RuntimeException fault) {
+    if (FAULTY.add(dialect)) {
+      log.error("A dialect failed on a span, which is kept but may be misread", fault);
+    }
   }
 
   private static int digestOfArguments(Reading tool) {
