@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.List;
 
 /** A session as OTLP JSON: its closed turns in pages, or all of it in one stream. */
 final class Traces {
@@ -105,8 +104,7 @@ final class Traces {
             forEachTurn(
                 store.turns(call.session()),
                 turn -> {
-                  for (long spanId :
-                      turn.part() == 0 ? store.spansWithLogs(turn) : List.<Long>of()) {
+                  for (long spanId : store.spansWithLogs(turn)) {
                     out.add(Signal.LOGS, Requests.encode(store.logs(turn, spanId)));
                   }
                 });

@@ -2,6 +2,8 @@ package dev.turngate.assemble;
 
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
+import dev.turngate.journal.SetAside;
+import dev.turngate.otlp.Item;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.route.Routes;
 import dev.turngate.turn.TurnKey;
@@ -48,6 +50,7 @@ public final class Assembler implements AutoCloseable {
       BooleanSupplier cutOff,
       Clock clock,
       Callers callers,
+      SetAside setAside,
       AssemblyMeters meters) {
     TurnState stateOf(TurnUpdate update, long nowMillis) {
       return callers.stateOf(update.key.project(), update.turn, nowMillis, settings.idleTimeout());
@@ -88,8 +91,17 @@ public final class Assembler implements AutoCloseable {
             recovery,
             clock,
             this::hold,
-            new SignalForwarder(writer, context.routes()));
-    releaser = new Releaser(open, spans, closed, writer, previewer, context);
+            new SignalForwarder(writer, context.routes()),
+            context.setAside());
+    releaser =
+        new Releaser(
+            open,
+            spans,
+            closed,
+            writer,
+            previewer,
+            new FailingTurns(intake, writer, closed, context.setAside()),
+            context);
     checkpointer = new Checkpointer(intake, intakeCursor, recovery.mode, open, closed, writer);
   }
 
@@ -125,8 +137,9 @@ public final class Assembler implements AutoCloseable {
   }
 
   private void hold(TurnKey key, IntakeReader.Incoming incoming) {
+    List<Item> items = incoming.spans(); // If this throws, no turn has been opened.
     OpenTurn turn = open.open(key, clock.nowMillis());
-    if (spans.add(turn, incoming)) {
+    if (spans.add(turn, incoming, items)) {
       open.grew(turn, clock.nowMillis());
       previewer.grew(turn);
     }

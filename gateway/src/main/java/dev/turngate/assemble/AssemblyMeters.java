@@ -45,10 +45,10 @@ public final class AssemblyMeters {
     return Gauge.builder("turngate." + name, value::get).description(description);
   }
 
-  void released(TurnUpdate update, OpenTurns.Reason reason, boolean isUnrouted) {
+  void released(TurnUpdate update, OpenTurns.Reason reason, int unroutedTurns) {
     assembled.increment(update.freshSpans);
     duplicate.increment(update.repeatedSpans);
-    unrouted.increment(isUnrouted ? 1 : 0);
+    unrouted.increment(unroutedTurns);
     Objects.requireNonNull(closed.get(reason)).increment();
   }
 }

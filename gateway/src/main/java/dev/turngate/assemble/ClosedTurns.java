@@ -3,7 +3,6 @@ package dev.turngate.assemble;
 import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.ExportRecord;
-import dev.turngate.turn.Figure;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ClosedTurns {
   /** Takes a turn's earlier revisions, one at a time, since together they may be large. */
   interface Visitor {
-    void accept(Revision revision) throws IOException;
+    void accept(Revision revision, long offset) throws IOException;
   }
 
   /** The turn journal up to {@code next} was written by then, when the intake ended there. */
@@ -88,7 +87,7 @@ final class ClosedTurns {
           revision);
     }
     if (!release.isCopy() && (!revision.isEmpty() || stalled.has(key))) {
-      index.add(index.hash(key), offset, (int) revision.summary().figures().get(Figure.SPANS));
+      index.add(index.hash(key), offset, revision.traceSpans());
     }
   }
 
@@ -118,17 +117,14 @@ final class ClosedTurns {
     return offsets;
   }
 
-  /**
-   * Visits the turn's remembered revisions that lie before the offset, newest first, up to the most
-   * spans.
-   */
-  void recall(TurnKey key, long before, Visitor visitor) throws IOException {
+  /** Visits the turn's remembered revisions, newest first, up to the most spans. */
+  void recall(TurnKey key, Visitor visitor) throws IOException {
     long spans = 0;
     for (var offsets = offsets(key).iterator(); offsets.hasNext() && spans < Versions.MAX_SPANS; ) {
       long offset = offsets.next();
-      Revision revision = offset < before ? read(offset) : null;
+      Revision revision = read(offset);
       if (revision != null && revision.key().equals(key)) {
-        visitor.accept(revision);
+        visitor.accept(revision, offset);
         spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
       }
     }
@@ -140,10 +136,6 @@ final class ClosedTurns {
     return bytes != null && ExportRecord.decode(bytes) instanceof Revision revision
         ? revision
         : null;
-  }
-
-  long end() {
-    return turns.end();
   }
 
   /**

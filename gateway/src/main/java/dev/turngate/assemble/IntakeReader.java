@@ -1,11 +1,16 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.journal.SetAside;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.receive.IntakeRecord;
 import dev.turngate.turn.TurnKey;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
@@ -20,7 +25,13 @@ final class IntakeReader implements AutoCloseable {
    *     copy
    * @param replayed whether it arrived before this assembler started
    */
-  record Incoming(IntakeRecord record, Journal.Entry entry, long origin, boolean replayed) {}
+  record Incoming(IntakeRecord record, Journal.Entry entry, long origin, boolean replayed) {
+    List<Item> spans() {
+      return record.kind() == IntakeRecord.Kind.TRACE_METADATA
+          ? List.of()
+          : Requests.items(record.payload());
+    }
+  }
 
   private final Journal intake;
   private final Journal.Reader reader;
@@ -28,6 +39,11 @@ final class IntakeReader implements AutoCloseable {
   private final AssemblyClock clock;
   private final BiConsumer<TurnKey, Incoming> onSpans;
   private final SignalForwarder forwarder;
+  private final SetAside setAside;
+
+  /** How often the record at the reader's position has failed. */
+  private int failures;
+
   private volatile long publishedPosition;
 
   IntakeReader(
@@ -36,7 +52,9 @@ final class IntakeReader implements AutoCloseable {
       Recovery recovery,
       AssemblyClock clock,
       BiConsumer<TurnKey, Incoming> onSpans,
-      SignalForwarder forwarder) {
+      SignalForwarder forwarder,
+      SetAside setAside) {
+    this.setAside = setAside;
     this.intake = intake;
     this.recovery = recovery;
     this.clock = clock;
@@ -57,9 +75,25 @@ final class IntakeReader implements AutoCloseable {
         bytes < Assembler.STEP_BYTES && (entry = reader.peek()) != null;
         reader.advance()) {
       bytes += entry.bytes().view().length();
-      accept(entry);
+      acceptOrSetAside(entry);
     }
     return reader.position() >= end;
+  }
+
+  private void acceptOrSetAside(Journal.Entry entry) throws IOException {
+    Slice bytes = entry.bytes().view();
+    try {
+      accept(entry);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      if (!SetAside.isHopeless(e, ++failures, bytes.length())) {
+        throw new IOException("cannot read an intake record: " + e, e);
+      }
+      setAside.keep(
+          "intake-" + entry.offset() + "-" + Integer.toHexString(bytes.crc32c()),
+          e,
+          file -> file.write(IntakeRecord.decode(bytes).payload()));
+    }
+    failures = 0;
   }
 
   private void accept(Journal.Entry entry) {

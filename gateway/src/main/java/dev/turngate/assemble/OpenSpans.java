@@ -6,10 +6,8 @@ import dev.turngate.journal.Journal;
 import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
-import dev.turngate.receive.IntakeRecord;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +35,8 @@ final class OpenSpans {
   }
 
   /** Returns false if the record is a copy of one that the turn has. */
-  boolean add(OpenTurn turn, IntakeReader.Incoming incoming) {
+  boolean add(OpenTurn turn, IntakeReader.Incoming incoming, List<Item> spans) {
     Slice bytes = incoming.entry().bytes().view();
-    List<Item> spans =
-        incoming.record().kind() == IntakeRecord.Kind.TRACE_METADATA
-            ? List.of()
-            : Requests.items(incoming.record().payload());
     if (!turn.hold(
         new OpenTurn.Held(
             incoming.origin(), incoming.entry().offset(), bytes.length(), spans.size()))) {

@@ -53,6 +53,9 @@ final class OpenTurn {
   /** How many the list of arrivals has heard of. */
   long reported;
 
+  /** How often its release has failed. */
+  int failures;
+
   /** When it is due, if that was postponed. */
   long dueMillis;
 

@@ -5,10 +5,14 @@ import dev.turngate.route.Subscription;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnState;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Shows open turns to the exporters that want them: once a second, those that have grown. A preview
@@ -16,6 +20,7 @@ import java.util.Set;
  * without one.
  */
 final class Previewer {
+  private static final Logger log = LoggerFactory.getLogger(Previewer.class);
   private static final long EVERY_MILLIS = 1000;
   private static final long SPANS_A_ROUND = 1000;
   private static final long BYTES_PER_SPAN = 4096;
@@ -72,7 +77,11 @@ final class Previewer {
                       / BYTES_PER_SPAN));
       // A turn that has been released is stored for good, and does not open there again.
       if (!closed.knows(turn.key)) {
-        preview(turn, routes);
+        try {
+          preview(turn, routes);
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+          log.debug("A turn has no preview; its release will report the cause", e);
+        }
       }
     }
     writer.flush();
@@ -84,26 +93,40 @@ final class Previewer {
     if (all.size() <= turn.previewed) {
       return;
     }
-    var update = new TurnUpdate(turn.key, all, TurnHistory.read(closed, turn.key));
-    if (!update.turn.summary().isAgentWork()) {
+    var trace = new TurnUpdate(turn.key, all, TurnHistory.read(closed, turn.key));
+    if (!trace.turn.summary().isAgentWork()) {
       return;
     }
-    var lookup = new SpanLookup(update, closed);
-    boolean hasTop = context.stateOf(update, clock.nowMillis()) != TurnState.STALLED;
-    Map<String, Integer> viewers = routes.judge(lookup.subject(true, hasTop), false);
-    viewers.keySet().removeIf(exporter -> !routes.needs(exporter, Subscription::wantsPreviews));
-    if (!viewers.isEmpty()) {
-      var revisions =
-          new RevisionBuilder(
-              lookup,
-              Revision.Release.FINAL,
-              turn.openedMillis,
-              routes,
-              context.dialects(),
-              writer);
-      revisions.addPreview(all.subList(turn.previewed, all.size()), viewers);
-      revisions.finish(RevisionBuilder.NOTHING_COVERED);
-      turn.previewed = all.size();
+    boolean hasTop = context.stateOf(trace, clock.nowMillis()) != TurnState.STALLED;
+    Set<Long> unshown =
+        all.subList(turn.previewed, all.size()).stream()
+            .map(span -> span.facts().spanId())
+            .collect(Collectors.toSet());
+    List<TurnUpdate> updates = TraceUpdate.turns(trace, closed);
+    var release =
+        new Revision.Release(
+            TurnState.FINAL,
+            Set.of(),
+            Set.of(),
+            updates.size() > 1 ? trace.turn.steps().size() : 0,
+            Revision.Release.ORIGINAL);
+    for (TurnUpdate update : updates) {
+      List<Span> fresh =
+          update.fresh.stream().filter(span -> unshown.contains(span.facts().spanId())).toList();
+      var lookup = new SpanLookup(update, closed);
+      Map<String, Integer> viewers =
+          fresh.isEmpty()
+              ? new HashMap<>()
+              : routes.judge(lookup.subject(true, hasTop && update.turn.hasOwnTop()), false);
+      viewers.keySet().removeIf(exporter -> !routes.needs(exporter, Subscription::wantsPreviews));
+      if (!viewers.isEmpty()) {
+        var revisions =
+            new RevisionBuilder(
+                lookup, release, turn.openedMillis, routes, context.dialects(), writer);
+        revisions.addPreview(fresh, viewers);
+        revisions.finish(RevisionBuilder.NOTHING_COVERED);
+        turn.previewed = all.size();
+      }
     }
   }
 }

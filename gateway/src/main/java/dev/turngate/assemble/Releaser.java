@@ -2,18 +2,20 @@ package dev.turngate.assemble;
 
 import dev.turngate.assemble.OpenTurns.Due;
 import dev.turngate.assemble.OpenTurns.Reason;
-import dev.turngate.route.Routes;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Releases the turns that are due: it merges each with what was released of it before, routes it,
- * writes its revisions and counts it.
+ * Releases the turns that are due: it merges each with what was released of it before, and has it
+ * published.
  */
 final class Releaser {
+  private static final Logger log = LoggerFactory.getLogger(Releaser.class);
   private static final int MAX_WAITS_ENDED_AT_ONCE = 1000;
 
   private final OpenTurns open;
@@ -21,6 +23,8 @@ final class Releaser {
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
   private final Previewer previewer;
+  private final Publisher publisher;
+  private final FailingTurns failing;
   private final Assembler.Context context;
 
   Releaser(
@@ -29,13 +33,16 @@ final class Releaser {
       ClosedTurns closed,
       TurnJournalWriter writer,
       Previewer previewer,
+      FailingTurns failing,
       Assembler.Context context) {
+    this.failing = failing;
     this.open = open;
     this.spans = spans;
     this.closed = closed;
     this.writer = writer;
     this.previewer = previewer;
     this.context = context;
+    publisher = new Publisher(closed, writer, context);
   }
 
   /** Returns once their revisions are durable. */
@@ -67,7 +74,13 @@ final class Releaser {
     for (TurnKey key :
         closed.stalled.due(
             nowMillis, context.stalledBytes().getAsLong(), MAX_WAITS_ENDED_AT_ONCE)) {
-      endWait(key, nowMillis);
+      try {
+        endWait(key, nowMillis);
+      } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+        // Its spans have been released already, so the turn can wait for another round.
+        log.error("Cannot end the wait for trace {}, and will try again", key.traceId().hex(), e);
+        closed.stalled.postpone(key, nowMillis);
+      }
     }
     writer.flush();
   }
@@ -81,40 +94,46 @@ final class Releaser {
       return false;
     }
     List<OpenTurn.Held> part = turn.nextPart();
-    List<Span> arriving = spans.read(turn, part).view();
-    // The spans are all gone only if the disk damaged them.
-    if (!arriving.isEmpty()) {
-      var update = new TurnUpdate(turn.key, arriving, TurnHistory.read(closed, turn.key));
-      TurnState state = context.stateOf(update, nowMillis);
-      boolean isWhole = update.isWhole && state != TurnState.STALLED;
-      // Repeats alone leave nothing to wait for.
-      if (reason == Reason.WHOLE && !isWhole && update.freshSpans > 0) {
+    try {
+      if (!publish(turn, part, reason, nowMillis)) {
         return false;
       }
-      if (reason == Reason.CAPACITY && !turn.isAgentWork && update.turn.summary().isAgentWork()) {
-        return false;
-      }
-      var kind = reason == Reason.SIZE ? Revision.Kind.PART : Revision.Kind.CLOSED;
-      Verdict verdict =
-          write(
-              update,
-              kind,
-              state,
-              state != TurnState.STALLED,
-              turn.openedMillis,
-              part.get(part.size() - 1).origin());
-      context
-          .meters()
-          .released(
-              update,
-              reason,
-              update.history.summary == null
-                  && verdict.destinations().isEmpty()
-                  && update.freshSpans > 0);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      failing.giveUp(turn, e);
+      part = List.copyOf(turn.records);
     }
     spans.remove(turn, part);
     previewer.released(turn);
     open.shrank(turn);
+    return true;
+  }
+
+  private boolean publish(OpenTurn turn, List<OpenTurn.Held> part, Reason reason, long nowMillis)
+      throws IOException {
+    List<Span> arriving = spans.read(turn, part).view();
+    if (arriving.isEmpty()) {
+      return true; // The disk has damaged them.
+    }
+    var update = new TurnUpdate(turn.key, arriving, TurnHistory.read(closed, turn.key));
+    TurnState state = context.stateOf(update, nowMillis);
+    boolean isWhole = update.isWhole && state != TurnState.STALLED;
+    // Repeats alone leave nothing to wait for.
+    if (reason == Reason.WHOLE && !isWhole && update.freshSpans > 0) {
+      return false;
+    }
+    if (reason == Reason.CAPACITY && !turn.isAgentWork && update.turn.summary().isAgentWork()) {
+      return false;
+    }
+    var kind = reason == Reason.SIZE ? Revision.Kind.PART : Revision.Kind.CLOSED;
+    int unrouted =
+        publisher.publish(
+            update,
+            kind,
+            state,
+            state != TurnState.STALLED,
+            turn.openedMillis,
+            part.get(part.size() - 1).origin());
+    context.meters().released(update, reason, unrouted);
     return true;
   }
 
@@ -133,39 +152,12 @@ final class Releaser {
       return;
     }
     var update = new TurnUpdate(key, List.of(), history);
-    boolean hasTop =
-        update.turn.hasLocalTop()
-            || update.turn.remoteTopService() != null
-            || update.turn.steps().stream()
-                .allMatch(step -> step.parent() != null || step.isEntry());
-    write(update, Revision.Kind.CLOSED, TurnState.FINAL, hasTop, nowMillis, history.covered);
-  }
-
-  /** Routes the turn, writes its revisions and counts what its agents did. */
-  private Verdict write(
-      TurnUpdate update,
-      Revision.Kind kind,
-      TurnState state,
-      boolean hasTop,
-      long sinceMillis,
-      long covered)
-      throws IOException {
-    var lookup = new SpanLookup(update, closed);
-    Routes routes = context.routes().get();
-    Verdict verdict =
-        Verdict.of(
-            update,
-            lookup.subject(false, hasTop),
-            kind == Revision.Kind.CLOSED && update.isWhole && hasTop,
-            routes);
-    var release =
-        new Revision.Release(
-            state, verdict.withdrawn(), update.turn.calledServices(), Revision.Release.ORIGINAL);
-    var revisions =
-        new RevisionBuilder(lookup, release, sinceMillis, routes, context.dialects(), writer);
-    revisions.addRelease(verdict, kind);
-    revisions.finish(covered);
-    context.meters().agents.count(update, state, hasTop);
-    return verdict;
+    publisher.publish(
+        update,
+        Revision.Kind.CLOSED,
+        TurnState.FINAL,
+        update.turn.hasTop(),
+        nowMillis,
+        history.covered);
   }
 }

@@ -14,7 +14,7 @@ import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
-import dev.turngate.turn.Summary;
+import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
@@ -49,7 +49,8 @@ final class RevisionBuilder {
       Compressed facts,
       Compressed resolved,
       Revision.Sources sources,
-      Compressed body) {}
+      Compressed body,
+      @Nullable Compressed newHistory) {}
 
   private final TurnUpdate update;
   private final SpanLookup lookup;
@@ -59,6 +60,7 @@ final class RevisionBuilder {
   private final long sinceMillis;
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
+  private @Nullable NewHistory newHistory;
 
   /** The latest chunk is held back, because only the last one says what intake is covered. */
   private @Nullable Chunk latest;
@@ -161,11 +163,11 @@ final class RevisionBuilder {
 
   /** Whether an earlier span went out with a total that the new spans are part of. */
   private boolean wouldCountTwice() {
-    Summary before = update.history.summary;
+    Turn before = update.before;
     return before != null
         && update.history.uncounted.isEmpty()
         && routes.anyNeeds(update.history.destinations.keySet(), Subscription::normalizes)
-        && before.usage().known()
+        && before.summary().usage().known()
                 + update.fresh.stream()
                     .filter(span -> span.facts().isSpan())
                     .mapToLong(span -> update.resolved(span.facts().spanId()).usage().known())
@@ -189,6 +191,8 @@ final class RevisionBuilder {
     var facts = new ArrayList<Facts>();
     RequestWriter request = REQUEST.get();
     request.finish(); // A failed read may have left the spans of another turn in it.
+    boolean shortens = !spans.isEmpty() && routes.wantsNewHistory(destinations.keySet());
+    newHistory = shortens && newHistory == null ? new NewHistory(lookup, enrichment) : newHistory;
     for (Span span : spans) {
       if (span.facts().isSpan()) {
         Item item = span.item();
@@ -198,7 +202,10 @@ final class RevisionBuilder {
         if (request.size() > 0 && request.size() + item.bytes().length() > CHUNK_BYTES) {
           cut(kind, destinations, facts, request, resolved);
         }
-        enrichment.apply(item, span.facts().spanId(), late, request);
+        enrichment.apply(item, span.facts().spanId(), late, request, out -> {});
+        if (shortens) {
+          Objects.requireNonNull(newHistory).add(item, span.facts().spanId(), late);
+        }
       }
       facts.add(span.facts());
     }
@@ -236,7 +243,8 @@ final class RevisionBuilder {
             FactsCodec.encode(facts),
             standard,
             sources == null ? Revision.Sources.NONE : sources.of(facts),
-            body);
+            body,
+            newHistory == null ? null : newHistory.finish());
     facts.clear();
     if (latest != null) {
       write(latest, NOTHING_COVERED);
@@ -260,7 +268,8 @@ final class RevisionBuilder {
                 Compressed.EMPTY,
                 Compressed.EMPTY,
                 Revision.Sources.NONE,
-                Compressed.EMPTY),
+                Compressed.EMPTY,
+                null),
         covered);
   }
 
@@ -281,6 +290,7 @@ final class RevisionBuilder {
                 chunk.facts(),
                 chunk.resolved(),
                 chunk.sources(),
-                chunk.body())));
+                chunk.body(),
+                chunk.newHistory())));
   }
 }

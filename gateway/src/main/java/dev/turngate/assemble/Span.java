@@ -36,6 +36,10 @@ record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpd
     return new Item(envelope, bytes.get());
   }
 
+  Span with(Facts newFacts) {
+    return new Span(envelope, bytes, newFacts, isUpdate);
+  }
+
   boolean hasBytes() {
     return bytes.get().length() > 0;
   }

@@ -3,6 +3,7 @@ package dev.turngate.assemble;
 import dev.turngate.dialect.Facts;
 import dev.turngate.route.Subject;
 import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,17 +43,15 @@ record SpanLookup(TurnUpdate update, ClosedTurns closed) {
             wanted.test(facts.spanId())
                 && !visited.contains(facts.spanId())
                 && update.history.versions.isWinner(facts);
-    closed.recall(
-        update.key,
-        update.history.end,
-        revision -> {
-          if (FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
-            visitor.accept(
-                Span.in(revision).stream()
-                    .filter(span -> isDue.test(span.facts()) && visited.add(span.facts().spanId()))
-                    .toList());
-          }
-        });
+    for (long offset : update.history.offsets) {
+      Revision revision = closed.read(offset);
+      if (revision != null && FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
+        visitor.accept(
+            Span.in(revision).stream()
+                .filter(span -> isDue.test(span.facts()) && visited.add(span.facts().spanId()))
+                .toList());
+      }
+    }
   }
 
   /** Returns the turn as routes see it. */

@@ -1,6 +1,5 @@
 package dev.turngate.assemble;
 
-import dev.turngate.turn.Figure;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
@@ -85,7 +84,7 @@ final class StalledTurns {
     if (held.origin() > entry.latestOrigin
         && revision.coveredIntake() != RevisionBuilder.NOTHING_COVERED) {
       entry.latestOrigin = held.origin();
-      entry.spans = (int) revision.summary().figures().get(Figure.SPANS);
+      entry.spans = revision.traceSpans();
       requeue(held.key(), entry, revision.release().state(), revision.releasedMillis());
     }
   }

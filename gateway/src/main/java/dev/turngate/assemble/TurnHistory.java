@@ -5,15 +5,19 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
+import dev.turngate.turn.TraceTurns;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the turn journal remembers of a turn's earlier releases. */
@@ -36,14 +40,20 @@ final class TurnHistory {
    */
   final Set<Long> uncounted = new HashSet<>();
 
-  /** Where the turn journal ended when this was read. */
-  final long end;
+  /** Where the revisions are in the turn journal, newest first. */
+  final List<Long> offsets = new ArrayList<>();
 
   /** The summary of the latest revision, or null if there is none. */
   @Nullable Summary summary;
 
   /** The exporters that the latest revision was withdrawn from. */
   Set<String> withdrawn = Set.of();
+
+  /** The state of the latest finished release, or null if there is none. */
+  @Nullable TurnState state;
+
+  /** Whether some span was last released as part of a trace with no agent work. */
+  boolean hasPlainSpans;
 
   /** Whether the turn has closed before, so that further spans are late. */
   boolean closed;
@@ -56,23 +66,53 @@ final class TurnHistory {
 
   private final Map<Long, Set<String>> resentTo = new HashMap<>();
 
-  private TurnHistory(long end) {
-    this.end = end;
-  }
+  private TurnHistory() {}
 
-  static TurnHistory read(ClosedTurns closedTurns, TurnKey key) throws IOException {
-    var history = new TurnHistory(closedTurns.end());
-    closedTurns.recall(key, history.end, history::addOlder);
+  static TurnHistory read(ClosedTurns closed, TurnKey key) throws IOException {
+    var history = new TurnHistory();
+    closed.recall(
+        key,
+        (revision, offset) ->
+            history.addOlder(
+                revision, offset, FactsCodec.decode(revision.facts()), revision.coveredIntake()));
     return history;
   }
 
-  private void addOlder(Revision revision) {
+  /**
+   * Reads a history for each of a trace's turns, however the spans were divided when they were
+   * released. A revision without spans is of the turn in its session.
+   */
+  static List<TurnHistory> read(ClosedTurns closed, TurnKey key, TraceTurns turns)
+      throws IOException {
+    List<TurnHistory> histories =
+        Stream.generate(TurnHistory::new).limit(turns.all().size()).toList();
+    long[] covered = {RevisionBuilder.NOTHING_COVERED};
+    closed.recall(
+        key,
+        (revision, offset) -> {
+          covered[0] = Math.max(covered[0], revision.coveredIntake());
+          Map<Integer, List<Facts>> byTurn =
+              turns.group(FactsCodec.decode(revision.facts()), Facts::spanId);
+          if (revision.isEmpty()) {
+            turns
+                .inSession(revision.summary().sessionId())
+                .ifPresent(turn -> byTurn.put(turn, List.of()));
+          }
+          byTurn.forEach(
+              (turn, spans) -> histories.get(turn).addOlder(revision, offset, spans, covered[0]));
+        });
+    return histories;
+  }
+
+  private void addOlder(Revision revision, long offset, List<Facts> spans, long coveredIntake) {
+    offsets.add(offset);
     if (summary == null) {
       summary = revision.summary();
       withdrawn = revision.release().withdrawn();
     }
-    covered = Math.max(covered, revision.coveredIntake());
+    covered = Math.max(covered, coveredIntake);
     boolean isFinished = covered != RevisionBuilder.NOTHING_COVERED;
+    state = state == null && isFinished ? revision.release().state() : state;
     closed |= isFinished && revision.kind() == Revision.Kind.CLOSED;
     revision.destinations().forEach(destinations::putIfAbsent);
     Set<String> exporters = revision.destinations().keySet();
@@ -82,7 +122,8 @@ final class TurnHistory {
         states.add(revision.release().state());
       }
     }
-    for (Facts facts : FactsCodec.decode(revision.facts())) {
+    for (Facts facts : spans) {
+      hasPlainSpans |= !revision.summary().isAgentWork() && !versions.has(facts.spanId());
       versions.offer(facts);
       if (revision.kind() == Revision.Kind.RESENT) {
         resentTo.merge(

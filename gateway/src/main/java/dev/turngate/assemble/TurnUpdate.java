@@ -37,6 +37,9 @@ final class TurnUpdate {
    */
   final boolean isForgotten;
 
+  /** Whether no span has arrived, because the wait for the top is over. */
+  final boolean endsWait;
+
   final int freshSpans;
   final int repeatedSpans;
 
@@ -47,6 +50,7 @@ final class TurnUpdate {
   TurnUpdate(TurnKey key, List<Span> spans, TurnHistory history) {
     this.key = key;
     this.history = history;
+    endsWait = spans.isEmpty();
     Versions versions = history.versions;
     Versions counted = versions.without(history.uncounted);
     before = counted.hasSpans() ? new Turn(key.traceId(), counted) : null;

@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subject;
-import dev.turngate.turn.Summary;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -27,8 +26,7 @@ record Verdict(
   static Verdict of(TurnUpdate update, Subject subject, boolean isWhole, Routes routes) {
     Map<String, Integer> destinations = routes.judge(subject, isWhole);
     TurnHistory history = update.history;
-    Summary before = history.summary;
-    if (before == null) {
+    if (history.summary == null) {
       return new Verdict(destinations, Set.of(), Set.of(), Set.of());
     }
     boolean isAgentWork = update.turn.summary().isAgentWork();
@@ -48,7 +46,7 @@ record Verdict(
             destinations.put(exporter, privacyId);
           }
         });
-    boolean becameAgentWork = isAgentWork && !before.isAgentWork();
+    boolean becameAgentWork = isAgentWork && history.hasPlainSpans;
     return new Verdict(
         destinations,
         Set.copyOf(Sets.filter(destinations.keySet(), history::lacksAny)),

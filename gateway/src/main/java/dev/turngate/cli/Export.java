@@ -175,7 +175,8 @@ final class Export implements Callable<Integer> {
     Privacy none = Privacy.NONE;
     var dropper =
         new Scrubber(
-            new Privacy(true, none.keys(), none.patterns(), none.builtIn(), none.maxValueBytes()));
+            new Privacy(
+                true, none.keys(), none.patterns(), none.builtIn(), none.maxValueBytes(), false));
     try (var progress = new Progress()) {
       for (int i = 0; i < sessions.size(); i++) {
         String which = "Session " + (i + 1) + " of " + sessions.size();

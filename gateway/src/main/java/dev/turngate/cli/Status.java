@@ -72,6 +72,10 @@ final class Status implements Callable<Integer> {
                 Output.bytes(disk.path("max_journal_bytes").asLong()),
                 Output.bytes(disk.path("free_bytes").asLong()),
                 Output.bytes(disk.path("min_free_bytes").asLong())));
+    if (disk.at("/used_bytes/set_aside").asLong() > 0) {
+      Output.line(
+          "The gateway failed on some records and set them aside in its data folder. Its log has the cause.");
+    }
     if (disk.path("seconds_left").asLong() > 0) {
       Output.line(
           "At this rate there is room for "

@@ -15,6 +15,7 @@ import dev.turngate.privacy.Privacy;
 import dev.turngate.route.Route;
 import dev.turngate.route.Subject;
 import dev.turngate.turn.Summary;
+import dev.turngate.turn.TraceTurns;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
@@ -82,25 +83,29 @@ final class Validate implements Callable<Integer> {
     }
     found.forEach(
         (id, trace) -> {
-          var turn = new Turn(id, trace.spans);
-          boolean hasTop =
-              !turn.summary().isAgentWork()
-                  || turn.hasLocalTop()
-                  || turn.remoteTopService() != null;
-          explain(
-              config.routes(),
-              new Subject(
-                  new TurnKey(project, id),
-                  turn,
-                  false,
-                  hasTop,
-                  step ->
-                      Objects.requireNonNull(trace.envelopes.get(step.id())).resourceAttributes()));
+          var whole = new Turn(id, trace.spans);
+          for (Turn turn : new TraceTurns(whole).all()) {
+            boolean hasTop =
+                !turn.summary().isAgentWork()
+                    || whole.hasLocalTop()
+                    || (whole.hasTop() && turn.hasOwnTop());
+            explain(
+                config.routes(),
+                new Subject(
+                    new TurnKey(project, id),
+                    turn,
+                    false,
+                    hasTop,
+                    step ->
+                        Objects.requireNonNull(trace.envelopes.get(step.id()))
+                            .resourceAttributes()),
+                whole.isWhole());
+          }
         });
     return 0;
   }
 
-  private static void explain(List<Route> routes, Subject subject) {
+  private static void explain(List<Route> routes, Subject subject, boolean isWhole) {
     Summary turn = subject.turn().summary();
     Output.line("");
     Output.line(
@@ -125,7 +130,7 @@ final class Validate implements Callable<Integer> {
       served.addAll(destinations);
       if (!destinations.isEmpty()) {
         String privacy =
-            !subject.turn().isWhole()
+            !isWhole
                 ? " (not whole, so under the strictest privacy)"
                 : route.privacy().drop()
                     ? " (without content)"

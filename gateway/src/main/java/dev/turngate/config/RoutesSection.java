@@ -18,6 +18,12 @@ final class RoutesSection {
     DROP
   }
 
+  /** How much of the conversation so far each model call carries. */
+  private enum History {
+    ALL,
+    NEW
+  }
+
   private RoutesSection() {}
 
   static List<Route> read(Setting section, List<String> exporters) {
@@ -32,7 +38,9 @@ final class RoutesSection {
 
   private static Route route(Setting route, List<String> exporters) {
     Setting to =
-        route.allow("to", "when", "sample", "content", "redact", "max_value_size").get("to");
+        route
+            .allow("to", "when", "sample", "content", "redact", "max_value_size", "history")
+            .get("to");
     String known = "one of the exporters: " + String.join(", ", exporters);
     if (to.items().isEmpty()) {
       throw to.error("needs at least " + known);
@@ -93,7 +101,8 @@ final class RoutesSection {
             redact.get("builtin").items().stream()
                 .map(each -> Values.choice(each, Secrets.class))
                 .toList()),
-        maxBytes);
+        maxBytes,
+        Values.choice(route.get("history"), History.ALL) == History.NEW);
   }
 
   /** The error does not quote the pattern, which may spell out a secret. */

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record Facts(
     long spanId,
     long parentId,
-    boolean remoteParent,
+    ParentLink parentLink,
     long startNanos,
     long endNanos,
     int origin,
@@ -46,7 +46,8 @@ public record Facts(
           .thenComparingLong(facts -> facts.usage.known())
           .thenComparingLong(Facts::endNanos)
           .thenComparingInt(Facts::bytes)
-          .thenComparingInt(Facts::digest);
+          .thenComparingInt(Facts::digest)
+          .thenComparing(Facts::parentLink);
 
   /** The most pairs of metadata that a span, a turn or a session has. */
   public static final int MAX_METADATA = 16;
@@ -57,7 +58,7 @@ public record Facts(
     return new Facts(
         spanId,
         parentId,
-        remoteParent,
+        parentLink,
         startNanos,
         endNanos,
         origin,
@@ -79,7 +80,7 @@ public record Facts(
     return new Facts(
         spanId,
         parentId,
-        remoteParent,
+        parentLink,
         startNanos,
         endNanos,
         newOrigin,
@@ -101,7 +102,7 @@ public record Facts(
     return new Facts(
         spanId,
         parentId,
-        remoteParent,
+        parentLink,
         newStartNanos,
         newEndNanos,
         origin,
@@ -117,6 +118,32 @@ public record Facts(
         sessionRank,
         metadata,
         words);
+  }
+
+  public Facts withParentLink(ParentLink newLink) {
+    return new Facts(
+        spanId,
+        parentId,
+        newLink,
+        startNanos,
+        endNanos,
+        origin,
+        bytes,
+        digest,
+        revision,
+        arguments,
+        price,
+        type,
+        failed,
+        usage,
+        coverage,
+        sessionRank,
+        metadata,
+        words);
+  }
+
+  public boolean remoteParent() {
+    return parentLink == ParentLink.REMOTE;
   }
 
   /** Whether the time is in the years 2020 to 2059. */

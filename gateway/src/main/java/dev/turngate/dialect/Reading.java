@@ -201,7 +201,7 @@ public final class Reading {
     return new Facts(
         span.spanId(),
         span.parentId(),
-        span.hasRemoteParent(),
+        span.hasRemoteParent() ? ParentLink.REMOTE : ParentLink.LOCAL,
         start,
         Math.max(start, end),
         envelope.service().hashCode() * 31 + envelope.scopeName().hashCode(),

@@ -2,6 +2,7 @@ package dev.turngate.export;
 
 import dev.turngate.turn.ExportRecord;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A range of the turn journal that is delivered together.
@@ -21,5 +22,27 @@ record Batch(
     long timeMillis,
     long bytes) {
   /** A batch with its records in memory, in the order of their offsets. */
-  record Loaded(Batch batch, List<ExportRecord> records) {}
+  record Loaded(Batch batch, List<ExportRecord> records) {
+    /**
+     * Returns a batch for each record. Together they cover the same range, and the first has the
+     * counts.
+     */
+    List<Loaded> oneByOne() {
+      List<Long> offsets = batch.offsets();
+      return IntStream.range(0, offsets.size())
+          .mapToObj(
+              i ->
+                  new Loaded(
+                      new Batch(
+                          i == 0 ? batch.from() : offsets.get(i),
+                          i + 1 < offsets.size() ? offsets.get(i + 1) : batch.to(),
+                          List.of(offsets.get(i)),
+                          i == 0 ? batch.unrouted() : 0,
+                          i == 0 ? batch.resent() : 0,
+                          batch.timeMillis(),
+                          records.get(i).body().plainBytes()),
+                      List.of(records.get(i))))
+          .toList();
+    }
+  }
 }

@@ -53,7 +53,8 @@ final class BatchSender {
 
   /** Sends the records in one request. Returns null if the destination accepted it. */
   @Nullable ExportRefusedException send(List<ExportRecord> records) throws Retrier.Stopped {
-    return retrier.<@Nullable ExportRefusedException>retryUntilDone(
+    return retrier.<@Nullable ExportRefusedException>retryWith(
+        records,
         () -> {
           long request = shared.history().startRequest();
           try {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,12 +81,7 @@ final class Batcher {
    * null if only those are left.
    */
   Batch.@Nullable Loaded pollOldest(long end, long leaveBytes) throws IOException {
-    for (Journal.Entry entry;
-        turns.bytesBetween(reader.position(), end) > leaveBytes
-            && (entry = reader.peek()) != null
-            && gather(entry); ) {
-      reader.advance();
-    }
+    gatherWhile(() -> turns.bytesBetween(reader.position(), end) > leaveBytes);
     return reader.position() > from ? cut() : null;
   }
 
@@ -94,14 +90,21 @@ final class Batcher {
    * cut.
    */
   private boolean gatherAvailable() throws IOException {
+    return gatherWhile(
+            () ->
+                (!gathered.isEmpty() && System.nanoTime() - dueNanos < 0)
+                    || turns.bytesBetween(from, reader.position()) < MAX_RANGE_BYTES)
+        || bytes >= exporter.batchBytes();
+  }
+
+  /** Returns whether it stopped before the journal's end. */
+  private boolean gatherWhile(BooleanSupplier mayGoOn) throws IOException {
     for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
-      boolean mayWait = !gathered.isEmpty() && System.nanoTime() - dueNanos < 0;
-      if ((!mayWait && turns.bytesBetween(from, reader.position()) >= MAX_RANGE_BYTES)
-          || !gather(entry)) {
+      if (!mayGoOn.getAsBoolean() || !gather(entry)) {
         return true;
       }
     }
-    return bytes >= exporter.batchBytes();
+    return false;
   }
 
   /** Returns false if the record does not fit, and has to start the next batch. */

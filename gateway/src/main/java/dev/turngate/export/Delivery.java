@@ -1,6 +1,7 @@
 package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Subscription;
@@ -40,6 +41,7 @@ final class Delivery {
       AnswerHistory history,
       ExportMeters meters,
       Supplier<Preparer> preparer,
+      SetAside setAside,
       Clock clock) {
     /** The name of their cursors, which is part of the stored format. */
     String consumer() {
@@ -167,14 +169,40 @@ final class Delivery {
     Batch batch = work.loaded().batch();
     if (!batch.offsets().isEmpty()) {
       unfinished.put(batch.from(), batch.timeMillis());
-      if (!send(retrier.retryUntilDone(() -> prepare(work.loaded())), work.refused())) {
-        return;
+      try {
+        if (!send(
+            retrier.retryWith(work.loaded().records(), () -> prepare(work.loaded())),
+            work.refused())) {
+          return;
+        }
+      } catch (Retrier.Hopeless e) {
+        if (batch.offsets().size() > 1) {
+          for (Batch.Loaded single : work.loaded().oneByOne()) {
+            deliver(new Work(single, null));
+          }
+          return;
+        }
+        setAside(work.loaded().records().get(0), batch.offsets().get(0), e);
       }
     }
     unfinished.remove(batch.from());
     shared.meters().resent.increment((double) batch.resent());
     shared.meters().skipped.increment((double) batch.unrouted());
     progress.done(batch.from(), batch.to());
+  }
+
+  private void setAside(ExportRecord record, long offset, Retrier.Hopeless failure)
+      throws Retrier.Stopped {
+    String name =
+        "%s-%s-%s-%d"
+            .formatted(
+                shared.consumer(), record.key().project(), record.key().traceId().hex(), offset);
+    retrier.retryUntilDone(
+        () -> {
+          shared.setAside().keep(name, failure, file -> record.body().writeTo(file));
+          return true;
+        });
+    shared.meters().dropped.increment((double) ExportRecord.countNew(List.of(record)));
   }
 
   /** Applies the routes' privacy and the exporter's normalization. */

@@ -2,6 +2,7 @@ package dev.turngate.export;
 
 import dev.turngate.journal.Journal;
 import dev.turngate.journal.Journals;
+import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Subscription;
@@ -31,7 +32,11 @@ import org.jspecify.annotations.Nullable;
 public final class ExporterRunner {
   /** What all exporter runners share. */
   public record Source(
-      Journals journals, Supplier<Preparer> preparer, Clock clock, MeterRegistry meters) {}
+      Journals journals,
+      Supplier<Preparer> preparer,
+      SetAside setAside,
+      Clock clock,
+      MeterRegistry meters) {}
 
   private static final Duration LAST_ANSWERS = Duration.ofSeconds(8);
 
@@ -74,6 +79,7 @@ public final class ExporterRunner {
               new AnswerHistory(),
               new ExportMeters(name, signal, source.meters()),
               source.preparer(),
+              source.setAside(),
               source.clock()));
     }
     for (Delivery.Shared each : shared.values()) {

@@ -1,16 +1,32 @@
 package dev.turngate.export;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.turngate.journal.SetAside;
+import dev.turngate.turn.ExportRecord;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /** Repeats work that fails until it succeeds or the delivery stops. Any thread may use it. */
 final class Retrier {
   /** The delivery is stopping. The batch is delivered after the next start. */
   static final class Stopped extends Exception {}
+
+  /**
+   * Work has failed so often, for a cause in the records themselves, that further tries are of no
+   * use.
+   */
+  static final class Hopeless extends RuntimeException {
+    Hopeless(Throwable cause) {
+      super(cause);
+    }
+  }
 
   private final Backoff backoff;
   private final DeliveryStatus status;
@@ -23,10 +39,31 @@ final class Retrier {
   }
 
   <T> T retryUntilDone(Callable<T> work) throws Stopped {
+    return retry(work, fault -> false);
+  }
+
+  /**
+   * This does the same for work on the records, but throws {@link Hopeless} if they are the cause.
+   */
+  <T> T retryWith(List<ExportRecord> records, Callable<T> work) throws Stopped {
+    Multiset<Class<?>> faults = HashMultiset.create();
+    return retry(
+        work,
+        fault ->
+            SetAside.isHopeless(
+                fault,
+                faults.add(fault.getClass(), 1) + 1,
+                records.stream().mapToLong(record -> record.body().plainBytes()).max().orElse(0)));
+  }
+
+  private <T> T retry(Callable<T> work, Predicate<Throwable> isHopeless) throws Stopped {
     for (int failures = 1; ; failures++) {
       try {
         return work.call();
-      } catch (Exception | OutOfMemoryError e) {
+      } catch (Exception | OutOfMemoryError | StackOverflowError e) {
+        if (isHopeless.test(e)) {
+          throw new Hopeless(e);
+        }
         boolean asked = e instanceof RetryLaterException;
         status.failed(asked ? String.valueOf(e.getMessage()) : e.toString());
         pause(

@@ -7,6 +7,7 @@ import dev.turngate.config.Config;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
 import dev.turngate.journal.Journals;
+import dev.turngate.journal.SetAside;
 import dev.turngate.receive.Arrivals;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -32,6 +33,7 @@ final class Assemblers implements Journals.Owner {
       Dialects dialects,
       Journals journals,
       Arrivals arrivals,
+      SetAside setAside,
       Exporters exporters,
       DiskMonitor diskMonitor,
       Clock clock,
@@ -52,6 +54,7 @@ final class Assemblers implements Journals.Owner {
                 () -> journals.trouble() != null,
                 clock,
                 callers,
+                setAside,
                 counts);
     Gauge.builder("turngate.intake.lag", this::lagBytes)
         .description("Bytes acknowledged since the start and not yet read")

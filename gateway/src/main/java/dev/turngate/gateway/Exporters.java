@@ -8,6 +8,7 @@ import dev.turngate.export.ExporterContext;
 import dev.turngate.export.ExporterRunner;
 import dev.turngate.export.ParkedItems;
 import dev.turngate.journal.Journals;
+import dev.turngate.journal.SetAside;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Routes;
 import dev.turngate.store.SessionStore;
@@ -56,6 +57,7 @@ final class Exporters implements Closeable {
   Exporters(
       DataFolder data,
       Journals journals,
+      SetAside setAside,
       Set<Role> roles,
       Dialects dialects,
       Clock clock,
@@ -66,7 +68,7 @@ final class Exporters implements Closeable {
     context = new ExporterContext(data.root, clock);
     routes = new Routes(List.of(), Map.of());
     preparer = new Preparer(routes, dialects, journals::secret);
-    source = new ExporterRunner.Source(journals, () -> preparer, clock, meters);
+    source = new ExporterRunner.Source(journals, () -> preparer, setAside, clock, meters);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.turngate.follow.FollowSettings;
 import dev.turngate.follow.Follower;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
+import dev.turngate.journal.SetAside;
 import dev.turngate.kafka.KafkaJournals;
 import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.receive.AdmissionControl;
@@ -60,7 +61,9 @@ public final class Gateway implements AutoCloseable {
                   ? new FileJournals(data.root, config.journal().maxBytes(), meters)
                   : new KafkaJournals(kafka, meters));
       var dialects = new Dialects(config.conventions());
-      exporters = keep(new Exporters(data, journals, config.roles(), dialects, clock, meters));
+      var setAside = new SetAside(data.root, meters);
+      exporters =
+          keep(new Exporters(data, journals, setAside, config.roles(), dialects, clock, meters));
       exporters.apply(config);
       keys = new Keys(config);
       var diskMonitor =
@@ -69,7 +72,15 @@ public final class Gateway implements AutoCloseable {
       var arrivals = new Arrivals(clock);
       var assemblers =
           new Assemblers(
-              config, dialects, journals, arrivals, exporters, diskMonitor, clock, meters);
+              config,
+              dialects,
+              journals,
+              arrivals,
+              setAside,
+              exporters,
+              diskMonitor,
+              clock,
+              meters);
       if (config.roles().contains(Role.ASSEMBLE)) {
         keep(journals.join(Journals.Stage.INTAKE, Assembler.CURSOR, assemblers));
       }

@@ -4,6 +4,7 @@ import dev.turngate.api.Operator;
 import dev.turngate.export.ExporterRunner;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
+import dev.turngate.journal.SetAside;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,6 +33,7 @@ record GatewayOperator(
     used.put("turns", journals.bytes(Journals.Stage.TURNS));
     used.put("store", size(data.root, SessionStore.FILE));
     used.put("parked", size(data.parked(), ""));
+    used.put("set_aside", size(data.root.resolve(SetAside.FOLDER), ""));
     return new Space(
         used,
         diskMonitor.maxBytes,

@@ -13,7 +13,7 @@ public final class Traffic {
     GRPC
   }
 
-  @Option(names = "--workload", description = "lean or prompts.")
+  @Option(names = "--workload", description = "lean, prompts or long.")
   Workload.Kind workload = Workload.Kind.LEAN;
 
   @Option(names = "--protocol", description = "proto or json over HTTP, or grpc.")
@@ -51,8 +51,8 @@ public final class Traffic {
     int turns =
         (int)
             (rate == 0
-                ? Workload.USUAL_TURNS
-                : Math.max(1, Math.min(Workload.USUAL_TURNS, rate / 32)));
-    return new Senders(link, () -> new Workload(workload, turns), connections, rate);
+                ? ShortTurns.USUAL_TURNS
+                : Math.max(1, Math.min(ShortTurns.USUAL_TURNS, rate / 32)));
+    return new Senders(link, () -> Workload.of(workload, turns), connections, rate);
   }
 }

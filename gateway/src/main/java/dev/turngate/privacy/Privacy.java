@@ -12,15 +12,17 @@ import java.util.TreeSet;
  * @param drop whether only what is on the allow-list leaves
  * @param keys patterns with {@code *}, for attributes and members of JSON whose values are masked
  * @param patterns in RE2's syntax
+ * @param newHistoryOnly whether a call leaves without what its agent's previous call had
  */
 public record Privacy(
     boolean drop,
     SortedSet<String> keys,
     SortedSet<String> patterns,
     SortedSet<Secrets> builtIn,
-    long maxValueBytes) {
+    long maxValueBytes,
+    boolean newHistoryOnly) {
   public static final Privacy NONE =
-      new Privacy(false, new TreeSet<>(), new TreeSet<>(), new TreeSet<>(), Long.MAX_VALUE);
+      new Privacy(false, new TreeSet<>(), new TreeSet<>(), new TreeSet<>(), Long.MAX_VALUE, false);
 
   /** Leaves room for the mark of a cut, and a few words. */
   public static final int LEAST_VALUE_BYTES = 64;
@@ -37,7 +39,8 @@ public record Privacy(
         union(keys, other.keys),
         union(patterns, other.patterns),
         union(builtIn, other.builtIn),
-        Math.min(maxValueBytes, other.maxValueBytes));
+        Math.min(maxValueBytes, other.maxValueBytes),
+        newHistoryOnly || other.newHistoryOnly);
   }
 
   private static <T extends Comparable<T>> SortedSet<T> union(Set<T> one, Set<T> other) {
@@ -48,6 +51,8 @@ public record Privacy(
 
   /** Names these settings in a journal. It is the same in every process. */
   public int id() {
-    return Slice.of(List.of(drop, keys, patterns, builtIn, maxValueBytes).toString()).crc32c();
+    return Slice.of(
+            List.of(drop, keys, patterns, builtIn, maxValueBytes) + (newHistoryOnly ? " new" : ""))
+        .crc32c();
   }
 }

@@ -44,7 +44,11 @@ public final class Scrubber {
   }
 
   public boolean changesNothing() {
-    return privacy.equals(Privacy.NONE);
+    return !privacy.masks() && afterMasking.isEmpty();
+  }
+
+  public Privacy privacy() {
+    return privacy;
   }
 
   /** Scrubs items that the gateway has derived nothing from. */

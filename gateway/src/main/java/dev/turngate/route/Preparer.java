@@ -55,7 +55,10 @@ public final class Preparer {
               Compressed.lazily(
                   scrubber.scrub(signalRecord.signal(), signalRecord.body().plain())));
     }
-    var revision = (Revision) record;
+    Revision revision =
+        scrubber.privacy().newHistoryOnly()
+            ? ((Revision) record).withNewHistoryOnly()
+            : (Revision) record;
     boolean normalizes =
         routes.needs(exporter, Subscription::normalizes) && revision.summary().isAgentWork();
     if (scrubber.changesNothing()) {

@@ -1,9 +1,11 @@
 package dev.turngate.route;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -35,6 +37,16 @@ public final class Routes {
   /** Whether some route masks text, so that revisions need their sources. */
   public boolean masks() {
     return masks;
+  }
+
+  /** Whether some route to one of the exporters has {@code history: new}. */
+  public boolean wantsNewHistory(Set<String> exporters) {
+    for (Route route : routes) {
+      if (route.privacy().newHistoryOnly() && !Collections.disjoint(route.to(), exporters)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the exporter is configured, and has this need. */

@@ -2,9 +2,11 @@ package dev.turngate.store;
 
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -32,24 +34,41 @@ final class Eraser {
     rows = new TurnRows(database);
   }
 
-  /** Erases a trace and keeps it from coming back. */
-  void eraseForGood(TurnKey key, Tombstones tombstones, long nowMillis) throws SQLException {
-    tombstones.add(key, nowMillis);
-    erase(
-        database.list(
-            "SELECT ref FROM turns WHERE project = ? AND trace_id = ?",
-            row -> row.getLong(1),
-            key.project(),
-            key.traceId().bytes().copy()));
-    EventRows.erase(key, database);
+  /** Erases turns with their spans and logs. */
+  void erase(Collection<Long> turns) throws SQLException {
+    ChunkWriter.detach(database, turns);
+    List<TurnRows.Row> erased = new ArrayList<>();
+    for (long ref : turns) {
+      erased.add(rows.get(ref));
+    }
+    eraseRows(erased);
+    for (TurnRows.Row row : erased) {
+      eraseLogs(row);
+      database.update("DELETE FROM chunks WHERE turn = ?", row.ref());
+    }
   }
 
-  /** A session goes with its last turn. */
-  void erase(Collection<Long> turns) throws SQLException {
+  /** The logs of a trace's other turns stay. */
+  private void eraseLogs(TurnRows.Row erased) throws SQLException {
+    var key = new TurnKey(erased.project(), erased.turn().traceId());
+    List<Long> spanIds = EventRows.spanIds(key, database);
+    if (!spanIds.isEmpty() && rows.count(key) > 0) {
+      spanIds.retainAll(Chunk.spanIds(Chunk.ofTurn(database, erased.ref())));
+    }
+    for (long spanId : spanIds) {
+      EventRows.erase(key, spanId, database);
+    }
+  }
+
+  /**
+   * Erases all that follows from the turns' spans, but leaves their chunks and logs. A session goes
+   * with its last turn.
+   */
+  void eraseRows(List<TurnRows.Row> turns) throws SQLException {
     Set<Long> sessions = new HashSet<>();
     Map<Long, SessionRows.Totals> changes = new HashMap<>();
-    for (long ref : turns) {
-      TurnRows.Row row = rows.get(ref);
+    for (TurnRows.Row row : turns) {
+      long ref = row.ref();
       sessions.add(row.session());
       lock(row.session());
       changes.computeIfAbsent(row.session(), first -> new SessionRows.Totals()).remove(row.turn());
@@ -59,10 +78,7 @@ final class Eraser {
               "DELETE FROM former_turns WHERE turn = ? RETURNING session",
               each -> each.getLong(1),
               ref));
-      database.update(
-          "DELETE FROM events WHERE (project, trace_id) = (SELECT project, trace_id FROM turns WHERE ref = ?)",
-          ref);
-      database.update("DELETE FROM chunks WHERE turn = ?", ref);
+
       database.update("DELETE FROM subagent_turns WHERE turn = ?", ref);
       rows.delete(row);
       index.remove(ref);

@@ -1,5 +1,6 @@
 package dev.turngate.store;
 
+import com.google.common.collect.SetMultimap;
 import dev.turngate.content.Events;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
@@ -20,9 +21,12 @@ import java.util.stream.Collectors;
 final class EventRows {
   private EventRows() {}
 
-  /** Returns how many of the log records were kept, and adds their traces to {@code touched}. */
+  /** Returns how many of the log records were kept, and adds their spans to {@code touched}. */
   static int write(
-      ExportRecord logs, Database database, Tombstones tombstones, Set<TurnKey> touched)
+      ExportRecord logs,
+      Database database,
+      Tombstones tombstones,
+      SetMultimap<TurnKey, Long> touched)
       throws SQLException {
     Map<Events.Owner, List<Item>> bySpan = new LinkedHashMap<>();
     for (Item log : Requests.items(logs.body().plain())) {
@@ -50,7 +54,7 @@ final class EventRows {
             request.crc32c(),
             logs.timeMillis(),
             Compressed.of(request).frame().copy());
-        touched.add(trace);
+        touched.put(trace, span.getKey().spanId());
       }
     }
     return kept;
@@ -93,10 +97,11 @@ final class EventRows {
     return logs;
   }
 
-  static void erase(TurnKey trace, Database database) throws SQLException {
+  static void erase(TurnKey trace, long spanId, Database database) throws SQLException {
     database.update(
-        "DELETE FROM events WHERE project = ? AND trace_id = ?",
+        "DELETE FROM events WHERE project = ? AND trace_id = ? AND span_id = ?",
         trace.project(),
-        trace.traceId().bytes().copy());
+        trace.traceId().bytes().copy(),
+        spanId);
   }
 }

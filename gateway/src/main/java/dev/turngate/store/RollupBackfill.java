@@ -33,7 +33,7 @@ final class RollupBackfill {
               new StoredSpans(
                       database,
                       new TurnKey(row.project(), row.turn().traceId()),
-                      StoredSpans.chunks(database, ref))
+                      Chunk.ofTurn(database, ref))
                   .turn());
       database.update("UPDATE turns SET rollups = ? WHERE ref = ?", contribution.copy(), ref);
       rollups.add(row.project(), contribution, 1);

@@ -1,6 +1,8 @@
 package dev.turngate.store;
 
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.SetMultimap;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.ExportRecord;
@@ -16,10 +18,8 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
@@ -145,16 +145,16 @@ public final class SessionStore implements Closeable {
     var tombstones = new Tombstones(database);
     var writer = new TurnWriter(database, tombstones, clock.millis());
     long kept = 0;
-    Set<TurnKey> logged = new LinkedHashSet<>();
+    SetMultimap<TurnKey, Long> logged = LinkedHashMultimap.create();
     for (ExportRecord record : batch) {
       kept +=
           record instanceof Revision ? 0 : EventRows.write(record, database, tombstones, logged);
     }
     for (List<Revision> revisions : turns.values()) {
-      kept += writer.write(revisions) ? ExportRecord.countNew(revisions) : 0;
+      kept += writer.write(revisions);
     }
-    for (TurnKey key : logged) {
-      writer.reread(key);
+    for (TurnKey key : logged.keySet()) {
+      writer.reread(key, logged.get(key));
     }
     writer.finish();
     return kept;
@@ -189,7 +189,7 @@ public final class SessionStore implements Closeable {
     var tombstones = new Tombstones(database);
     tombstones.add(project, sessionId, nowMillis);
     for (TraceId traceId : turns.values()) {
-      tombstones.add(new TurnKey(project, traceId), nowMillis);
+      tombstones.add(new TurnKey(project, traceId), sessionId, nowMillis);
     }
     Eraser.eraseNow(database, turns.keySet(), true);
     return true;

@@ -23,6 +23,7 @@ public final class StoreCopy {
           "former_turns",
           "subagent_turns",
           "chunks",
+          "chunk_sources",
           "events",
           "rollups",
           "tombstones");

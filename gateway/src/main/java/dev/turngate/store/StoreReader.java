@@ -2,9 +2,10 @@ package dev.turngate.store;
 
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.TraceId;
-import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Compressed;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +64,17 @@ public final class StoreReader implements AutoCloseable {
     return new Subagents(database, sessions().ref(sessionId));
   }
 
-  /** Returns the ids of the spans in the turn's trace whose messages came as logs. */
+  /**
+   * Returns the ids of the turn's spans whose messages came as logs. A trace's only turn also has
+   * those of missing spans.
+   */
   public List<Long> spansWithLogs(StoredTurn turn) throws SQLException {
-    return EventRows.spanIds(new TurnKey(project, turn.traceId()), database);
+    var key = new TurnKey(project, turn.traceId());
+    List<Long> ids = EventRows.spanIds(key, database);
+    if (!ids.isEmpty() && new TurnRows(database).count(key) > 1) {
+      ids.retainAll(Chunk.spanIds(Chunk.ofTurn(database, turn.ref())));
+    }
+    return ids;
   }
 
   public List<Item> logs(StoredTurn turn, long spanId) throws SQLException {
@@ -78,25 +87,23 @@ public final class StoreReader implements AutoCloseable {
    * time.
    */
   public @Nullable StoredSpans snapshot(StoredTurn turn) throws SQLException {
-    List<StoredSpans.Chunk> chunks =
-        database.list(
-            "SELECT chunks.ref, facts, body FROM turns JOIN chunks ON chunks.turn = turns.ref WHERE project = ? AND trace_id = ? AND part = ? ORDER BY 1",
-            row ->
-                new StoredSpans.Chunk(
-                    row.getLong(1),
-                    FactsCodec.decode(Columns.compressed(row.getBytes(2))),
-                    Columns.compressed(row.getBytes(3))),
-            project,
-            turn.traceId().bytes().copy(),
-            turn.part());
-    return chunks.isEmpty()
-        ? null
-        : new StoredSpans(database, new TurnKey(project, turn.traceId()), chunks);
+    var key = new TurnKey(project, turn.traceId());
+    var bodies = new ChunkReader(database, key);
+    return atOnce(
+        () -> {
+          StoredTurn current = turn(turn.traceId(), turn.part());
+          var chunks = new ArrayList<Chunk>();
+          for (Chunk chunk :
+              current == null ? List.<Chunk>of() : Chunk.ofTurn(database, current.ref())) {
+            chunks.add(new Chunk(chunk.ref(), chunk.facts(), Compressed.of(bodies.read(chunk))));
+          }
+          return chunks.isEmpty() ? null : new StoredSpans(database, key, chunks);
+        });
   }
 
   public StoredSpans spans(StoredTurn turn) throws SQLException {
     return new StoredSpans(
-        database, new TurnKey(project, turn.traceId()), StoredSpans.chunks(database, turn.ref()));
+        database, new TurnKey(project, turn.traceId()), Chunk.ofTurn(database, turn.ref()));
   }
 
   @Override

@@ -11,9 +11,7 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
-import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
-import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
@@ -35,12 +33,8 @@ import org.jspecify.annotations.Nullable;
  * from the facts of all chunks, so an amendment never has to rewrite one.
  */
 public final class StoredSpans {
-  /**
-   * A span of the body that has no facts here is never read. The body is null until it is needed.
-   */
-  record Chunk(long ref, List<Facts> facts, @Nullable Compressed body) {}
-
   private final Database database;
+  private final ChunkReader bodies;
   private final TurnKey key;
   private final List<Chunk> chunks;
   private final Turn turn;
@@ -52,7 +46,12 @@ public final class StoredSpans {
   private Map<Long, Item> openSpans = Map.of();
 
   StoredSpans(Database database, TurnKey key, List<Chunk> chunks) {
+    this(database, key, chunks, new ChunkReader(database, key));
+  }
+
+  StoredSpans(Database database, TurnKey key, List<Chunk> chunks, ChunkReader bodies) {
     this.database = database;
+    this.bodies = bodies;
     this.key = key;
     this.chunks = chunks;
     var versions = new Versions();
@@ -64,14 +63,6 @@ public final class StoredSpans {
       }
     }
     turn = new Turn(key.traceId(), versions);
-  }
-
-  static List<Chunk> chunks(Database database, long turn) throws SQLException {
-    return database.list(
-        "SELECT ref, facts FROM chunks WHERE turn = ? ORDER BY ref",
-        row ->
-            new Chunk(row.getLong(1), FactsCodec.decode(Columns.compressed(row.getBytes(2))), null),
-        turn);
   }
 
   public Turn turn() {
@@ -180,7 +171,7 @@ public final class StoredSpans {
     if (opened != index) {
       opened = -1;
       openSpans = new LinkedHashMap<>();
-      for (Item span : Requests.items(body(chunks.get(index)).plain())) {
+      for (Item span : Requests.items(bodies.read(chunks.get(index)))) {
         long id = SpanId.of(span);
         Step step = turn.step(id);
         if (step != null && home(step) == index) {
@@ -190,18 +181,5 @@ public final class StoredSpans {
       opened = index;
     }
     return openSpans;
-  }
-
-  private Compressed body(Chunk chunk) throws SQLException {
-    if (chunk.body() != null) {
-      return chunk.body();
-    }
-    // The turn may have been deleted since, and its ref given to another's chunk.
-    String sql =
-        "SELECT body FROM chunks JOIN turns ON turns.ref = chunks.turn WHERE chunks.ref = ? AND project = ? AND trace_id = ?";
-    byte[] body =
-        database.first(
-            sql, row -> row.getBytes(1), chunk.ref(), key.project(), key.traceId().bytes().copy());
-    return Columns.compressed(NotStored.unlessNull(body, "trace", key.traceId().hex()));
   }
 }

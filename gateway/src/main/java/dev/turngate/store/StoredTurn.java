@@ -6,7 +6,8 @@ import dev.turngate.turn.Summary;
 /**
  * A turn's summary row. {@code ref} finds its spans.
  *
- * @param part above 0 for the continuations of a trace that has too many spans for one turn
+ * @param part tells apart the turns of a trace that has several sessions, or too many spans for one
+ *     turn
  * @param text its first words
  */
 public record StoredTurn(

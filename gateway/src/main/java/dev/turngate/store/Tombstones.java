@@ -1,7 +1,9 @@
 package dev.turngate.store;
 
 import dev.turngate.otlp.Slice;
+import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * serves one transaction.
  */
 final class Tombstones {
+  /** No session has this id. */
+  private static final String ANY_SESSION = "";
+
   private final Database database;
 
   /** This saves the lookups in a store where nothing was ever deleted. */
@@ -21,8 +26,10 @@ final class Tombstones {
     any = database.number("SELECT 1 FROM tombstones LIMIT 1") != null;
   }
 
-  void add(TurnKey trace, long nowMillis) throws SQLException {
-    add(digest(trace), nowMillis);
+  /** Notes that the trace's turn in this session is deleted. */
+  void add(TurnKey trace, String sessionId, long nowMillis) throws SQLException {
+    add(digest(trace, ANY_SESSION), nowMillis);
+    add(digest(trace, sessionId), nowMillis);
   }
 
   void add(String project, String sessionId, long nowMillis) throws SQLException {
@@ -37,20 +44,32 @@ final class Tombstones {
         nowMillis);
   }
 
+  /** Whether any turn of the trace is deleted. */
   boolean cover(TurnKey trace) throws SQLException {
-    return any && deletedMillis(digest(trace)) != null;
+    return cover(trace, ANY_SESSION);
+  }
+
+  boolean cover(TurnKey trace, String sessionId) throws SQLException {
+    return any
+        && (deletedMillis(digest(trace, sessionId)) != null
+            || deletedMillis(digest(trace)) != null);
   }
 
   /**
    * A deleted session takes with it the turns that had begun to arrive. A later turn starts it
-   * anew.
+   * anew. Of a deleted turn's trace, only what is known to be another session's turn is kept.
    */
   boolean cover(Revision revision) throws SQLException {
-    Long deleted =
-        any
-            ? deletedMillis(digest(revision.key().project(), revision.summary().sessionId()))
-            : null;
-    return (deleted != null && revision.sinceMillis() < deleted) || cover(revision.key());
+    if (!any) {
+      return false;
+    }
+    Summary turn = revision.summary();
+    Long deleted = deletedMillis(digest(revision.key().project(), turn.sessionId()));
+    boolean knowsSession =
+        turn.namesSession(revision.key().traceId())
+            && (turn.outcome() != Outcome.INCOMPLETE || revision.release().isOneOfSeveral());
+    return (deleted != null && revision.sinceMillis() < deleted)
+        || cover(revision.key(), knowsSession ? turn.sessionId() : ANY_SESSION);
   }
 
   private @Nullable Long deletedMillis(byte[] digest) throws SQLException {
@@ -58,6 +77,13 @@ final class Tombstones {
         "SELECT deleted_millis FROM tombstones WHERE digest = ?", (Object) digest);
   }
 
+  private static byte[] digest(TurnKey trace, String sessionId) {
+    return Slice.of(trace.project() + " turn " + trace.traceId().hex() + " " + sessionId)
+        .sha256()
+        .copy();
+  }
+
+  /** The first store format marks a deleted trace as a whole, with this digest. */
   private static byte[] digest(TurnKey trace) {
     return Slice.of(trace.project() + " trace " + trace.traceId().hex()).sha256().copy();
   }

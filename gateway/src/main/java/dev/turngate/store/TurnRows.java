@@ -7,6 +7,7 @@ import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -27,7 +28,15 @@ final class TurnRows {
       long session,
       long position,
       String tiebreak,
-      Slice rollups) {}
+      Slice rollups) {
+    long ref() {
+      return turn.ref();
+    }
+
+    Summary summary() {
+      return turn.summary();
+    }
+  }
 
   /** What the spans of a turn, or of one part of it, come to. */
   record Draft(
@@ -50,13 +59,21 @@ final class TurnRows {
     return Math.min(Math.max(0, millis), Long.MAX_VALUE >> REF_BITS) << REF_BITS;
   }
 
-  /** The last part of the trace, if it is stored. */
-  @Nullable Row find(TurnKey key) throws SQLException {
-    return database.first(
-        Columns.TURNS + " WHERE project = ? AND trace_id = ? ORDER BY part DESC LIMIT 1",
+  /** Returns the trace's turns, in the order of their parts. */
+  List<Row> of(TurnKey key) throws SQLException {
+    return database.list(
+        Columns.TURNS + " WHERE project = ? AND trace_id = ? ORDER BY part",
         TurnRows::row,
         key.project(),
         key.traceId().bytes().copy());
+  }
+
+  long count(TurnKey key) throws SQLException {
+    return Objects.requireNonNull(
+        database.number(
+            "SELECT count(*) FROM turns WHERE project = ? AND trace_id = ?",
+            key.project(),
+            key.traceId().bytes().copy()));
   }
 
   Row get(long ref) throws SQLException {

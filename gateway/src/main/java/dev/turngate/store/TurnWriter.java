@@ -1,263 +1,183 @@
 package dev.turngate.store;
 
-import dev.turngate.dialect.Facts;
-import dev.turngate.dialect.SpanType;
-import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
-import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Compressed;
-import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Revision;
-import dev.turngate.turn.Step;
-import dev.turngate.turn.Turn;
+import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
-import dev.turngate.turn.Versions;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Merges revisions into what the store has of their turns. It serves one transaction. */
+/** Writes the revisions of traces into the store. It serves one transaction. */
 final class TurnWriter {
-  /** A chunk that is yet to be stored, with its facts encoded. */
-  private record Fresh(StoredSpans.Chunk chunk, Compressed facts) {}
-
   private final Database database;
   private final Tombstones tombstones;
   private final long nowMillis;
   private final TurnRows rows;
-  private final SearchIndex index;
-  private final Rollups rollups;
-  private final List<Watches.Notification> changes = new ArrayList<>();
+  private final TurnDescriber describer;
 
   TurnWriter(Database database, Tombstones tombstones, long nowMillis) {
     this.database = database;
     this.tombstones = tombstones;
     this.nowMillis = nowMillis;
     rows = new TurnRows(database);
-    index = new SearchIndex(database);
-    rollups = new Rollups(database);
+    describer = new TurnDescriber(database);
   }
 
   /**
-   * Takes revisions of one turn. Returns false if it is not kept: it is no agent's, no route leads
-   * here, or it was deleted.
+   * Takes revisions of one trace, and returns how many new spans it kept. It keeps none of a turn
+   * that is no agent's, that no route leads here, or that was deleted.
    */
-  boolean write(List<Revision> revisions) throws SQLException {
-    Revision latest = revisions.get(revisions.size() - 1);
-    TurnRows.Row row = rows.find(latest.key());
-    boolean routed =
-        revisions.stream()
-                .anyMatch(
-                    each -> !each.destinations().isEmpty() && each.kind() != Revision.Kind.OPEN)
-            || latest.kind() == Revision.Kind.OPEN;
-    if (!routed && row != null && row.turn().open()) {
-      new Eraser(database, index, rollups)
-          .erase(List.of(row.turn().ref())); // Its preview matched a route, and it does not.
-      return false;
-    }
-    if (row == null
-        && !(routed && revisions.stream().anyMatch(each -> each.summary().isAgentWork()))) {
-      return false;
-    }
-    if (tombstones.cover(latest)) {
-      new Eraser(database, index, rollups).eraseForGood(latest.key(), tombstones, nowMillis);
-      return false;
-    }
-    List<Revision> lasting =
-        revisions.stream().filter(each -> each.kind() != Revision.Kind.OPEN).toList();
-    if (!lasting.isEmpty()) {
-      merge(lasting, row, row == null ? 0 : row.turn().part());
-    } else if (row == null || row.turn().open()) {
-      merge(revisions, row, 0);
-    }
-    return true;
-  }
-
-  /** The store may know spans that the assembler has forgotten, so it summarises for itself. */
-  private void merge(List<Revision> revisions, TurnRows.@Nullable Row row, int part)
-      throws SQLException {
+  long write(List<Revision> revisions) throws SQLException {
     TurnKey key = revisions.get(0).key();
-    boolean open = revisions.get(0).kind() == Revision.Kind.OPEN;
-    List<StoredSpans.Chunk> stored =
-        row == null ? List.of() : StoredSpans.chunks(database, row.turn().ref());
-    boolean closes = row != null && row.turn().open() && !open;
-    var chunks = new ArrayList<>(closes ? List.of() : stored);
-    var versions = new Versions();
-    chunks.forEach(chunk -> chunk.facts().forEach(versions::offer));
-    Set<Long> elsewhere = part == 0 ? Set.of() : inEarlierParts(revisions, part);
-    StoredSpans known = chunks.isEmpty() ? null : new StoredSpans(database, key, stored);
-    var fresh = new ArrayList<Fresh>();
-    int taken = 0;
-    while (taken < revisions.size() && versions.size() < Versions.MAX_SPANS) {
-      Revision revision = revisions.get(taken++);
-      List<Facts> winners = FactsCodec.decode(revision.facts());
-      Set<Long> repeats = known == null ? Set.of() : repeats(revision, winners, known);
-      boolean fewer =
-          winners.removeIf(
-              facts ->
-                  elsewhere.contains(facts.spanId())
-                      || repeats.contains(facts.spanId())
-                      || !versions.offer(facts));
-      if (!winners.isEmpty()) {
-        chunks.add(new StoredSpans.Chunk(0, winners, revision.body()));
-        fresh.add(
-            new Fresh(
-                chunks.get(chunks.size() - 1),
-                fewer ? FactsCodec.encode(winners) : revision.facts()));
+    boolean isPreview = revisions.stream().allMatch(each -> each.kind() == Revision.Kind.OPEN);
+    var wanted = new ArrayList<Revision>();
+    for (Revision revision : revisions) {
+      if (tombstones.cover(revision)) {
+        eraseDeleted(revision);
+        wanted.removeIf(
+            earlier ->
+                !earlier.release().isOneOfSeveral()
+                    && !revision.release().isOneOfSeveral()
+                    && liesWithin(earlier.summary(), revision.summary()));
+      } else if (isPreview == (revision.kind() == Revision.Kind.OPEN)
+          && (!revision.release().isOneOfSeveral() || startsTurn(revision))) {
+        wanted.add(revision);
       }
     }
-    // Facts of a trace alone, whose spans went by before there was a store, make no turn.
-    if (!fresh.isEmpty() && (versions.size() > 1 || !versions.has(0))) {
-      long ref = describe(key, row, part, open, new StoredSpans(database, key, chunks), stored);
-      if (closes) {
-        database.update("DELETE FROM chunks WHERE turn = ?", ref);
-      }
-      for (Fresh each : fresh) {
-        database.update(
-            "INSERT INTO chunks (turn, stored_millis, facts, body) VALUES (?, ?, ?, ?)",
-            ref,
-            nowMillis,
-            Compressed.of(each.facts().plain()).frame().copy(),
-            Objects.requireNonNull(each.chunk().body()).frame().copy());
-      }
+    List<TurnRows.Row> stored = rows.of(key);
+    boolean hasClosed = stored.stream().anyMatch(row -> !row.turn().open());
+    if (!hasClosed && wanted.stream().noneMatch(TurnWriter::startsTurn)) {
+      // A preview may have matched a route that its turn does not.
+      describer
+          .eraser()
+          .erase(isPreview ? List.of() : stored.stream().map(TurnRows.Row::ref).toList());
+      return 0;
     }
-    if (taken < revisions.size() && !open) {
-      merge(revisions.subList(taken, revisions.size()), null, part + 1);
+    for (List<Revision> rest = isPreview && hasClosed ? List.of() : wanted; !rest.isEmpty(); ) {
+      var merge = new TraceMerge(database, stored, rest);
+      if (!merge.changesNothing) {
+        write(key, merge, stored.isEmpty() ? 0 : stored.get(stored.size() - 1).turn().part() + 1);
+      }
+      rest = merge.rest;
+      stored = rest.isEmpty() ? stored : rows.of(key);
+    }
+    return ExportRecord.countNew(wanted);
+  }
+
+  private static boolean startsTurn(Revision revision) {
+    return !revision.destinations().isEmpty() && revision.summary().isAgentWork();
+  }
+
+  /**
+   * Erases what was stored of a turn before it turned out to be of a deleted session, and keeps it
+   * away.
+   */
+  private void eraseDeleted(Revision revision) throws SQLException {
+    TurnKey key = revision.key();
+    Summary turn = revision.summary();
+    if (tombstones.cover(key)) {
+      return;
+    }
+    tombstones.add(key, turn.sessionId(), nowMillis);
+    List<TurnRows.Row> stored = rows.of(key);
+    List<Long> earlier =
+        stored.stream()
+            .filter(row -> !revision.release().isOneOfSeveral() && liesWithin(row.summary(), turn))
+            .map(TurnRows.Row::ref)
+            .toList();
+    describer.eraser().erase(earlier);
+    for (long spanId :
+        earlier.size() == stored.size() ? EventRows.spanIds(key, database) : List.<Long>of()) {
+      EventRows.erase(key, spanId, database);
     }
   }
 
-  /** Returns the spans that only look like better versions, as those of an imported export do. */
-  private static Set<Long> repeats(Revision revision, List<Facts> arriving, StoredSpans known)
-      throws SQLException {
-    Set<Long> suspects = new HashSet<>();
-    for (Facts facts : arriving) {
-      Step stored = known.turn().step(facts.spanId());
-      if (stored != null
-          && facts.revision() == stored.facts.revision()
-          && facts.digest() != stored.facts.digest()) {
-        suspects.add(facts.spanId());
-      }
-    }
-    Set<Long> repeats = new HashSet<>();
-    for (Item span :
-        suspects.isEmpty() ? List.<Item>of() : Requests.items(revision.body().plain())) {
-      if (suspects.contains(SpanId.of(span)) && known.hasSame(span)) {
-        repeats.add(SpanId.of(span));
-      }
-    }
-    return repeats;
+  private static boolean liesWithin(Summary part, Summary whole) {
+    return part.startNanos() >= whole.startNanos() && part.endNanos() <= whole.endNanos();
   }
 
-  /** Describes a stored turn again, after its messages have come as logs. */
-  void reread(TurnKey key) throws SQLException {
-    TurnRows.Row row = rows.find(key);
-    if (row != null) {
-      List<StoredSpans.Chunk> chunks = StoredSpans.chunks(database, row.turn().ref());
-      describe(
-          key,
-          row,
-          row.turn().part(),
-          row.turn().open(),
-          new StoredSpans(database, key, chunks),
-          chunks);
-    }
-  }
-
-  /** Writes all that follows from a turn's spans, and returns its ref. */
-  private long describe(
-      TurnKey key,
-      TurnRows.@Nullable Row before,
-      int part,
-      boolean open,
-      StoredSpans spans,
-      List<StoredSpans.Chunk> known)
-      throws SQLException {
-    Turn turn = spans.turn();
-    QuestionAndAnswer text = QuestionAndAnswer.of(spans);
-    Slice contribution = open ? Slice.EMPTY : Rollups.contribution(turn);
-    long ref =
-        rows.save(
-            before,
-            new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), contribution));
-    rollups.add(key.project(), before == null ? Slice.EMPTY : before.rollups(), -1);
-    rollups.add(key.project(), contribution, 1);
-    Set<Long> knownSubagents = new HashSet<>();
-    if (before != null) {
-      index.remove(ref);
-      database.forEach(
-          "DELETE FROM subagent_turns WHERE turn = ? RETURNING span_id",
-          row -> knownSubagents.add(row.getLong(1)),
-          ref);
-    }
-    index.add(ref, key, turn, open, text);
-    Subagents.write(database, ref, turn.steps());
-
-    String session = turn.summary().sessionId();
-    StoredTurn was =
-        before != null && before.turn().summary().sessionId().equals(session)
-            ? before.turn()
-            : null;
-    Set<Long> added =
-        turn.steps().stream()
-            .filter(step -> step.type() != SpanType.OTHER)
-            .map(Step::id)
+  private void write(TurnKey key, TraceMerge merge, int freePart) throws SQLException {
+    var bodies = new ChunkReader(database, null);
+    StoredSpans trace = merge.spans(bodies);
+    var placement = new Placement(merge, trace.turn());
+    Set<Long> obsolete =
+        placement.emptied.values().stream()
+            .flatMap(List::stream)
+            .map(Chunk::ref)
             .collect(Collectors.toSet());
-    if (was != null) {
-      known.forEach(chunk -> chunk.facts().forEach(facts -> added.remove(facts.spanId())));
-      // A subagent ends before its caller, and looks like a root until that has arrived.
-      turn.steps().stream()
-          .filter(step -> step.isSubagent() && !knownSubagents.contains(step.id()))
-          .forEach(step -> added.add(step.id()));
+    ChunkWriter.detach(
+        database, placement.emptied.keySet().stream().map(TurnRows.Row::ref).toList());
+    describer.eraser().eraseRows(placement.dropped);
+    for (Placement.Target target : placement.targets) {
+      StoredSpans spans =
+          placement.turns.areSeveral()
+              ? new StoredSpans(
+                  database,
+                  key,
+                  Stream.concat(target.kept.stream(), target.added.stream()).toList(),
+                  bodies)
+              : trace;
+      TurnRows.Row row = target.row;
+      long ref =
+          describer.describe(
+              key,
+              row,
+              row == null ? freePart++ : row.turn().part(),
+              merge.isOpen,
+              spans,
+              merge.stored.getOrDefault(row, List.of()));
+      // The span that names the session may be in a later batch, but every revision knows it.
+      String sessionId =
+          placement.turns.areSeveral() ? target.turn.summary().sessionId() : merge.sessionId;
+      var writer = new ChunkWriter(database, ref, key.project(), sessionId, nowMillis, obsolete);
+      for (Chunk chunk : target.added) {
+        writer.add(
+            chunk.facts(),
+            placement.turns.areSeveral() || chunk.body() == null
+                ? ownSpans(chunk, bodies)
+                : chunk.body());
+      }
     }
-    boolean asked = !text.question().isEmpty() && (was == null || was.text().question().isEmpty());
-    var change =
-        new Change(
-            key.traceId(),
-            part,
-            was == null,
-            !open && (was == null || was.open()),
-            was != null && !was.open() && !was.summary().equals(turn.summary()),
-            asked,
-            added);
-    changes.add(new Watches.Notification(Watches.Session.of(key.project(), session), change));
-    return ref;
+    for (long chunk : obsolete) {
+      database.update("DELETE FROM chunks WHERE ref = ?", chunk);
+    }
   }
 
-  /**
-   * Which of these spans the trace's full parts have, whose facts would not fit in memory at once.
-   */
-  private Set<Long> inEarlierParts(List<Revision> revisions, int part) throws SQLException {
-    Set<Long> arriving = new HashSet<>();
-    revisions.forEach(
-        each -> FactsCodec.decode(each.facts()).forEach(facts -> arriving.add(facts.spanId())));
-    Set<Long> found = new HashSet<>();
-    TurnKey key = revisions.get(0).key();
-    database.forEach(
-        """
-        SELECT facts FROM turns JOIN chunks ON chunks.turn = turns.ref
-        WHERE project = ? AND trace_id = ? AND part < ?
-        """,
-        row ->
-            FactsCodec.decode(Columns.compressed(row.getBytes(1))).stream()
-                .map(Facts::spanId)
-                .filter(arriving::contains)
-                .forEach(found::add),
-        key.project(),
-        key.traceId().bytes().copy(),
-        part);
-    return found;
+  private static Compressed ownSpans(Chunk chunk, ChunkReader bodies) throws SQLException {
+    Set<Long> ids = Chunk.spanIds(List.of(chunk));
+    return Compressed.lazily(
+        Requests.encode(
+            Requests.items(bodies.read(chunk)).stream()
+                .filter(span -> ids.contains(SpanId.of(span)))
+                .toList()));
+  }
+
+  /** Describes the stored turns of these spans again, after their messages have come as logs. */
+  void reread(TurnKey key, Set<Long> spanIds) throws SQLException {
+    for (TurnRows.Row row : rows.of(key)) {
+      List<Chunk> chunks = Chunk.ofTurn(database, row.ref());
+      if (!Collections.disjoint(Chunk.spanIds(chunks), spanIds)) {
+        describer.describe(
+            key,
+            row,
+            row.turn().part(),
+            row.turn().open(),
+            new StoredSpans(database, key, chunks),
+            chunks);
+      }
+    }
   }
 
   /** Call it last in the transaction. */
   void finish() throws SQLException {
-    index.flush(true);
-    database.engine.publish(database, changes);
-    rollups.flush();
+    describer.finish();
   }
 }

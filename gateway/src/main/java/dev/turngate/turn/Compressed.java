@@ -3,7 +3,11 @@ package dev.turngate.turn;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Slice;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +79,17 @@ public final class Compressed {
     return plain != null
         ? plain.length()
         : (int) Zstd.getFrameContentSize(frame().array(), frame().offset(), frame().length());
+  }
+
+  /** Writes the plain bytes a little at a time, since the heap may have no room for them all. */
+  public void writeTo(SetAside.Sink out) throws IOException {
+    try (var in =
+        new ZstdInputStreamNoFinalizer(
+            new ByteArrayInputStream(frame().array(), frame().offset(), frame().length()))) {
+      for (byte[] some; (some = in.readNBytes(64 << 10)).length > 0; ) {
+        out.write(Slice.of(some));
+      }
+    }
   }
 
   public Slice plain() {

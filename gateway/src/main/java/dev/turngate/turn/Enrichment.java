@@ -1,5 +1,6 @@
 package dev.turngate.turn;
 
+import dev.turngate.content.Prompt;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,7 +54,15 @@ public final class Enrichment {
 
   /** The attributes that give a span's place in its turn, and hold nothing that a sender wrote. */
   private static final Set<String> STRUCTURAL =
-      Stream.of(SPAN_TYPE, STATUS, AGENT_TYPE, AGENT_SPAN_ID, PARENT_AGENT_SPAN_ID, LATE)
+      Stream.of(
+              SPAN_TYPE,
+              STATUS,
+              AGENT_TYPE,
+              AGENT_SPAN_ID,
+              PARENT_AGENT_SPAN_ID,
+              LATE,
+              Prompt.OMITTED_MESSAGES,
+              Prompt.OMITTED_INSTRUCTIONS)
           .map(Key::toString)
           .collect(Collectors.toSet());
 
@@ -102,12 +112,18 @@ public final class Enrichment {
     return new Item(span.envelope(), out.slice());
   }
 
-  /** This does the same, straight into a request. */
-  public void apply(Item span, long spanId, boolean late, RequestWriter request) {
+  /** This does the same, straight into a request. {@code more} writes further attributes. */
+  public void apply(
+      Item span, long spanId, boolean late, RequestWriter request, Consumer<ProtoWriter> more) {
     if (agentWork) {
-      request.add(span.without(PREFIX), out -> write(out, spanId, late));
+      request.add(
+          span.without(PREFIX),
+          out -> {
+            write(out, spanId, late);
+            more.accept(out);
+          });
     } else {
-      request.add(span, out -> {});
+      request.add(span, more);
     }
   }
 

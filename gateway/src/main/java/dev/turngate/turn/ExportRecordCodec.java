@@ -76,7 +76,10 @@ final class ExportRecordCodec {
     Revision.Release release = revision.release();
     out.setStateValue(release.state().ordinal())
         .addAllWithdrawn(release.withdrawn())
-        .addAllCalledServices(release.calledServices());
+        .addAllCalledServices(release.calledServices())
+        .setTraceSpans(release.traceSpans());
+    Optional.ofNullable(revision.newHistory())
+        .ifPresent(body -> out.setNewHistory(wrap(body.frame())));
     if (release.isCopy()) {
       out.setCopyOf(release.copyOf());
     }
@@ -138,6 +141,7 @@ final class ExportRecordCodec {
             NewerRecordException.choose(TurnState.values(), in.getStateValue()),
             Set.copyOf(in.getWithdrawnList()),
             Set.copyOf(in.getCalledServicesList()),
+            in.getTraceSpans(),
             in.hasCopyOf() ? in.getCopyOf() : Revision.Release.ORIGINAL),
         summary(in),
         in.getCount(),
@@ -146,7 +150,8 @@ final class ExportRecordCodec {
         in.hasSourceFacts()
             ? new Revision.Sources(frame(in.getSourceFacts()), frame(in.getSourceSpans()))
             : Revision.Sources.NONE,
-        frame(in.getBody()));
+        frame(in.getBody()),
+        in.hasNewHistory() ? frame(in.getNewHistory()) : null);
   }
 
   private static Summary summary(JournalProto.ExportRecord in) {

@@ -3,6 +3,7 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.ParentLink;
 import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
@@ -25,7 +26,7 @@ import java.util.TreeMap;
 public final class FactsCodec {
   private static final int SPAN_ID = JournalProto.Facts.SPAN_ID_FIELD_NUMBER;
   private static final int PARENT_ID = JournalProto.Facts.PARENT_ID_FIELD_NUMBER;
-  private static final int REMOTE_PARENT = JournalProto.Facts.REMOTE_PARENT_FIELD_NUMBER;
+  private static final int PARENT_LINK = JournalProto.Facts.PARENT_LINK_FIELD_NUMBER;
   private static final int START = JournalProto.Facts.START_NANOS_FIELD_NUMBER;
   private static final int DURATION = JournalProto.Facts.DURATION_NANOS_FIELD_NUMBER;
   private static final int ORIGIN = JournalProto.Facts.ORIGIN_FIELD_NUMBER;
@@ -46,6 +47,7 @@ public final class FactsCodec {
 
   private static final Fact[] FACTS = Fact.values();
   private static final SpanType[] TYPES = SpanType.values();
+  private static final ParentLink[] LINKS = ParentLink.values();
   private static final Coverage[] COVERAGES = Coverage.values();
 
   private FactsCodec() {}
@@ -60,7 +62,7 @@ public final class FactsCodec {
       long begun = out.begin(1);
       out.fixed64(SPAN_ID, facts.spanId())
           .fixed64(PARENT_ID, facts.parentId())
-          .flag(REMOTE_PARENT, facts.remoteParent())
+          .unlessZero(PARENT_LINK, facts.parentLink().ordinal())
           .fixed64(START, facts.startNanos())
           .varint(DURATION, facts.endNanos() - facts.startNanos())
           .varint(ORIGIN, Integer.toUnsignedLong(facts.origin()))
@@ -129,7 +131,7 @@ public final class FactsCodec {
     return new Facts(
         numbers[SPAN_ID],
         numbers[PARENT_ID],
-        numbers[REMOTE_PARENT] != 0,
+        orFirst(LINKS, numbers[PARENT_LINK]),
         numbers[START],
         numbers[START] + numbers[DURATION],
         (int) numbers[ORIGIN],

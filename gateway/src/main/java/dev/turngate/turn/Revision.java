@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param resolved the same facts as the whole turn shows them, if some exporter normalizes
  * @param sources spans outside the body that its enrichment was read from, if some route masks
  * @param body an export request with the enriched spans
+ * @param newHistory the same without what each call repeats, if some route wants that and it
+ *     differs
  */
 public record Revision(
     TurnKey key,
@@ -29,7 +31,8 @@ public record Revision(
     Compressed facts,
     Compressed resolved,
     Sources sources,
-    Compressed body)
+    Compressed body,
+    @Nullable Compressed newHistory)
     implements ExportRecord {
   /**
    * What all revisions of one release have in common.
@@ -37,13 +40,23 @@ public record Revision(
    * @param withdrawn the exporters that have some of the turn and get no more, because no route to
    *     them matches now
    * @param calledServices the services whose callers have reported spans of this turn
+   * @param traceSpans if the trace holds several turns, how many spans they have together;
+   *     otherwise 0
    * @param copyOf for a revision that was written again only to be remembered for longer, the
    *     offset that it first had
    */
   public record Release(
-      TurnState state, Set<String> withdrawn, Set<String> calledServices, long copyOf) {
+      TurnState state,
+      Set<String> withdrawn,
+      Set<String> calledServices,
+      int traceSpans,
+      long copyOf) {
     public static final long ORIGINAL = -1;
-    public static final Release FINAL = new Release(TurnState.FINAL, Set.of(), Set.of(), ORIGINAL);
+
+    /** Whether the trace holds other turns too. */
+    public boolean isOneOfSeveral() {
+      return traceSpans > 0;
+    }
 
     public boolean isCopy() {
       return copyOf != ORIGINAL;
@@ -99,7 +112,8 @@ public record Revision(
         newFacts,
         Compressed.EMPTY,
         Sources.NONE,
-        newBody);
+        newBody,
+        null);
   }
 
   /**
@@ -115,13 +129,44 @@ public record Revision(
         releasedMillis(),
         kind,
         destinations,
-        new Release(state, release.withdrawn(), release.calledServices(), origin),
+        new Release(
+            state, release.withdrawn(), release.calledServices(), release.traceSpans(), origin),
         summary,
         count,
         facts,
         resolved,
         sources,
-        body);
+        body,
+        newHistory);
+  }
+
+  /** Returns the revision as a route with {@code history: new} takes it. */
+  public Revision withNewHistoryOnly() {
+    return newHistory == null
+        ? this
+        : new Revision(
+            key,
+            timeMillis,
+            coveredIntake,
+            intakeEnd,
+            sinceMillis,
+            kind,
+            destinations,
+            release,
+            summary,
+            count,
+            facts,
+            resolved,
+            sources,
+            newHistory,
+            null);
+  }
+
+  /** Returns how many spans the whole trace has. */
+  public int traceSpans() {
+    return release.isOneOfSeveral()
+        ? release.traceSpans()
+        : (int) summary.figures().get(Figure.SPANS);
   }
 
   /** Returns when the revision was first written. */

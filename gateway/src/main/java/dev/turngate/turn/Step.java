@@ -2,6 +2,7 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.ParentLink;
 import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
@@ -272,8 +273,8 @@ public final class Step {
     return parent == null ? null : parent.agent;
   }
 
-  /** Whether the trace starts here, or comes here from a process that does not report to us. */
+  /** Whether the turn starts here, or comes here from a process that does not report to us. */
   public boolean isEntry() {
-    return parent == null && (facts.parentId() == 0 || facts.remoteParent());
+    return parent == null && (facts.parentId() == 0 || facts.parentLink() != ParentLink.LOCAL);
   }
 }

@@ -22,7 +22,7 @@ final class Summariser {
           .thenComparingInt(step -> step.depth)
           .thenComparing(Step.BY_START);
 
-  private static final Comparator<Step> BY_SESSION_KEY =
+  static final Comparator<Step> BY_SESSION_KEY =
       Comparator.<Step>comparingInt(step -> step.facts.sessionRank())
           .thenComparing(NEAREST_THE_TOP);
 

@@ -12,13 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that follows from the facts of a trace's spans. */
+/** Everything that follows from the facts of a turn's spans, or of a whole trace's. */
 public final class Turn {
 
   private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
   private final TraceId traceId;
+  private final Versions versions;
   private final @Nullable Facts ofTrace;
 
   private @Nullable CriticalPath criticalPath;
@@ -26,6 +27,7 @@ public final class Turn {
 
   public Turn(TraceId traceId, Versions spans) {
     this.traceId = traceId;
+    versions = spans;
     byId = spans.steps();
     ofTrace = spans.ofTrace();
     steps = Tree.of(byId);
@@ -43,6 +45,22 @@ public final class Turn {
 
   public Summary summary() {
     return summary;
+  }
+
+  /** Returns the facts that the turn was made from. */
+  public Versions versions() {
+    return versions;
+  }
+
+  /**
+   * Returns the turns of this trace. That is this one alone, unless its root agents name different
+   * sessions.
+   */
+  List<Turn> split() {
+    List<Versions> turns = SessionSplit.of(this);
+    return turns.isEmpty()
+        ? List.of(this)
+        : turns.stream().map(spans -> new Turn(traceId, spans)).toList();
   }
 
   /** Parents before their children. */
@@ -109,6 +127,18 @@ public final class Turn {
                 step -> step.parent != null || step.isEntry() || step.service().equals(service))
         ? service
         : null;
+  }
+
+  /** Whether the turn has a top, if a span with a remote parent may be one. */
+  public boolean hasTop() {
+    return hasLocalTop()
+        || remoteTopService() != null
+        || steps.stream().allMatch(step -> step.parent != null || step.isEntry());
+  }
+
+  /** Whether one of a trace's several turns needs no further span to know its agent. */
+  public boolean hasOwnTop() {
+    return !summary.isAgentWork() || top().isEntry();
   }
 
   /** Returns the services that were called from another process whose span is here too. */

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.turngate.dialect.Facts;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,10 @@ public final class Versions {
 
   public boolean has(long spanId) {
     return winners.containsKey(spanId);
+  }
+
+  public Facts get(long spanId) {
+    return Objects.requireNonNull(winners.get(spanId));
   }
 
   /** Whether this very object is the winner. */

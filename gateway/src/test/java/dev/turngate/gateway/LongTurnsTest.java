@@ -14,8 +14,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -199,5 +201,22 @@ class LongTurnsTest {
     assertThat(written()).extracting(Seen::id).containsExactly(1L);
     gateway.client().send(tool(3, 1, "t").failed("no"));
     assertThat(written()).extracting(Seen::id).containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void newHistory_comparesEachCallWithItsOwnAgentsPrevious_inAnyOrder() throws IOException {
+    start("history: new");
+    String key = "gen_ai.input.messages";
+    gateway.play(
+        chat(5, 1).with(key, "[{\"m\":1},{\"m\":2}]"),
+        chat(4, 3).with(key, "[{\"m\":1},{\"m\":2}]"),
+        agent(3, 1, "helper"),
+        chat(2, 1).with(key, "[{\"m\":1}]"),
+        agent(1, 0, "a"));
+    gateway.play(chat(6, 1).with(key, "[{\"m\":1},{\"m\":2},{\"m\":3}]"));
+
+    Map<Long, Seen> spans = Seen.byId(written());
+    assertThat(Stream.of(2L, 4L, 5L, 6L).map(id -> spans.get(id).get("history.omitted_messages")))
+        .containsExactly(null, null, 1L, 2L);
   }
 }

@@ -26,7 +26,8 @@ class MaskerTest {
               new TreeSet<>(Set.of("password", "*_token")),
               new TreeSet<>(Set.of("ORD-\\d+")),
               new TreeSet<>(Set.of(Secrets.values())),
-              Long.MAX_VALUE));
+              Long.MAX_VALUE,
+              false));
 
   @ParameterizedTest
   @CsvSource(

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -117,7 +118,7 @@ class AnyOrderTest {
     return revisions;
   }
 
-  private static Result storedAtOnce(List<TestSpan> spans) throws Exception {
+  private static Map<String, Result> storedAtOnce(List<TestSpan> spans) throws Exception {
     try (var scratch = Scratch.create("turngate-test-");
         var assembly = new Assembly(scratch.folder(), Assembly.DEFAULTS)) {
       assembly.append(spans);
@@ -126,7 +127,8 @@ class AnyOrderTest {
   }
 
   /** Writes in batches of any size, and some of them twice, as after a crash. */
-  private static Result stored(List<Revision> revisions, Random random) throws Exception {
+  private static Map<String, Result> stored(List<Revision> revisions, Random random)
+      throws Exception {
     try (var scratch = Scratch.create("turngate-test-")) {
       try (var store =
           new SessionStore(scratch.folder().resolve("sessions.db"), null, new FakeClock())) {
@@ -139,25 +141,30 @@ class AnyOrderTest {
     }
   }
 
-  private static Result read(SessionStore from) throws Exception {
+  private static Map<String, Result> read(SessionStore from) throws Exception {
     var all = new Page.Query(100, true, null);
+    Map<String, Result> results = new TreeMap<>();
     try (var store = from.reader("default")) {
       List<StoredSession> sessions = store.sessions().list(null, Map.of(), all).rows();
-      assertThat(sessions).hasSize(1);
-      StoredSession session = sessions.get(0);
-      assertThat(store.sessions().list(session.first().agentId(), session.metadata(), all).rows())
-          .isEqualTo(sessions);
-      List<StoredTurn> turns = store.turns(session.id()).closed(all).rows();
-      assertThat(turns).hasSize(1);
-      var spans = new ArrayList<Item>();
-      StoredSpans chunks = store.spans(turns.get(0));
-      for (int chunk = 0; chunk < chunks.chunks(); chunk++) {
-        spans.addAll(chunks.enriched(chunk));
+      assertThat(sessions).isNotEmpty();
+      for (StoredSession session : sessions) {
+        assertThat(store.sessions().list(session.first().agentId(), session.metadata(), all).rows())
+            .contains(session);
+        List<StoredTurn> turns = store.turns(session.id()).closed(all).rows();
+        assertThat(turns).hasSize(1);
+        var spans = new ArrayList<Item>();
+        StoredSpans chunks = store.spans(turns.get(0));
+        for (int chunk = 0; chunk < chunks.chunks(); chunk++) {
+          spans.addAll(chunks.enriched(chunk));
+        }
+        results.put(
+            session.id(),
+            new Result(
+                session,
+                store.subagents(session.id()).list(all).rows(),
+                Seen.byId(Seen.in(Requests.encode(spans)))));
       }
-      return new Result(
-          session,
-          store.subagents(session.id()).list(all).rows(),
-          Seen.byId(Seen.in(Requests.encode(spans))));
     }
+    return results;
   }
 }

@@ -9,6 +9,7 @@ import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.FileJournal;
 import dev.turngate.journal.Journal;
+import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.privacy.Privacy;
@@ -91,6 +92,7 @@ public final class Assembly implements AutoCloseable {
                 () -> cutOff,
                 clock,
                 new Callers(),
+                new SetAside(folder, meters),
                 new AssemblyMeters(meters)));
   }
 
@@ -126,7 +128,9 @@ public final class Assembly implements AutoCloseable {
     Journal.Reader reader = turns.read(seen);
     for (Journal.Entry entry; (entry = reader.peek()) != null; reader.advance()) {
       seen = entry.next();
-      revisions.add((Revision) ExportRecord.decode(entry.bytes().view()));
+      if (ExportRecord.decode(entry.bytes().view()) instanceof Revision revision) {
+        revisions.add(revision);
+      }
     }
     revisions.removeIf(each -> each.isEmpty() || (!previews && each.kind() == Revision.Kind.OPEN));
     intake.trim();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turngate.config.Config;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.gateway.Gateway;
+import dev.turngate.store.PostgresUrl;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -124,6 +125,23 @@ public final class TestGateway implements AutoCloseable {
       return all.next() ? all.getString(1) : "";
     } catch (SQLException e) {
       throw new IOException(e);
+    }
+  }
+
+  /** Returns where the store is, or null if it is in the data folder. */
+  public PostgresUrl postgres() {
+    return database == null ? null : new PostgresUrl(database, null, null);
+  }
+
+  /** Asks the store's database for one number. */
+  public long number(String sql) throws SQLException {
+    try (var connection =
+            DriverManager.getConnection(
+                database == null ? "jdbc:sqlite:" + folder.resolve("data/sessions.db") : database);
+        var query = connection.createStatement();
+        ResultSet row = query.executeQuery(sql)) {
+      row.next();
+      return row.getLong(1);
     }
   }
 }

@@ -12,6 +12,7 @@ import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.ParentLink;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.journal.NewerRecordException;
 import dev.turngate.otlp.Requests;
@@ -65,6 +66,8 @@ class JournalFormatTest {
             JournalProto.Facts.Type.getDescriptor(),
             Coverage.class,
             JournalProto.Facts.Coverage.getDescriptor(),
+            ParentLink.class,
+            JournalProto.Facts.ParentLink.getDescriptor(),
             Signal.class,
             JournalProto.ExportRecord.Signal.getDescriptor(),
             Revision.Kind.class,

@@ -6,6 +6,7 @@ import dev.turngate.load.Http;
 import dev.turngate.load.HttpLink;
 import dev.turngate.load.Prose;
 import dev.turngate.load.Senders;
+import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Workload;
 import java.io.IOException;
 import java.net.URI;
@@ -54,7 +55,7 @@ public final class ReadBench implements Callable<Integer> {
       var senders =
           new Senders(
               new HttpLink(gateway.url()),
-              () -> new Workload(Workload.Kind.LEAN, Workload.USUAL_TURNS),
+              () -> Workload.of(Workload.Kind.LEAN, ShortTurns.USUAL_TURNS),
               2,
               rate);
       try {

@@ -132,7 +132,7 @@ public final class Chaos implements Callable<Integer> {
       flaky.behaviour = down ? Destination.Behaviour.FAILS : Destination.Behaviour.WELL;
       var senders =
           new Senders(
-              new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+              new Recorded(), () -> Workload.of(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var longTurns = new LongTurns(new Recorded(), ledger);
       longTurns.start();
       var random = new SplittableRandom(seed);
@@ -194,7 +194,7 @@ public final class Chaos implements Callable<Integer> {
       }
       var senders =
           new Senders(
-              new Recorded(), () -> new Workload(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+              new Recorded(), () -> Workload.of(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var longTurns = new LongTurns(new Recorded(), ledger);
       longTurns.start();
       var random = new SplittableRandom(seed);

@@ -3,6 +3,7 @@ package dev.turngate.bench;
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
+import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Workload;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Item;
@@ -60,10 +61,10 @@ public class PathsBenchmark {
 
   @Setup
   public void prepare() {
-    var source = new Workload(Workload.Kind.valueOf(workload), TURNS);
+    var source = Workload.of(Workload.Kind.valueOf(workload), TURNS);
     List<Item> items =
         Stream.generate(source::next)
-            .limit(Workload.REQUESTS_PER_TURN)
+            .limit(ShortTurns.REQUESTS_PER_TURN)
             .flatMap(request -> Requests.items(request).stream())
             .toList();
     for (Item item : items) {
@@ -97,7 +98,8 @@ public class PathsBenchmark {
           var versions = new Versions();
           items.forEach(item -> versions.offer(facts.get(item)));
           Enrichment enrichment = new Turn(id, versions).enrichment();
-          items.forEach(item -> enrichment.apply(item, facts.get(item).spanId(), false, request));
+          items.forEach(
+              item -> enrichment.apply(item, facts.get(item).spanId(), false, request, more -> {}));
           out.consume(request.finish());
         });
   }

@@ -4,6 +4,7 @@ import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Workload;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
@@ -17,11 +18,13 @@ import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
+import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -52,8 +55,8 @@ public class RecordsBenchmark {
   public void prepare() {
     var dialects = new Dialects(Conventions.DEFAULTS);
     List<Item> items =
-        Stream.generate(new Workload(Workload.Kind.LEAN, 1)::next)
-            .limit(Workload.REQUESTS_PER_TURN)
+        Stream.generate(Workload.of(Workload.Kind.LEAN, 1)::next)
+            .limit(ShortTurns.REQUESTS_PER_TURN)
             .flatMap(request -> Requests.items(request).stream())
             .toList();
     facts = items.stream().map(item -> dialects.read(new SpanView(item))).toList();
@@ -69,13 +72,14 @@ public class RecordsBenchmark {
             4,
             Revision.Kind.CLOSED,
             Map.of("otlp_http", 5),
-            Revision.Release.FINAL,
+            new Revision.Release(TurnState.FINAL, Set.of(), Set.of(), 0, Revision.Release.ORIGINAL),
             new Turn(key.traceId(), versions).summary(),
             items.size(),
             FactsCodec.encode(facts),
             Compressed.EMPTY,
             Revision.Sources.NONE,
-            Compressed.of(Requests.encode(items)));
+            Compressed.of(Requests.encode(items)),
+            null);
   }
 
   @Benchmark

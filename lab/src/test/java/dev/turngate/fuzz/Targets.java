@@ -55,7 +55,8 @@ public final class Targets {
               new TreeSet<>(Set.of("password")),
               new TreeSet<>(),
               new TreeSet<>(Set.of(Secrets.values())),
-              100));
+              100,
+              false));
 
   private Targets() {}
 

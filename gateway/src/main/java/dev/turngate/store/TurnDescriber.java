@@ -1,0 +1,105 @@
+package dev.turngate.store;
+
+import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.Slice;
+import dev.turngate.turn.Step;
+import dev.turngate.turn.Turn;
+import dev.turngate.turn.TurnKey;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes all that follows from a turn's spans: its row, rollups, search terms, subagents and
+ * notification. It serves one transaction.
+ */
+final class TurnDescriber {
+  private final Database database;
+  private final TurnRows rows;
+  private final SearchIndex index;
+  private final Rollups rollups;
+  private final List<Watches.Notification> changes = new ArrayList<>();
+
+  TurnDescriber(Database database) {
+    this.database = database;
+    rows = new TurnRows(database);
+    index = new SearchIndex(database);
+    rollups = new Rollups(database);
+  }
+
+  /** Returns an eraser whose changes {@link #finish} writes too. */
+  Eraser eraser() {
+    return new Eraser(database, index, rollups);
+  }
+
+  /** Returns the turn's ref. {@code known} are the chunks that the row had before. */
+  long describe(
+      TurnKey key,
+      TurnRows.@Nullable Row before,
+      int part,
+      boolean open,
+      StoredSpans spans,
+      List<Chunk> known)
+      throws SQLException {
+    Turn turn = spans.turn();
+    QuestionAndAnswer text = QuestionAndAnswer.of(spans);
+    Slice contribution = open ? Slice.EMPTY : Rollups.contribution(turn);
+    long ref =
+        rows.save(
+            before,
+            new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), contribution));
+    rollups.add(key.project(), before == null ? Slice.EMPTY : before.rollups(), -1);
+    rollups.add(key.project(), contribution, 1);
+    Set<Long> knownSubagents = new HashSet<>();
+    if (before != null) {
+      index.remove(ref);
+      database.forEach(
+          "DELETE FROM subagent_turns WHERE turn = ? RETURNING span_id",
+          row -> knownSubagents.add(row.getLong(1)),
+          ref);
+    }
+    index.add(ref, key, turn, open, text);
+    Subagents.write(database, ref, turn.steps());
+
+    String session = turn.summary().sessionId();
+    StoredTurn was =
+        before != null && before.turn().summary().sessionId().equals(session)
+            ? before.turn()
+            : null;
+    Set<Long> added =
+        turn.steps().stream()
+            .filter(step -> step.type() != SpanType.OTHER)
+            .map(Step::id)
+            .collect(Collectors.toSet());
+    if (was != null) {
+      known.forEach(chunk -> chunk.facts().forEach(facts -> added.remove(facts.spanId())));
+      // A subagent ends before its caller, and looks like a root until that has arrived.
+      turn.steps().stream()
+          .filter(step -> step.isSubagent() && !knownSubagents.contains(step.id()))
+          .forEach(step -> added.add(step.id()));
+    }
+    boolean asked = !text.question().isEmpty() && (was == null || was.text().question().isEmpty());
+    var change =
+        new Change(
+            key.traceId(),
+            part,
+            was == null,
+            !open && (was == null || was.open()),
+            was != null && !was.open() && !was.summary().equals(turn.summary()),
+            asked,
+            added);
+    changes.add(new Watches.Notification(Watches.Session.of(key.project(), session), change));
+    return ref;
+  }
+
+  /** Call it last in the transaction. */
+  void finish() throws SQLException {
+    index.flush(true);
+    database.engine.publish(database, changes);
+    rollups.flush();
+  }
+}
