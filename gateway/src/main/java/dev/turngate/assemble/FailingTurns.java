@@ -34,7 +34,7 @@ record FailingTurns(
         file -> {
           for (OpenTurn.Held record : turn.records) {
             Slice bytes = intake.get(record.offset());
-            file.write(bytes == null ? Slice.EMPTY : IntakeRecord.decode(bytes).payload());
+            (bytes == null ? Slice.EMPTY : IntakeRecord.decode(bytes).payload()).writeTo(file);
           }
         });
     writer.add(

@@ -91,7 +91,7 @@ final class IntakeReader implements AutoCloseable {
       setAside.keep(
           "intake-" + entry.offset() + "-" + Integer.toHexString(bytes.crc32c()),
           e,
-          file -> file.write(IntakeRecord.decode(bytes).payload()));
+          file -> IntakeRecord.decode(bytes).payload().writeTo(file));
     }
     failures = 0;
   }

@@ -2,10 +2,10 @@ package dev.turngate.journal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turngate.otlp.Slice;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.nio.channels.Channels;
@@ -34,12 +34,7 @@ public final class SetAside {
 
   /** Writes export requests one after another, which makes one request. */
   public interface Content {
-    void writeTo(Sink file) throws IOException;
-  }
-
-  /** Takes the bytes of a file. */
-  public interface Sink {
-    void write(Slice bytes) throws IOException;
+    void writeTo(OutputStream file) throws IOException;
   }
 
   private final Path folder;
@@ -72,9 +67,7 @@ public final class SetAside {
   public void keep(String name, Throwable fault, Content content) throws IOException {
     Path file = Disk.folder(folder).resolve(URLEncoder.encode(name, UTF_8) + ".pb");
     try (FileChannel out = Disk.open(file, StandardOpenOption.TRUNCATE_EXISTING)) {
-      content.writeTo(
-          bytes ->
-              Channels.newOutputStream(out).write(bytes.array(), bytes.offset(), bytes.length()));
+      content.writeTo(Channels.newOutputStream(out));
       out.force(true);
     }
     Disk.syncFolder(folder);

@@ -2,6 +2,8 @@ package dev.turngate.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -57,6 +59,10 @@ public final class Slice implements Comparable<Slice> {
 
   public byte[] copy() {
     return Arrays.copyOfRange(array, offset, offset + length);
+  }
+
+  public void writeTo(OutputStream out) throws IOException {
+    out.write(array, offset, length);
   }
 
   public Slice sha256() {

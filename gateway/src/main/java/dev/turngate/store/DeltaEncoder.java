@@ -1,6 +1,5 @@
 package dev.turngate.store;
 
-import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoWriter;
@@ -10,6 +9,7 @@ import dev.turngate.proto.StoreProto;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -58,13 +58,16 @@ final class DeltaEncoder {
     }
   }
 
-  /** For each hash, the number of the latest source with such a block, and the block's offset. */
+  /**
+   * For each hash, the number of the latest source with such a block, and the block's offset. A
+   * match is always checked.
+   */
   private final long[] index = new long[1 << INDEX_BITS];
 
   /** A source's number is its place here. One that has left the window is null. */
-  private final List<@Nullable Source> sources = Lists.newArrayList((Source) null);
+  private final List<@Nullable Source> sources = new ArrayList<>();
 
-  private int oldest = 1;
+  private int oldest;
   private long windowBytes;
 
   /** Offers a stored body to copy from. */

@@ -89,16 +89,19 @@ public final class StoreReader implements AutoCloseable {
   public @Nullable StoredSpans snapshot(StoredTurn turn) throws SQLException {
     var key = new TurnKey(project, turn.traceId());
     var bodies = new ChunkReader(database, key);
-    return atOnce(
-        () -> {
-          StoredTurn current = turn(turn.traceId(), turn.part());
-          var chunks = new ArrayList<Chunk>();
-          for (Chunk chunk :
-              current == null ? List.<Chunk>of() : Chunk.ofTurn(database, current.ref())) {
-            chunks.add(new Chunk(chunk.ref(), chunk.facts(), Compressed.of(bodies.read(chunk))));
-          }
-          return chunks.isEmpty() ? null : new StoredSpans(database, key, chunks);
-        });
+    List<Chunk> chunks =
+        atOnce(
+            () -> {
+              StoredTurn current = turn(turn.traceId(), turn.part());
+              var loaded = new ArrayList<Chunk>();
+              for (Chunk chunk :
+                  current == null ? List.<Chunk>of() : Chunk.ofTurn(database, current.ref())) {
+                loaded.add(
+                    new Chunk(chunk.ref(), chunk.facts(), Compressed.of(bodies.read(chunk))));
+              }
+              return loaded;
+            });
+    return chunks.isEmpty() ? null : new StoredSpans(database, key, chunks);
   }
 
   public StoredSpans spans(StoredTurn turn) throws SQLException {

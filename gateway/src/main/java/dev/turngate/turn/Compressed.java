@@ -4,10 +4,10 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -82,13 +82,11 @@ public final class Compressed {
   }
 
   /** Writes the plain bytes a little at a time, since the heap may have no room for them all. */
-  public void writeTo(SetAside.Sink out) throws IOException {
+  public void writeTo(OutputStream out) throws IOException {
     try (var in =
         new ZstdInputStreamNoFinalizer(
             new ByteArrayInputStream(frame().array(), frame().offset(), frame().length()))) {
-      for (byte[] some; (some = in.readNBytes(64 << 10)).length > 0; ) {
-        out.write(Slice.of(some));
-      }
+      in.transferTo(out);
     }
   }
 
