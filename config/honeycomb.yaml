@@ -3,7 +3,7 @@ exporters:
   sessions: {}
   otlp_http/honeycomb:
     endpoint: https://api.honeycomb.io
-    normalize: true  # One set of columns, whichever SDK sent the span.
+    provider: honeycomb
     headers:
       x-honeycomb-team: ${env:HONEYCOMB_API_KEY}
 

@@ -4,6 +4,7 @@ exporters:
   sessions: {}
   otlp_http/langfuse:
     endpoint: ${env:LANGFUSE_HOST:-https://cloud.langfuse.com}/api/public/otel
+    provider: langfuse
     headers:
       authorization: Basic ${env:LANGFUSE_AUTH}
       x-langfuse-ingestion-version: "4"  # Without it, traces show about ten minutes late.

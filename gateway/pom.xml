@@ -360,7 +360,7 @@
                 <configuration>
                   <includes>
                     <include>*CT</include>
-                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest, LongSessionTest</include>
+                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest, LongSessionTest, HistoryTest, SharedTraceTest</include>
                   </includes>
                   <forkCount>1</forkCount>
                   <reportNameSuffix>cluster</reportNameSuffix>

@@ -26,6 +26,7 @@ class ArchitectureTest {
           "follow",
           "turn",
           "privacy",
+          "normalize",
           "route",
           "assemble",
           "export",

@@ -28,6 +28,7 @@ final class IntakeReader implements AutoCloseable {
   record Incoming(IntakeRecord record, Journal.Entry entry, long origin, boolean replayed) {
     List<Item> spans() {
       return record.kind() == IntakeRecord.Kind.TRACE_METADATA
+              || record.kind() == IntakeRecord.Kind.MESSAGES
           ? List.of()
           : Requests.items(record.payload());
     }
@@ -110,7 +111,7 @@ final class IntakeReader implements AutoCloseable {
       clock.advanceTo(record.arrivalMillis());
     }
     switch (record.kind()) {
-      case SPANS, AMENDMENTS, TRACE_METADATA ->
+      case SPANS, AMENDMENTS, TRACE_METADATA, MESSAGES ->
           onSpans.accept(key, new Incoming(record, entry, origin, replayed));
       case LOGS -> forwarder.forward(Signal.LOGS, key, record.payload(), origin);
       case METRICS -> forwarder.forward(Signal.METRICS, key, record.payload(), origin);

@@ -8,6 +8,7 @@ import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
+import dev.turngate.receive.IntakeRecord;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Holds the spans of the open turns, reads them when they are needed, and keeps the counts of them.
  */
 final class OpenSpans {
+  private final Journal intake;
   private final TurnBuffer buffer;
   private final Assembler.Context context;
   private final AssemblyMeters meters;
@@ -24,6 +26,7 @@ final class OpenSpans {
   private @Nullable LargeTurnReader lastRead;
 
   OpenSpans(Journal intake, Assembler.Context context) {
+    this.intake = intake;
     this.context = context;
     meters = context.meters();
     buffer =
@@ -41,6 +44,9 @@ final class OpenSpans {
         new OpenTurn.Held(
             incoming.origin(), incoming.entry().offset(), bytes.length(), spans.size()))) {
       return false;
+    }
+    if (incoming.record().kind() == IntakeRecord.Kind.MESSAGES) {
+      TurnLogs.index(turn, incoming);
     }
     for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
       turn.sawEntry = SpanView.isEntry(spans.get(i));
@@ -61,6 +67,10 @@ final class OpenSpans {
     lastRead = turn.reader;
     reportArrivals(turn, spans.view());
     return spans;
+  }
+
+  TurnLogs logs(OpenTurn turn) {
+    return new TurnLogs(turn, intake);
   }
 
   /** Tells the Arrivals page of the spans that are read for the first time. */

@@ -1,5 +1,6 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.SetMultimap;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
 import java.util.ArrayList;
@@ -52,6 +53,12 @@ final class OpenTurn {
 
   /** How many the list of arrivals has heard of. */
   long reported;
+
+  /**
+   * The origins of the records that hold logs, by the key of each log's span. It is null until
+   * there is one.
+   */
+  @Nullable SetMultimap<Long, Long> logs;
 
   /** How often its release has failed. */
   int failures;
@@ -109,6 +116,9 @@ final class OpenTurn {
 
   void drop(List<Held> part) {
     records.subList(0, part.size()).clear();
+    if (logs != null) {
+      logs.values().removeIf(origin -> origin <= part.get(part.size() - 1).origin());
+    }
     reader = null;
     previewed = 0;
     for (Held record : part) {

@@ -23,6 +23,7 @@ record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context
    */
   int publish(
       TurnUpdate trace,
+      TurnLogs logs,
       Revision.Kind kind,
       TurnState state,
       boolean hasTop,
@@ -53,7 +54,7 @@ record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context
               Revision.Release.ORIGINAL);
       var revisions =
           new RevisionBuilder(lookup, release, sinceMillis, routes, context.dialects(), writer);
-      revisions.addRelease(verdict, kind);
+      revisions.addRelease(verdict, kind, logs);
       revisions.finish(i == turns.size() - 1 ? covered : RevisionBuilder.NOTHING_COVERED);
       unrouted +=
           update.history.summary == null

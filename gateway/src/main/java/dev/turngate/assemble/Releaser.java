@@ -112,7 +112,8 @@ final class Releaser {
       throws IOException {
     List<Span> arriving = spans.read(turn, part).view();
     if (arriving.isEmpty()) {
-      return true; // The disk has damaged them.
+      // Logs alone wait for their spans. Otherwise the disk has damaged the spans.
+      return reason != Reason.WHOLE || turn.logs == null;
     }
     var update = new TurnUpdate(turn.key, arriving, TurnHistory.read(closed, turn.key));
     TurnState state = context.stateOf(update, nowMillis);
@@ -128,6 +129,7 @@ final class Releaser {
     int unrouted =
         publisher.publish(
             update,
+            spans.logs(turn),
             kind,
             state,
             state != TurnState.STALLED,
@@ -154,6 +156,7 @@ final class Releaser {
     var update = new TurnUpdate(key, List.of(), history);
     publisher.publish(
         update,
+        TurnLogs.NONE,
         Revision.Kind.CLOSED,
         TurnState.FINAL,
         update.turn.hasTop(),

@@ -4,7 +4,6 @@ import com.google.common.collect.Sets;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
-import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.RequestWriter;
 import dev.turngate.route.Routes;
@@ -12,6 +11,7 @@ import dev.turngate.route.Subscription;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.ProviderFacts;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +60,7 @@ final class RevisionBuilder {
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
   private @Nullable NewHistory newHistory;
+  private TurnLogs logs = TurnLogs.NONE;
 
   /** The latest chunk is held back, because only the last one says what intake is covered. */
   private @Nullable Chunk latest;
@@ -79,7 +79,7 @@ final class RevisionBuilder {
     this.routes = routes;
     this.writer = writer;
     update = lookup.update();
-    enrichment = update.turn.enrichment(release.state() != TurnState.STALLED);
+    enrichment = update.turn.enrichment(update.key.project(), release.state() != TurnState.STALLED);
     sources =
         routes.masks() && update.turn.summary().isAgentWork()
             ? new SourceFinder(lookup, dialects)
@@ -90,7 +90,8 @@ final class RevisionBuilder {
    * Adds the earlier spans for the exporters that lack them, then the better versions, and then the
    * new spans.
    */
-  void addRelease(Verdict verdict, Revision.Kind kind) throws IOException {
+  void addRelease(Verdict verdict, Revision.Kind kind, TurnLogs turnLogs) throws IOException {
+    logs = turnLogs;
     if (!verdict.catchingUp().isEmpty() || !verdict.needingAll().isEmpty()) {
       resend(update.changed, verdict);
       lookup.forEachEarlier(id -> true, spans -> resend(spans, verdict));
@@ -99,13 +100,12 @@ final class RevisionBuilder {
       keepAncestors(verdict);
     }
     boolean late = update.history.closed;
-    add(update.changed, Revision.Kind.AMENDED, verdict.destinations(), late, update::resolved);
+    add(update.changed, Revision.Kind.AMENDED, verdict.destinations(), late);
     add(
         update.fresh,
         update.freshSpans == 0 ? Revision.Kind.AMENDED : kind,
         verdict.destinations(),
-        late,
-        wouldCountTwice() ? this::withoutUsage : update::resolved);
+        late);
   }
 
   /**
@@ -128,8 +128,7 @@ final class RevisionBuilder {
     update.fresh.forEach(span -> ancestors.remove(span.facts().spanId()));
     lookup.forEachEarlier(
         ancestors::contains,
-        spans ->
-            add(spans, Revision.Kind.AMENDED, verdict.destinations(), false, update::resolved));
+        spans -> add(spans, Revision.Kind.AMENDED, verdict.destinations(), false));
   }
 
   /** Adds earlier spans, each for just the exporters that lack it. */
@@ -151,14 +150,13 @@ final class RevisionBuilder {
             group.getValue(),
             group.getKey().isEmpty() ? Revision.Kind.AMENDED : Revision.Kind.RESENT,
             verdict.only(exporters),
-            false,
-            update::resolved);
+            false);
       }
     }
   }
 
   void addPreview(List<Span> spans, Map<String, Integer> destinations) throws IOException {
-    add(spans, Revision.Kind.OPEN, destinations, false, update::resolved);
+    add(spans, Revision.Kind.OPEN, destinations, false);
   }
 
   /** Whether an earlier span went out with a total that the new spans are part of. */
@@ -170,24 +168,37 @@ final class RevisionBuilder {
         && before.summary().usage().known()
                 + update.fresh.stream()
                     .filter(span -> span.facts().isSpan())
-                    .mapToLong(span -> update.resolved(span.facts().spanId()).usage().known())
+                    .mapToLong(
+                        span ->
+                            Objects.requireNonNull(update.turn.step(span.facts().spanId()))
+                                .counted()
+                                .known())
                     .sum()
             > update.turn.summary().usage().known();
   }
 
-  private Facts withoutUsage(long spanId) {
-    Facts facts = update.resolved(spanId);
-    return facts.with(facts.type(), Usage.NONE, facts.metadata(), facts.words());
+  /** Returns null unless some destination normalizes. */
+  private @Nullable Resolver resolver(
+      List<Span> spans, Revision.Kind kind, Set<String> destinations) {
+    if (spans.isEmpty()
+        || !kind.isFirstDelivery()
+        || !update.turn.summary().isAgentWork()
+        || !routes.anyNeeds(destinations, Subscription::normalizes)) {
+      return null;
+    }
+    var provided =
+        new ProviderFacts(
+            update.turn,
+            () -> spans.stream().map(span -> span.facts().spanId()).collect(Collectors.toSet()),
+            kind == Revision.Kind.RESENT || !wouldCountTwice());
+    return new Resolver(
+        lookup, provided, logs, routes.anyNeeds(destinations, Subscription::wantsDialogue));
   }
 
-  /** {@code resolved} gives a span's facts for the exporters that normalize. */
   private void add(
-      List<Span> spans,
-      Revision.Kind kind,
-      Map<String, Integer> destinations,
-      boolean late,
-      LongFunction<Facts> resolved)
+      List<Span> spans, Revision.Kind kind, Map<String, Integer> destinations, boolean late)
       throws IOException {
+    Resolver resolver = resolver(spans, kind, destinations.keySet());
     var facts = new ArrayList<Facts>();
     RequestWriter request = REQUEST.get();
     request.finish(); // A failed read may have left the spans of another turn in it.
@@ -199,10 +210,15 @@ final class RevisionBuilder {
         if (item.bytes().length() == 0) {
           continue; // The disk has damaged it, which the journal reports.
         }
-        if (request.size() > 0 && request.size() + item.bytes().length() > CHUNK_BYTES) {
-          cut(kind, destinations, facts, request, resolved);
+        if (request.size() > 0
+            && request.size() + item.bytes().length() + (resolver == null ? 0 : resolver.logBytes())
+                > CHUNK_BYTES) {
+          cut(kind, destinations, facts, request, resolver);
         }
         enrichment.apply(item, span.facts().spanId(), late, request, out -> {});
+        if (resolver != null) {
+          resolver.add(span.facts().spanId());
+        }
         if (shortens) {
           Objects.requireNonNull(newHistory).add(item, span.facts().spanId(), late);
         }
@@ -210,7 +226,7 @@ final class RevisionBuilder {
       facts.add(span.facts());
     }
     if (!facts.isEmpty()) {
-      cut(kind, destinations, facts, request, resolved);
+      cut(kind, destinations, facts, request, resolver);
     }
   }
 
@@ -219,7 +235,7 @@ final class RevisionBuilder {
       Map<String, Integer> destinations,
       List<Facts> facts,
       RequestWriter request,
-      LongFunction<Facts> resolved)
+      @Nullable Resolver resolver)
       throws IOException {
 
     Compressed body = Compressed.of(request.finish().view());
@@ -227,14 +243,7 @@ final class RevisionBuilder {
     for (Facts each : facts) {
       spans += each.isSpan() ? 1 : 0;
     }
-    Compressed standard =
-        kind.isFirstDelivery() && routes.anyNeeds(destinations.keySet(), Subscription::normalizes)
-            ? FactsCodec.encode(
-                facts.stream()
-                    .filter(Facts::isSpan)
-                    .map(each -> resolved.apply(each.spanId()))
-                    .toList())
-            : Compressed.EMPTY;
+    Compressed standard = resolver == null ? Compressed.EMPTY : resolver.finish();
     var chunk =
         new Chunk(
             kind,

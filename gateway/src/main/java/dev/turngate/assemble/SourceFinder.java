@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -82,12 +83,13 @@ final class SourceFinder {
     for (Facts facts : chunk) {
       Step step = turn.step(facts.spanId());
       for (Step related : step == null ? List.<Step>of() : step.enrichedFrom()) {
-        related.resolved().words().stream().forEach(words::add);
+        related.words().stream().forEach(words::add);
       }
     }
     chunk.forEach(facts -> facts.words().stream().forEach(words::remove));
     // A span from another gateway repeats these ids without saying which attribute they came from.
     words.addAll(List.of(turn.summary().sessionId(), turn.summary().turnId()));
+    Optional.ofNullable(turn.userId()).ifPresent(words::add);
     Set<Long> ids =
         words.stream()
             .map(statedBy::get)

@@ -46,6 +46,9 @@ record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpd
 
   static List<Span> in(IntakeRecord record, Dialects dialects, Envelopes envelopes) {
     boolean isUpdate = record.kind() == IntakeRecord.Kind.AMENDMENTS;
+    if (record.kind() == IntakeRecord.Kind.MESSAGES) {
+      return List.of();
+    }
     var spans = new ArrayList<Span>();
     for (Item item : Requests.items(record.payload(), envelopes)) {
       spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), isUpdate));

@@ -1,13 +1,11 @@
 package dev.turngate.assemble;
 
-import dev.turngate.dialect.Facts;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -104,10 +102,5 @@ final class TurnUpdate {
   /** Whether every arriving span is a repeat. */
   boolean changesNothing() {
     return fresh.isEmpty() && changed.isEmpty();
-  }
-
-  /** Returns a span's facts as the whole turn shows them. */
-  Facts resolved(long spanId) {
-    return Objects.requireNonNull(turn.step(spanId)).resolved();
   }
 }

@@ -3,14 +3,21 @@ package dev.turngate.content;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import dev.turngate.content.Events.Event;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Place;
 import dev.turngate.dialect.Place.Slot;
-import io.opentelemetry.proto.logs.v1.LogRecord;
+import dev.turngate.otlp.Attribute;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Key;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.SpanView;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,20 +25,51 @@ import org.jspecify.annotations.Nullable;
 
 /** The content of one call, gathered from the spans that describe it and from their logs. */
 public final class Content {
+  private static final Map<Slot, List<Place>> ATTRIBUTES =
+      Dialects.CONTENT.stream()
+          .filter(place -> !place.isEvent() && place.slot() != Slot.COPY)
+          .collect(Collectors.groupingBy(Place::slot));
+  private static final Map<Slot, List<Key>> KEYS =
+      Map.copyOf(
+          Maps.transformValues(
+              ATTRIBUTES, places -> places.stream().map(place -> Key.of(place.name())).toList()));
+  private static final Set<String> NAMES =
+      ATTRIBUTES.values().stream()
+          .flatMap(List::stream)
+          .map(Place::name)
+          .collect(Collectors.toSet());
+  private static final List<String> PREFIXES =
+      NAMES.stream().filter(name -> name.endsWith(".")).toList();
+
   /** What SDKs write where capture is switched off. */
   private static final Set<String> PLACEHOLDERS =
       Set.of("", "{}", "N/A", "<elided>", "<REDACTED>", "[REDACTED]", "__REDACTED__");
+
+  /** Messages, and the attribute that they were read from. That is null for events and logs. */
+  public record Found(ArrayNode messages, @Nullable Place place) {}
 
   private record Source(ObjectNode attributes, List<Event> events) {}
 
   private final List<Source> sources = new ArrayList<>();
 
   /** Each slot is read from the first span that has it. */
-  public void add(Span span, List<LogRecord> logs) {
-    List<Event> events =
-        Stream.concat(span.getEventsList().stream().map(Events::of), logs.stream().map(Events::of))
-            .toList();
-    ObjectNode attributes = Trees.of(span.getAttributesList());
+  public void add(Item span, List<Item> logs) {
+    ObjectNode attributes = Trees.JSON.createObjectNode();
+    var events = new ArrayList<Event>();
+    for (var in = new ProtoReader(span.bytes()); in.next(); ) {
+      if (in.field() == Span.ATTRIBUTES_FIELD_NUMBER) {
+        Attribute attribute = Attribute.of(in.bytes());
+        if (isContent(attribute.key())) {
+          attributes.set(attribute.key(), Trees.of(attribute.value()));
+        }
+      } else if (in.field() == Span.EVENTS_FIELD_NUMBER) {
+        events.add(Events.ofSpan(in.bytes()));
+      }
+    }
+    logs.stream()
+        .sorted(Comparator.comparingLong(Events::timeOf))
+        .map(Events::ofLog)
+        .forEach(events::add);
     for (Event event : events) {
       if (event.name().equals(Events.DETAILS)) {
         event
@@ -41,6 +79,20 @@ public final class Content {
       }
     }
     sources.add(new Source(attributes, events));
+  }
+
+  /** Whether the span has events, or an attribute of the slot. It decodes nothing. */
+  public static boolean mayHave(SpanView span, Slot slot) {
+    for (Key key : KEYS.getOrDefault(slot, List.of())) {
+      if (span.attributes().hasPlace(key)) {
+        return true;
+      }
+    }
+    return span.hasEvents();
+  }
+
+  private static boolean isContent(String key) {
+    return NAMES.contains(key) || PREFIXES.stream().anyMatch(key::startsWith);
   }
 
   /**
@@ -121,22 +173,49 @@ public final class Content {
     return String.join("\n\n", texts);
   }
 
-  /** A place that yields real messages is better than one that yields only JSON of unknown form. */
   private ArrayNode messages(Slot slot, String role) {
-    ArrayNode best = Trees.JSON.createArrayNode();
+    return find(slot, role).messages();
+  }
+
+  /**
+   * A place that yields real messages is better than one that yields only JSON of unknown form.
+   * {@code role} speaks where the value does not say.
+   */
+  public Found find(Slot slot, String role) {
+    var best = new Found(Trees.JSON.createArrayNode(), null);
     for (Source source : sources) {
-      var candidates = new ArrayList<ArrayNode>();
-      attributes(source, slot)
-          .forEach(value -> candidates.add(Messages.of(Trees.parsed(value), role)));
-      candidates.add(fromEvents(source, slot));
-      for (ArrayNode found : candidates) {
-        if (found.findValuesAsText("type").stream().anyMatch(type -> !type.equals("other"))) {
-          return found;
+      for (Place place : places(slot)) {
+        JsonNode value = Trees.at(source.attributes(), place.name());
+        best =
+            isPlaceholder(value)
+                ? best
+                : better(best, new Found(Messages.of(Trees.parsed(value), role), place));
+        if (isReal(best)) {
+          return best;
         }
-        best = best.isEmpty() ? found : best;
+      }
+      best = better(best, new Found(fromEvents(source, slot), null));
+      if (isReal(best)) {
+        return best;
       }
     }
     return best;
+  }
+
+  private static Found better(Found known, Found next) {
+    return known.messages().isEmpty() || isReal(next) ? next : known;
+  }
+
+  private static boolean isReal(Found found) {
+    return found
+        .messages()
+        .valueStream()
+        .flatMap(message -> message.path("parts").valueStream())
+        .anyMatch(part -> !part.path("type").asText().equals("other"));
+  }
+
+  private static List<Place> places(Slot slot) {
+    return ATTRIBUTES.getOrDefault(slot, List.of());
   }
 
   private static ArrayNode fromEvents(Source source, Slot slot) {
@@ -189,9 +268,7 @@ public final class Content {
   }
 
   private static Stream<JsonNode> all(Source source, Slot slot) {
-    return Dialects.CONTENT.stream()
-        .filter(place -> place.slot() == slot && !place.isEvent())
-        .map(place -> Trees.at(source.attributes(), place.name()));
+    return places(slot).stream().map(place -> Trees.at(source.attributes(), place.name()));
   }
 
   private static @Nullable String roleOf(Event event, Slot slot) {

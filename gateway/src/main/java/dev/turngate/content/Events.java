@@ -1,13 +1,17 @@
 package dev.turngate.content;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Place;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Key;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.logs.v1.LogRecord;
@@ -24,6 +28,10 @@ public final class Events {
   static final String DETAILS = "gen_ai.client.inference.operation.details";
 
   private static final Key[] NAME = Key.all("", "event.name", "event_name");
+
+  /** Claude Code logs a tool's arguments on the agent's span, with this attribute. */
+  private static final Key TOOL_CALL_ID = Key.of("tool_use_id");
+
   private static final Set<String> KNOWN = new HashSet<>(Set.of(DETAILS));
 
   static {
@@ -32,7 +40,10 @@ public final class Events {
         .forEach(place -> KNOWN.add(place.name()));
   }
 
-  /** The span that a log is about. */
+  /**
+   * The span that a log is about. A log that names a tool call instead has {@link #keyOfCall} as
+   * its span's id.
+   */
   public record Owner(TraceId traceId, long spanId) {}
 
   /** {@code message} is a log's body, or else what the attributes say. */
@@ -58,18 +69,35 @@ public final class Events {
                 .map(attributes::text)
                 .filter(Objects::nonNull)
                 .anyMatch(KNOWN::contains);
-    return known ? new Owner(traceId, spanId) : null;
+    String callId = attributes.text(TOOL_CALL_ID);
+    return known ? new Owner(traceId, callId == null ? spanId : keyOfCall(callId)) : null;
   }
 
-  static Event of(Span.Event event) {
-    return of(event.getName(), Trees.of(event.getAttributesList()), Trees.JSON.missingNode());
+  /** The store files logs under this, so it must never change. */
+  public static long keyOfCall(String toolCallId) {
+    return Hashing.farmHashFingerprint64().hashString(toolCallId, UTF_8).asLong();
   }
 
-  static Event of(LogRecord log) {
+  static Event ofSpan(Slice event) {
     return of(
-        log.getEventName(),
-        Trees.of(log.getAttributesList()),
-        Trees.parsed(Trees.of(log.getBody())));
+        new Fields(event, Span.Event.NAME_FIELD_NUMBER).text(Span.Event.NAME_FIELD_NUMBER),
+        Trees.attributes(event, Span.Event.ATTRIBUTES_FIELD_NUMBER),
+        Trees.JSON.missingNode());
+  }
+
+  static Event ofLog(Item log) {
+    var fields = new Fields(log.bytes(), LogRecord.EVENT_NAME_FIELD_NUMBER);
+    return of(
+        fields.text(LogRecord.EVENT_NAME_FIELD_NUMBER),
+        Trees.attributes(log.bytes(), LogRecord.ATTRIBUTES_FIELD_NUMBER),
+        Trees.parsed(Trees.of(fields.bytes(LogRecord.BODY_FIELD_NUMBER))));
+  }
+
+  /** Returns when the log record was made, in nanoseconds. */
+  public static long timeOf(Item log) {
+    var fields = new Fields(log.bytes(), LogRecord.OBSERVED_TIME_UNIX_NANO_FIELD_NUMBER);
+    long time = fields.number(LogRecord.TIME_UNIX_NANO_FIELD_NUMBER);
+    return time == 0 ? fields.number(LogRecord.OBSERVED_TIME_UNIX_NANO_FIELD_NUMBER) : time;
   }
 
   private static Event of(String given, ObjectNode attributes, JsonNode body) {

@@ -4,17 +4,22 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.JsonToProto;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.Slice;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /** Attribute values as JSON trees, whether they were structured, JSON text or flattened. */
 public final class Trees {
@@ -22,6 +27,9 @@ public final class Trees {
 
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final int MAX_FLATTENED_DEPTH = 16;
+  private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
+  private static final ObjectReader WHOLE =
+      JSON.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private Trees() {}
 
@@ -31,7 +39,28 @@ public final class Trees {
     return object;
   }
 
-  static JsonNode of(AnyValue value) {
+  /** Reads the attributes that an encoded message has under the field number. */
+  static ObjectNode attributes(Slice message, int field) {
+    ObjectNode object = NODES.objectNode();
+    for (var in = new ProtoReader(message); in.next(); ) {
+      if (in.field() == field) {
+        Attribute attribute = Attribute.of(in.bytes());
+        object.set(attribute.key(), of(attribute.value()));
+      }
+    }
+    return object;
+  }
+
+  /** Reads an encoded {@code AnyValue}. */
+  static JsonNode of(Slice value) {
+    try {
+      return of(AnyValue.parseFrom(value.buffer()));
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalStateException("requests are checked on arrival", e);
+    }
+  }
+
+  private static JsonNode of(AnyValue value) {
     return switch (value.getValueCase()) {
       case STRING_VALUE -> NODES.textNode(value.getStringValue());
       case BYTES_VALUE -> NODES.textNode(value.getBytesValue().toStringUtf8());
@@ -52,7 +81,7 @@ public final class Trees {
     String text = node.isTextual() ? node.textValue().stripLeading() : "";
     try {
       return text.startsWith("{") || text.startsWith("[") || text.startsWith("\"")
-          ? JSON.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(text)
+          ? WHOLE.readTree(text)
           : node;
     } catch (JsonProcessingException e) {
       return node;
@@ -85,7 +114,7 @@ public final class Trees {
       return node;
     }
     object.properties().forEach(member -> member.setValue(withLists(member.getValue())));
-    if (!object.propertyStream().allMatch(member -> member.getKey().matches("\\d{1,9}"))) {
+    if (!object.propertyStream().allMatch(member -> INDEX.matcher(member.getKey()).matches())) {
       return object;
     }
     ArrayNode list = NODES.arrayNode();
@@ -97,12 +126,13 @@ public final class Trees {
   }
 
   /** The first of these members that is there and not null; otherwise missing. */
-  static JsonNode first(JsonNode object, String... names) {
-    return Stream.of(names)
-        .filter(object::hasNonNull)
-        .map(object::get)
-        .findFirst()
-        .orElse(NODES.missingNode());
+  public static JsonNode first(JsonNode object, String... names) {
+    for (String name : names) {
+      if (object.hasNonNull(name)) {
+        return object.get(name);
+      }
+    }
+    return NODES.missingNode();
   }
 
   /** A string as it is, and anything else as JSON text. */

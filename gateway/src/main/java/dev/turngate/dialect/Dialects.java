@@ -46,7 +46,8 @@ public final class Dialects {
           new Mcp(),
           new GenAi(),
           new OpenTelemetry(),
-          new LangChain());
+          new LangChain(),
+          new ReportedCost());
 
   /**
    * Every place where a known dialect puts content: what to show, and what to hide. The standard

@@ -23,7 +23,9 @@ public enum Fact {
    * Names the run of an agent that the span is part of, for SDKs that mark no span as that agent. A
    * name that starts with another's is a run inside it.
    */
-  RUN;
+  RUN,
+  /** The person whom the agent works for. */
+  USER_ID;
 
   public static final String ANY = "*";
 

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param revision when it was fetched from a source whose spans change; otherwise 0
  * @param arguments for a tool, a digest of its arguments; 0 if they are not known
  * @param price of its model, when the span was read
+ * @param reportedCost what the span says that it cost, in billionths of a dollar; negative if it
+ *     does not say
  * @param sessionRank the place of its session key in the user's list
  */
 public record Facts(
@@ -32,6 +34,7 @@ public record Facts(
     long revision,
     int arguments,
     @Nullable Price price,
+    long reportedCost,
     SpanType type,
     boolean failed,
     Usage usage,
@@ -67,6 +70,7 @@ public record Facts(
         revision,
         arguments,
         price,
+        reportedCost,
         newType,
         failed,
         newUsage,
@@ -74,6 +78,29 @@ public record Facts(
         sessionRank,
         newMetadata,
         newWords);
+  }
+
+  public Facts withReportedCost(long newCost) {
+    return new Facts(
+        spanId,
+        parentId,
+        parentLink,
+        startNanos,
+        endNanos,
+        origin,
+        bytes,
+        digest,
+        revision,
+        arguments,
+        price,
+        newCost,
+        type,
+        failed,
+        usage,
+        coverage,
+        sessionRank,
+        metadata,
+        words);
   }
 
   public Facts withDigests(int newOrigin, int newDigest, int newArguments) {
@@ -89,6 +116,7 @@ public record Facts(
         revision,
         newArguments,
         price,
+        reportedCost,
         type,
         failed,
         usage,
@@ -111,6 +139,7 @@ public record Facts(
         revision,
         arguments,
         price,
+        reportedCost,
         type,
         failed,
         usage,
@@ -133,6 +162,7 @@ public record Facts(
         revision,
         arguments,
         price,
+        reportedCost,
         type,
         failed,
         usage,

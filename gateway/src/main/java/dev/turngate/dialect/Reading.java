@@ -9,8 +9,10 @@ import dev.turngate.otlp.Key;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
+import dev.turngate.otlp.TraceId;
 import dev.turngate.otlp.Value;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,13 @@ import org.jspecify.annotations.Nullable;
 public final class Reading {
   /** A name is copied to every span below its own, so it must stay small. */
   private static final int MAX_CHARS = 512;
+
+  /** No call costs this much. */
+  private static final double MAX_DOLLARS = 10_000;
+
+  /** The names under which SDKs keep the user in a trace's metadata. */
+  private static final Set<String> USER_KEYS =
+      Set.of("user.id", "user_id", "userId", "langfuse_user_id");
 
   private final SpanView span;
   private final int dialectSessionRank;
@@ -34,6 +43,7 @@ public final class Reading {
   private int sessionRank = Integer.MAX_VALUE;
   private final Metadata metadata = new Metadata();
   @Nullable Price price;
+  private long reportedCost = -1;
   private @Nullable Key parsedKey;
   private JsonNode parsed = MissingNode.getInstance();
 
@@ -150,11 +160,21 @@ public final class Reading {
 
   /** The lowest rank decides. */
   void session(@Nullable String id, int rank) {
-    if (id != null && !id.isEmpty() && rank >= 0 && rank < sessionRank) {
+    if (id != null
+        && !id.isEmpty()
+        && rank >= 0
+        && rank < sessionRank
+        && !isStandIn(id, Enriched.SESSION_PREFIX)) {
       sessionRank = rank;
       words.set(Fact.SESSION_ID, null);
       set(Fact.SESSION_ID, id);
     }
+  }
+
+  /** Whether another gateway made the id from the trace's, because no span gave one. */
+  boolean isStandIn(String id, String prefix) {
+    return id.length() == prefix.length() + 2 * TraceId.BYTES
+        && id.equals(prefix + span.traceId().hex());
   }
 
   void metadata(JsonNode object) {
@@ -163,6 +183,9 @@ public final class Reading {
 
   /** A pair that an SDK calls the trace's metadata. */
   void metadata(String key, @Nullable String value) {
+    if (value != null && USER_KEYS.contains(key)) {
+      set(Fact.USER_ID, value);
+    }
     if (dialectMetadata && value != null && !Metadata.isInternal(key)) {
       keep(key, value);
     }
@@ -178,6 +201,13 @@ public final class Reading {
       usage = stated;
     } else if (usage.total() == stated.total()) {
       usage = usage.withDetailsOf(stated);
+    }
+  }
+
+  /** SDKs report no cost for a model that they do not know, so zero states nothing. */
+  void cost(double dollars) {
+    if (reportedCost < 0 && dollars > 0 && dollars < MAX_DOLLARS) {
+      reportedCost = Math.round(dollars * 1e9);
     }
   }
 
@@ -210,6 +240,7 @@ public final class Reading {
         revision,
         arguments,
         price,
+        reportedCost,
         Objects.requireNonNullElse(type, SpanType.OTHER),
         failed,
         usage,

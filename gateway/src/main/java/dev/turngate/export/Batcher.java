@@ -119,7 +119,13 @@ final class Batcher {
       unrouted += isResent(record) ? 0 : ExportRecord.countNew(List.of(record));
       return true;
     }
-    long size = record.body().plainBytes() + 1L; // A record with facts alone has no body.
+    // Normalizing adds about as much as the resolution has. A record with facts alone has no body.
+    long size =
+        record.body().plainBytes()
+            + 1L
+            + (record instanceof Revision revision && subscription.normalizes()
+                ? revision.resolved().plainBytes()
+                : 0);
     if (bytes > 0 && bytes + size > exporter.batchBytes()) {
       return false;
     }

@@ -1,10 +1,13 @@
 package dev.turngate.export;
 
+import dev.turngate.normalize.Provider;
+import dev.turngate.normalize.Providers;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Subscription;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,8 +40,22 @@ public interface ExporterSettings {
         Stream.concat(Stream.of(keys), Stream.of("when_full")).toArray(String[]::new));
   }
 
-  /** Reads {@code signals} and {@code normalize}, for an exporter that passes spans on. */
-  static Subscription forward(Setting exporter) {
+  /**
+   * Reads {@code signals}, {@code normalize} and {@code provider}, for an exporter that passes
+   * spans on.
+   */
+  static Subscription forward(Setting exporter, boolean normalizesByDefault) {
+    Setting named = exporter.get("provider");
+    boolean normalizes = Values.flag(exporter.get("normalize"), normalizesByDefault);
+    if (named.isListed() && !normalizes) {
+      throw named.error("has no effect with normalize: false");
+    }
+    Provider provider =
+        named.isListed()
+            ? named.<Provider>as(
+                name -> Providers.BY_NAME.get(name.toLowerCase(Locale.ROOT)),
+                "one of " + String.join(", ", Providers.BY_NAME.keySet()))
+            : Providers.ANY;
     Setting list = exporter.get("signals");
     if (list.isListed() && list.items().isEmpty()) {
       throw list.error("needs at least one of traces, logs, metrics");
@@ -49,6 +66,6 @@ public interface ExporterSettings {
                 .map(each -> Values.choice(each, Signal.class))
                 .collect(Collectors.toSet())
             : Set.of(Signal.TRACES),
-        Values.flag(exporter.get("normalize"), false));
+        normalizes ? provider : null);
   }
 }

@@ -39,7 +39,7 @@ public record DebugExporter(Verbosity verbosity, Subscription subscription)
     ExporterSettings.allow(exporter, "verbosity", "signals", "normalize");
     return new DebugExporter(
         Values.choice(exporter.get("verbosity"), Verbosity.NORMAL),
-        ExporterSettings.forward(exporter));
+        ExporterSettings.forward(exporter, false));
   }
 
   /** This exporter has no state, so it is its own settings. */

@@ -40,7 +40,7 @@ public final class FileExporter implements Exporter {
               rotation.get("max_size"),
               rotation.isListed() ? DEFAULT_ROTATION_BYTES : Long.MAX_VALUE),
           Values.integer(rotation.get("max_backups"), DEFAULT_BACKUPS, 1, 1_000_000),
-          ExporterSettings.forward(exporter));
+          ExporterSettings.forward(exporter, false));
     }
 
     @Override

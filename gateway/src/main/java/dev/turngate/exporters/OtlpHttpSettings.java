@@ -3,6 +3,7 @@ package dev.turngate.exporters;
 import dev.turngate.export.Exporter;
 import dev.turngate.export.ExporterContext;
 import dev.turngate.export.ExporterSettings;
+import dev.turngate.normalize.Provider;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Subscription;
@@ -50,8 +51,12 @@ public record OtlpHttpSettings(
         "retry_on_failure",
         "proxy_url",
         "tls",
-        "normalize");
-    Subscription subscription = ExporterSettings.forward(exporter);
+        "normalize",
+        "provider");
+    Subscription subscription = ExporterSettings.forward(exporter, true);
+    Encoding encoding = Values.choice(exporter.get("encoding"), Encoding.PROTO);
+    Compression compression = Values.choice(exporter.get("compression"), Compression.GZIP);
+    checkReadable(exporter, subscription.provider(), encoding, compression);
     Set<Signal> signals = subscription.signals();
     Map<Signal, URI> urls =
         signals.stream()
@@ -60,8 +65,8 @@ public record OtlpHttpSettings(
         subscription,
         urls,
         headers(exporter.get("headers")),
-        Values.choice(exporter.get("encoding"), Encoding.PROTO),
-        Values.choice(exporter.get("compression"), Compression.GZIP),
+        encoding,
+        compression,
         Values.positiveDuration(exporter.get("timeout"), Duration.ofSeconds(30)),
         Values.integer(exporter.get("concurrency"), 4, 1, 64),
         Proxies.choose(
@@ -77,6 +82,22 @@ public record OtlpHttpSettings(
   @Override
   public String toString() {
     return "an OTLP destination"; // Its URLs and headers hold keys.
+  }
+
+  private static void checkReadable(
+      Setting exporter, @Nullable Provider provider, Encoding encoding, Compression compression) {
+    if (provider != null && encoding == Encoding.JSON && !provider.readsJson()) {
+      throw exporter
+          .get("encoding")
+          .error(exporter.get("provider").text() + " does not read JSON; use proto");
+    }
+    if (provider != null
+        && (compression == Compression.ZSTD || compression == Compression.ZSTD_FRAMES)
+        && !provider.readsZstd()) {
+      throw exporter
+          .get("compression")
+          .error(exporter.get("provider").text() + " does not read zstd; use gzip or none");
+    }
   }
 
   private static @Nullable Path authorities(Setting setting) {

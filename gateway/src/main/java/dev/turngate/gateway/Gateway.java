@@ -17,6 +17,7 @@ import dev.turngate.receive.AdmissionControl;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.Intake;
 import dev.turngate.receive.SignalFilter;
+import dev.turngate.route.Subscription;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -96,7 +97,8 @@ public final class Gateway implements AutoCloseable {
               arrivals,
               admission,
               new SignalFilter(
-                  (signal, item) -> exporters.routes().anyNeeds(each -> each.wants(signal, item))),
+                  (signal, item) -> exporters.routes().anyNeeds(each -> each.wants(signal, item)),
+                  () -> exporters.routes().anyNeeds(Subscription::normalizes)),
               clock,
               meters);
       FollowSettings hosted = config.openai();

@@ -1,5 +1,7 @@
 package dev.turngate.otlp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import java.util.Arrays;
@@ -117,13 +119,44 @@ public final class Attributes {
 
   /** Visits the attributes whose names start so and that have text, with the rest of each name. */
   public void forEachUnder(Key prefix, BiConsumer<String, String> action) {
+    forEachNamed(
+        prefix,
+        (name, value) -> {
+          String text = value.text();
+          if (text != null) {
+            action.accept(name.substring(prefix.toString().length()), text);
+          }
+        });
+  }
+
+  /** Whether the attribute is there. A name that ends in a dot stands for all that start so. */
+  public boolean hasPlace(Key name) {
+    return name.toString().endsWith(".") ? hasAnyUnder(name) : has(name);
+  }
+
+  private boolean hasAnyUnder(Key prefix) {
     for (int at = 0; at < end; at += STRIDE) {
-      var name = new Slice(array, index[at + NAME], index[at + NAME + 1]);
-      String text = name.startsWith(prefix.bytes) ? value(at).text() : null;
-      if (text != null) {
-        action.accept(name.text().substring(prefix.toString().length()), text);
+      if (startsWith(at, prefix)) {
+        return true;
       }
     }
+    return false;
+  }
+
+  /** Visits the attributes whose names start so, with the whole of each name. */
+  public void forEachNamed(Key prefix, BiConsumer<String, Value> action) {
+    for (int at = 0; at < end; at += STRIDE) {
+      if (startsWith(at, prefix)) {
+        action.accept(new String(array, index[at + NAME], index[at + NAME + 1], UTF_8), value(at));
+      }
+    }
+  }
+
+  private boolean startsWith(int at, Key prefix) {
+    int length = prefix.bytes.length();
+    return index[at + NAME + 1] >= length
+        && (length == 0 || array[index[at + NAME] + length - 1] == prefix.bytes.array()[length - 1])
+        && prefix.isAt(array, index[at + NAME], length);
   }
 
   /** Writes a string attribute under the given field number; nothing for null. */
@@ -142,6 +175,13 @@ public final class Attributes {
     if (count >= 0) {
       writeVarint(out, field, key, AnyValue.INT_VALUE_FIELD_NUMBER, count);
     }
+  }
+
+  public static void write(ProtoWriter out, int field, Key key, double amount) {
+    long pair = out.begin(field);
+    long value = out.bytes(KeyValue.KEY_FIELD_NUMBER, key.bytes).begin(KeyValue.VALUE_FIELD_NUMBER);
+    out.fixed64(AnyValue.DOUBLE_VALUE_FIELD_NUMBER, Double.doubleToRawLongBits(amount)).end(value);
+    out.end(pair);
   }
 
   public static void write(ProtoWriter out, int field, Key key, boolean flag) {

@@ -1,6 +1,7 @@
 package dev.turngate.otlp;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** An attribute's name, prepared for lookup among encoded attributes. */
 public final class Key {
@@ -35,6 +36,16 @@ public final class Key {
 
   boolean isAt(byte[] array, int offset, int length) {
     return Arrays.equals(array, offset, offset + length, bytes.array(), 0, bytes.length());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key that && hash == that.hash && name.equals(that.name);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
   }
 
   @Override

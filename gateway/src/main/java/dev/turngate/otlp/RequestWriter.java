@@ -10,10 +10,18 @@ public final class RequestWriter {
   /** Groups of 16 KiB to 2 MiB then need no moving when they end. */
   static final int USUAL_GROUP_BYTES = 1 << 16;
 
-  private ProtoWriter out = new ProtoWriter(0);
+  private ProtoWriter out;
   private @Nullable Envelope envelope;
   private long resource;
   private long scope;
+
+  public RequestWriter() {
+    this(0);
+  }
+
+  public RequestWriter(int expectedBytes) {
+    out = new ProtoWriter(expectedBytes);
+  }
 
   /** The item's bytes, then what {@code more} writes. */
   public void add(Item item, Consumer<ProtoWriter> more) {

@@ -125,6 +125,10 @@ public final class SpanView {
     return attributes;
   }
 
+  public boolean hasEvents() {
+    return hasEvents;
+  }
+
   /** The attributes of its last events. */
   public List<Attributes> events() {
     var last = new ArrayDeque<Slice>();

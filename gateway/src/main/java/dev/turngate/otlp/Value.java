@@ -2,8 +2,10 @@ package dev.turngate.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Doubles;
 import com.google.protobuf.WireFormat;
 import io.opentelemetry.proto.common.v1.AnyValue;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded attribute value, read as whatever the caller needs. SDKs are loose with types. */
@@ -65,22 +67,26 @@ public final class Value {
     return textual ? encoded() : Slice.EMPTY;
   }
 
-  /** A count sent as an integer, a double or text. Negative when it is none of them. */
-  public long count() {
-    return switch (kind) {
-      case AnyValue.INT_VALUE_FIELD_NUMBER -> number;
-      case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> count(Double.longBitsToDouble(number));
-      case AnyValue.STRING_VALUE_FIELD_NUMBER -> parsedCount();
-      default -> -1;
-    };
+  public boolean isInteger() {
+    return kind == AnyValue.INT_VALUE_FIELD_NUMBER;
   }
 
-  private long parsedCount() {
-    try {
-      return length > MAX_NUMBER_BYTES ? -1 : count(Double.parseDouble(encoded().text()));
-    } catch (NumberFormatException e) {
-      return -1;
-    }
+  /** A count sent as an integer, a double or text. Negative when it is none of them. */
+  public long count() {
+    return kind == AnyValue.INT_VALUE_FIELD_NUMBER ? number : count(amount());
+  }
+
+  /** A number sent as an integer, a double or text. It is not a number when it is none of them. */
+  public double amount() {
+    return switch (kind) {
+      case AnyValue.INT_VALUE_FIELD_NUMBER -> (double) number;
+      case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> Double.longBitsToDouble(number);
+      case AnyValue.STRING_VALUE_FIELD_NUMBER ->
+          length > MAX_NUMBER_BYTES
+              ? Double.NaN
+              : Objects.requireNonNullElse(Doubles.tryParse(encoded().text().strip()), Double.NaN);
+      default -> Double.NaN;
+    };
   }
 
   private static long count(double value) {

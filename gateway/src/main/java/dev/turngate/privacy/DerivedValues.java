@@ -41,6 +41,7 @@ final class DerivedValues {
 
   private final Map<Long, Map<String, String>> metadata = new HashMap<>();
   private boolean usageHidden;
+  private boolean costHidden;
 
   DerivedValues(Masker masker, Dialects dialects, TraceId traceId) {
     this.masker = masker;
@@ -65,6 +66,7 @@ final class DerivedValues {
       Facts is = read(after.get(i));
       metadata.put(was.spanId(), is.metadata());
       compareFacts(was, is);
+      costHidden |= was.reportedCost() != is.reportedCost();
       compareAttributes(sentSpans.get(i), maskedSpans.get(i), !was.usage().equals(is.usage()));
       for (Facts each : stored.get(was.spanId())) {
         compareStored(each, was, before.get(i), after.get(i));
@@ -132,6 +134,10 @@ final class DerivedValues {
   /** Returns a derived text as it may leave. */
   String text(String value) {
     return masker.mask(hidden.getOrDefault(value, stated.contains(value) ? value : Masker.MASK));
+  }
+
+  boolean hidesCost() {
+    return costHidden;
   }
 
   boolean hidesUsage() {

@@ -43,6 +43,7 @@ public final class FactScrubber {
     boolean showsService = Objects.equals(words.get(Fact.SERVICE), facts.get(Fact.SERVICE));
     return facts
         .with(facts.type(), usage(facts.usage()), metadata, words)
+        .withReportedCost(derived != null && derived.hidesCost() ? -1 : facts.reportedCost())
         .withDigests(
             showsService ? facts.origin() : blind(facts.origin()),
             blind(facts.digest()),
@@ -77,13 +78,13 @@ public final class FactScrubber {
     if (value == null
         || (privacy.drop()
             && fact != Fact.RUN
-            && (fact == Fact.ERROR || !AllowList.isName(value)))) {
+            && (fact == Fact.ERROR || fact == Fact.USER_ID || !AllowList.isName(value)))) {
       return null;
     }
     String masked = derived == null ? value : derived.text(value);
     return switch (fact) {
       // Masked ids would all be equal, and their sessions would become one.
-      case SESSION_ID, TURN_ID -> trim(masked).equals(value) ? value : null;
+      case SESSION_ID, TURN_ID, USER_ID -> trim(masked).equals(value) ? value : null;
       case RUN -> masked.equals(value) ? trim(value) : blindRun(value);
       default -> trim(masked);
     };

@@ -53,6 +53,9 @@ public final class Scrubber {
 
   /** Scrubs items that the gateway has derived nothing from. */
   public Slice scrub(Signal signal, Slice request) {
+    if (changesNothing()) {
+      return request;
+    }
     Message message = parse(signal, request);
     return finish(privacy.masks() ? masking.apply(message) : message);
   }
@@ -83,14 +86,23 @@ public final class Scrubber {
         new FactScrubber(privacy, derived, blind));
   }
 
-  /** Scrubs an attribute that is added to a scrubbed span. Returns null if it may not be added. */
-  public @Nullable KeyValue scrub(KeyValue added) {
+  /**
+   * Scrubs an encoded attribute that is added to a scrubbed span. Returns null if it may not be
+   * added.
+   */
+  public @Nullable Slice scrubAddition(Slice attribute) {
+    KeyValue added;
+    try {
+      added = KeyValue.parseFrom(attribute.buffer());
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalStateException("the gateway wrote it", e);
+    }
     KeyValue kept =
         masker.hides(added.getKey()) ? null : privacy.masks() ? masking.attribute(added) : added;
     for (Rewrite step : afterMasking) {
       kept = kept == null ? null : step.attribute(kept);
     }
-    return kept;
+    return kept == null ? null : Slice.of(kept.toByteArray());
   }
 
   private Slice finish(Message masked) {

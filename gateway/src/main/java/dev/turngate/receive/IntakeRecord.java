@@ -39,7 +39,11 @@ public record IntakeRecord(
     LOGS,
     METRICS,
     /** Later versions of spans that were fetched before. */
-    AMENDMENTS
+    AMENDMENTS,
+    /**
+     * Logs that carry the messages of one trace, for the exporters that join them to their spans.
+     */
+    MESSAGES
   }
 
   private static final int KIND = JournalProto.IntakeRecord.KIND_FIELD_NUMBER;

@@ -1,35 +1,51 @@
 package dev.turngate.receive;
 
+import dev.turngate.content.Events;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 
 /**
  * Keeps the logs and metrics that some exporter wants. SDKs send all three signals to one endpoint,
  * so the rest is no error, but the sender is told.
+ *
+ * @param joinsMessages whether some exporter wants the messages in logs on their spans
  */
-public record SignalFilter(BiPredicate<Signal, Item> isWanted) {
+public record SignalFilter(BiPredicate<Signal, Item> isWanted, BooleanSupplier joinsMessages) {
   Ack apply(Signal signal, Slice request, Records records) {
-    var kept = new ArrayList<Item>();
+    var forwarded = new ArrayList<Item>();
+    Map<TraceId, List<Item>> messages = new LinkedHashMap<>();
+    boolean joins = signal == Signal.LOGS && joinsMessages.getAsBoolean();
+    int[] kept = {0};
     int[] dropped = {0};
     Requests.forEach(
         request,
         item -> {
-          if (isWanted.test(signal, item)) {
-            Records.checkRoom(kept.size());
-            kept.add(item);
-          } else {
-            dropped[0] += signal.count(List.of(item));
+          Records.checkRoom(signal == Signal.LOGS ? kept[0] : forwarded.size());
+          Events.Owner owner = joins ? Events.ownerOf(item) : null;
+          boolean isForwarded = isWanted.test(signal, item);
+          if (owner != null) {
+            messages.computeIfAbsent(owner.traceId(), first -> new ArrayList<>()).add(item);
           }
+          if (isForwarded) {
+            forwarded.add(item);
+          }
+          (isForwarded || owner != null ? kept : dropped)[0] += signal.count(List.of(item));
         });
-    var kind = signal == Signal.LOGS ? IntakeRecord.Kind.LOGS : IntakeRecord.Kind.METRICS;
-    records.add(kind, TraceId.INVALID, kept);
-    String why = "not kept: no exporter lists " + signal.label() + " under signals";
-    return new Ack(signal.count(kept), dropped[0], why);
+    records.add(
+        signal == Signal.LOGS ? IntakeRecord.Kind.LOGS : IntakeRecord.Kind.METRICS,
+        TraceId.INVALID,
+        forwarded);
+    messages.forEach((traceId, logs) -> records.add(IntakeRecord.Kind.MESSAGES, traceId, logs));
+    return new Ack(
+        kept[0], dropped[0], "not kept: no exporter lists " + signal.label() + " under signals");
   }
 }

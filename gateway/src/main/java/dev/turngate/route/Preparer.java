@@ -3,12 +3,15 @@ package dev.turngate.route;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.normalize.Normalizer;
+import dev.turngate.normalize.Provider;
 import dev.turngate.otlp.Slice;
 import dev.turngate.privacy.Privacy;
 import dev.turngate.privacy.Scrubber;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Resolution;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.SignalRecord;
 import java.util.HashMap;
@@ -59,40 +62,47 @@ public final class Preparer {
         scrubber.privacy().newHistoryOnly()
             ? ((Revision) record).withNewHistoryOnly()
             : (Revision) record;
-    boolean normalizes =
-        routes.needs(exporter, Subscription::normalizes) && revision.summary().isAgentWork();
+    // A revision has no resolution if it is of a plain trace, or if no exporter normalized when it
+    // was made.
+    Provider provider = revision.resolved().plainBytes() == 0 ? null : routes.provider(exporter);
     if (scrubber.changesNothing()) {
       Compressed body =
-          normalizes
-              ? Compressed.lazily(
-                  Normalization.apply(
+          provider == null
+              ? revision.body()
+              : Compressed.lazily(
+                  Normalizer.apply(
                       revision.body().plain(),
-                      FactsCodec.decode(revision.resolved()),
+                      Resolution.decode(revision.resolved()),
                       revision.knownSessionId(),
-                      scrubber))
-              : revision.body();
+                      provider,
+                      scrubber));
       return revision.forExporter(exporter, revision.summary(), revision.facts(), body);
     }
     Scrubber.Clean clean = scrubber.scrub(revision, dialects, secret.get());
     Slice request =
-        normalizes
-            ? Normalization.apply(
+        provider == null
+            ? clean.request()
+            : Normalizer.apply(
                 clean.request(),
-                scrub(revision.resolved(), clean),
+                scrub(Resolution.decode(revision.resolved()), clean),
                 clean.facts().word(Fact.SESSION_ID, revision.knownSessionId()),
-                scrubber)
-            : clean.request();
+                provider,
+                scrubber);
     return revision.forExporter(
         exporter,
         clean.facts().scrub(revision.summary(), revision.key().traceId()),
         routes.needs(exporter, Subscription::wantsFacts)
-            ? FactsCodec.encode(scrub(revision.facts(), clean))
+            ? FactsCodec.encode(scrub(FactsCodec.decode(revision.facts()), clean))
             : Compressed.EMPTY,
         Compressed.lazily(request));
   }
 
-  private static List<Facts> scrub(Compressed facts, Scrubber.Clean clean) {
-    return FactsCodec.decode(facts).stream().map(clean.facts()::scrub).toList();
+  private static Resolution scrub(Resolution resolution, Scrubber.Clean clean) {
+    return new Resolution(scrub(resolution.spans(), clean), resolution.notes());
+  }
+
+  private static List<Facts> scrub(List<Facts> facts, Scrubber.Clean clean) {
+    return facts.stream().map(clean.facts()::scrub).toList();
   }
 
   /** A verdict from settings that have changed since counts as the strictest. */

@@ -1,5 +1,6 @@
 package dev.turngate.route;
 
+import dev.turngate.normalize.Provider;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the routes of one configuration, and what their exporters need. A turn is judged when it is
@@ -53,6 +55,12 @@ public final class Routes {
   public boolean needs(String exporter, Predicate<Subscription> need) {
     Subscription subscription = subscriptions.get(exporter);
     return subscription != null && need.test(subscription);
+  }
+
+  /** Returns whom the exporter's spans are normalized for, if anyone. */
+  @Nullable Provider provider(String exporter) {
+    Subscription subscription = subscriptions.get(exporter);
+    return subscription == null ? null : subscription.provider();
   }
 
   public boolean anyNeeds(Collection<String> exporters, Predicate<Subscription> need) {

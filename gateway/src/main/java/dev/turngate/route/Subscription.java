@@ -1,10 +1,12 @@
 package dev.turngate.route;
 
 import dev.turngate.content.Events;
+import dev.turngate.normalize.Provider;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Signal;
 import dev.turngate.turn.Revision;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an exporter needs to be given. The stages before it ask this, and know nothing else of it.
@@ -36,10 +38,21 @@ public sealed interface Subscription {
   /** Whether it reads each span's facts beside the span. */
   boolean wantsFacts();
 
-  boolean normalizes();
+  /** Returns whom its spans are normalized for, or null if they stay as they were sent. */
+  @Nullable Provider provider();
+
+  default boolean normalizes() {
+    return provider() != null;
+  }
+
+  /** Whether it shows the question and answer on a turn's top span. */
+  default boolean wantsDialogue() {
+    Provider provider = provider();
+    return provider != null && provider.wantsDialogue();
+  }
 
   /** A destination that cannot change what it has been sent, so it gets each span once. */
-  record Forward(Set<Signal> signals, boolean normalizes) implements Subscription {
+  record Forward(Set<Signal> signals, @Nullable Provider provider) implements Subscription {
     @Override
     public boolean wants(Signal signal, Item item) {
       return signals.contains(signal);
@@ -116,8 +129,8 @@ public sealed interface Subscription {
     }
 
     @Override
-    public boolean normalizes() {
-      return false;
+    public @Nullable Provider provider() {
+      return null;
     }
   }
 }

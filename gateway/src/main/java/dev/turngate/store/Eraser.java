@@ -53,7 +53,11 @@ final class Eraser {
     var key = new TurnKey(erased.project(), erased.turn().traceId());
     List<Long> spanIds = EventRows.spanIds(key, database);
     if (!spanIds.isEmpty() && rows.count(key) > 0) {
-      spanIds.retainAll(Chunk.spanIds(Chunk.ofTurn(database, erased.ref())));
+      spanIds.retainAll(
+          Set.copyOf(
+              new StoredSpans(database, key, Chunk.ofTurn(database, erased.ref()))
+                  .logKeys()
+                  .values()));
     }
     for (long spanId : spanIds) {
       EventRows.erase(key, spanId, database);

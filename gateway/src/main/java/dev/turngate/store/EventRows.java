@@ -78,14 +78,6 @@ final class EventRows {
         trace.traceId().bytes().copy());
   }
 
-  static boolean exist(TurnKey trace, Database database) throws SQLException {
-    return database.number(
-            "SELECT 1 FROM events WHERE project = ? AND trace_id = ? LIMIT 1",
-            trace.project(),
-            trace.traceId().bytes().copy())
-        != null;
-  }
-
   static List<Item> read(TurnKey trace, long spanId, Database database) throws SQLException {
     var logs = new ArrayList<Item>();
     database.forEach(

@@ -1,10 +1,11 @@
 package dev.turngate.store;
 
 import dev.turngate.content.Content;
-import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Text;
+import dev.turngate.turn.Dialogue;
 import dev.turngate.turn.Step;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,39 +29,22 @@ public record QuestionAndAnswer(String question, String answer) {
         Text.clean(Text.head(whole.answer, SEARCHED_CHARS)));
   }
 
-  /**
-   * Reads a subagent's question and answer, or for null the root agents'. Their own spans are tried
-   * first, and then their model calls.
-   */
+  /** Reads a subagent's question and answer, or for null the root agents'. */
   public static QuestionAndAnswer of(StoredSpans spans, @Nullable Step subagent, long maxSpanBytes)
       throws SQLException {
-    Step firstAgent = null;
-    Step lastAgent = null;
-    Step firstCall = null;
-    Step lastCall = null;
-    for (Step step : spans.turn().steps()) {
-      if (step.type() == SpanType.AGENT && step.isWorkOf(subagent)) {
-        firstAgent = Step.earlier(firstAgent, step);
-        lastAgent = Step.later(lastAgent, step);
-      } else if (step.type() == SpanType.GENERATION && step.isWorkOf(subagent)) {
-        firstCall = Step.earlier(firstCall, step);
-        lastCall = Step.later(lastCall, step);
-      }
-    }
+    var dialogue = Dialogue.of(spans.turn(), subagent);
     return new QuestionAndAnswer(
-        first(spans, Content::question, maxSpanBytes, firstAgent, firstCall),
-        first(spans, Content::answer, maxSpanBytes, lastAgent, lastCall));
+        first(spans, Content::question, maxSpanBytes, dialogue.asking()),
+        first(spans, Content::answer, maxSpanBytes, dialogue.answering()));
   }
 
   private static String first(
-      StoredSpans spans, Function<Content, String> read, long maxBytes, @Nullable Step... sources)
+      StoredSpans spans, Function<Content, String> read, long maxBytes, List<Step> sources)
       throws SQLException {
     for (Step step : sources) {
       try {
         String text =
-            step == null || StoredSpans.contentBytes(step) > maxBytes
-                ? ""
-                : read.apply(spans.content(step));
+            StoredSpans.contentBytes(step) > maxBytes ? "" : read.apply(spans.content(step));
         if (!text.isEmpty()) {
           return text;
         }

@@ -7,6 +7,7 @@ import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +73,7 @@ public final class StoreReader implements AutoCloseable {
     var key = new TurnKey(project, turn.traceId());
     List<Long> ids = EventRows.spanIds(key, database);
     if (!ids.isEmpty() && new TurnRows(database).count(key) > 1) {
-      ids.retainAll(Chunk.spanIds(Chunk.ofTurn(database, turn.ref())));
+      ids.retainAll(Set.copyOf(spans(turn).logKeys().values()));
     }
     return ids;
   }

@@ -1,6 +1,6 @@
 package dev.turngate.store;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.common.collect.ListMultimap;
 import dev.turngate.content.Content;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.OpenAiAgents;
@@ -12,11 +12,11 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Enrichment;
+import dev.turngate.turn.LogOwners;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.Versions;
-import io.opentelemetry.proto.logs.v1.LogRecord;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class StoredSpans {
   private final Map<Long, Integer> homes = new HashMap<>();
 
   private @Nullable Enrichment enrichment;
-  private @Nullable Boolean hasLogs;
+  private @Nullable ListMultimap<Step, Long> logKeys;
   private int opened = -1;
   private Map<Long, Item> openSpans = Map.of();
 
@@ -99,7 +99,7 @@ public final class StoredSpans {
 
   private Item enrich(Item span, long id) {
     if (enrichment == null) {
-      enrichment = turn.enrichment();
+      enrichment = turn.enrichment(key.project(), true);
     }
     Item enriched = enrichment.apply(span, id);
     Facts ofTrace = turn.ofTrace();
@@ -140,30 +140,25 @@ public final class StoredSpans {
 
   public Content content(Step step) throws SQLException {
     var content = new Content();
-    try {
-      for (Step twin : step.sameCall()) {
-        content.add(Span.parseFrom(span(twin).bytes().buffer()), logs(twin.id()));
-      }
-    } catch (InvalidProtocolBufferException e) {
-      throw new IllegalStateException("spans are checked on arrival", e);
+    for (Step twin : step.sameCall()) {
+      content.add(span(twin), twin.equals(step) ? logs(step) : List.of());
     }
     return content;
   }
 
-  private List<LogRecord> logs(long spanId) throws SQLException, InvalidProtocolBufferException {
-    if (hasLogs == null) {
-      hasLogs = EventRows.exist(key, database);
+  /** Returns the keys of the trace's logs that belong to this turn, by their step. */
+  ListMultimap<Step, Long> logKeys() throws SQLException {
+    if (logKeys == null) {
+      logKeys = LogOwners.of(turn, EventRows.spanIds(key, database));
     }
-    var logs = new ArrayList<LogRecord>();
-    for (Item log : hasLogs ? EventRows.read(key, spanId, database) : List.<Item>of()) {
-      logs.add(LogRecord.parseFrom(log.bytes().buffer()));
+    return logKeys;
+  }
+
+  private List<Item> logs(Step step) throws SQLException {
+    var logs = new ArrayList<Item>();
+    for (long logKey : logKeys().get(step)) {
+      logs.addAll(EventRows.read(key, logKey, database));
     }
-    logs.sort(
-        Comparator.comparingLong(
-            log ->
-                log.getTimeUnixNano() == 0
-                    ? log.getObservedTimeUnixNano()
-                    : log.getTimeUnixNano()));
     return logs;
   }
 

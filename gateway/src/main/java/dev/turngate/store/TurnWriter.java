@@ -4,12 +4,12 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.ExportRecord;
+import dev.turngate.turn.LogOwners;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -164,14 +164,9 @@ final class TurnWriter {
   void reread(TurnKey key, Set<Long> spanIds) throws SQLException {
     for (TurnRows.Row row : rows.of(key)) {
       List<Chunk> chunks = Chunk.ofTurn(database, row.ref());
-      if (!Collections.disjoint(Chunk.spanIds(chunks), spanIds)) {
-        describer.describe(
-            key,
-            row,
-            row.turn().part(),
-            row.turn().open(),
-            new StoredSpans(database, key, chunks),
-            chunks);
+      var spans = new StoredSpans(database, key, chunks);
+      if (!LogOwners.of(spans.turn(), spanIds).isEmpty()) {
+        describer.describe(key, row, row.turn().part(), row.turn().open(), spans, chunks);
       }
     }
   }

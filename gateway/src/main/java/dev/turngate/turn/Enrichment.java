@@ -28,10 +28,7 @@ public final class Enrichment {
   /** Every attribute that the gateway adds starts with this. */
   public static final Key PREFIX = Key.of("turngate.");
 
-  private static final Key SPAN_TYPE = key("span.type");
-  private static final Key STATUS = key("status");
   private static final Key AGENT_ID = key("agent.id");
-  private static final Key AGENT_NAME = key("agent.name");
   private static final Key AGENT_SPAN_ID = key("agent.span_id");
   private static final Key AGENT_TYPE = key("agent.type");
   private static final Key ROOT_AGENT_ID = key("root_agent.id");
@@ -41,26 +38,27 @@ public final class Enrichment {
   private static final Key OUTPUT_TOKENS = key("usage.output_tokens");
   private static final Key TOTAL_TOKENS = key("usage.total_tokens");
   private static final Key TOOL_NAME = key("tool.name");
-  private static final Key TOOL_TYPE = key("tool.type");
-  private static final Key MCP_SERVER = key("mcp.server_label");
+  private static final Key COST = key("cost");
+  private static final Key PROJECT = key("project");
   private static final Key LATE = key("late");
   private static final int FIELD = Span.ATTRIBUTES_FIELD_NUMBER;
   private static final int USUAL_OWN_BYTES = 200;
 
   private static final Map<SpanType, Slice> TYPES =
-      encoded(SpanType.class, SPAN_TYPE, SpanType::label);
+      encoded(SpanType.class, Enriched.SPAN_TYPE, SpanType::label);
   private static final Map<Outcome, Slice> OUTCOMES =
-      encoded(Outcome.class, STATUS, Outcome::label);
+      encoded(Outcome.class, Enriched.STATUS, Outcome::label);
 
   /** The attributes that give a span's place in its turn, and hold nothing that a sender wrote. */
   private static final Set<String> STRUCTURAL =
       Stream.of(
-              SPAN_TYPE,
-              STATUS,
+              Enriched.SPAN_TYPE,
+              Enriched.STATUS,
               AGENT_TYPE,
               AGENT_SPAN_ID,
               PARENT_AGENT_SPAN_ID,
               LATE,
+              PROJECT,
               Prompt.OMITTED_MESSAGES,
               Prompt.OMITTED_INSTRUCTIONS)
           .map(Key::toString)
@@ -72,13 +70,19 @@ public final class Enrichment {
   private final Slice ofTurn;
   private final Map<Step, Slice> ofAgents = new HashMap<>();
 
-  Enrichment(Summary summary, Map<Long, Step> steps, boolean knowsRoot, boolean knowsSession) {
+  Enrichment(
+      String project,
+      Summary summary,
+      Map<Long, Step> steps,
+      boolean knowsRoot,
+      boolean knowsSession) {
     this.knowsRoot = knowsRoot;
     agentWork = summary.isAgentWork();
     this.steps = steps;
     var out = new ProtoWriter(USUAL_OWN_BYTES);
     write(out, Enriched.SESSION_ID, knowsSession ? summary.sessionId() : null);
     write(out, Enriched.TURN_ID, summary.turnId());
+    write(out, PROJECT, project);
     ofTurn = out.slice();
   }
 
@@ -143,6 +147,13 @@ public final class Enrichment {
     } else if (step.type == SpanType.TOOL) {
       writeTool(out, step);
     }
+    Double cost =
+        step.type == SpanType.AGENT || step.type == SpanType.GENERATION
+            ? step.cost().amount()
+            : null;
+    if (cost != null) {
+      Attributes.write(out, FIELD, COST, cost.doubleValue());
+    }
     if (late) {
       Attributes.write(out, FIELD, LATE, true);
     }
@@ -152,7 +163,7 @@ public final class Enrichment {
   private Slice shared(Step agent) {
     var out = new ProtoWriter(USUAL_OWN_BYTES);
     write(out, AGENT_ID, agent.agentId());
-    write(out, AGENT_NAME, agent.get(Fact.AGENT_NAME));
+    write(out, Enriched.AGENT_NAME, agent.get(Fact.AGENT_NAME));
     write(out, AGENT_SPAN_ID, SpanId.hex(agent.facts.spanId()));
     write(out, ROOT_AGENT_ID, knowsRoot ? Objects.requireNonNull(agent.root).agentId() : null);
     return out.slice();
@@ -172,8 +183,8 @@ public final class Enrichment {
 
   private static void writeTool(ProtoWriter out, Step tool) {
     write(out, TOOL_NAME, tool.get(Fact.TOOL_NAME));
-    write(out, TOOL_TYPE, tool.toolType());
-    write(out, MCP_SERVER, tool.get(Fact.MCP_SERVER));
+    write(out, Enriched.TOOL_TYPE, tool.toolType());
+    write(out, Enriched.MCP_SERVER, tool.get(Fact.MCP_SERVER));
   }
 
   private static void write(ProtoWriter out, Key key, @Nullable String value) {

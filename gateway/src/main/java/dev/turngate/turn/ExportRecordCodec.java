@@ -5,7 +5,6 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.turngate.dialect.Usage;
 import dev.turngate.journal.NewerRecordException;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.ProtoWriter;
@@ -96,15 +95,8 @@ final class ExportRecordCodec {
     Optional.ofNullable(turn.agentName()).ifPresent(out::setAgentName);
     Optional.ofNullable(turn.model()).ifPresent(out::setModel);
     Optional.ofNullable(turn.error()).ifPresent(out::setError);
-    Usage usage = turn.usage();
-    if (usage.isKnown()) {
-      // Readers take a negative count as unknown, as they do an absent one.
-      out.getUsageBuilder()
-          .setInput(usage.input())
-          .setOutput(usage.output())
-          .setCacheRead(usage.cacheRead())
-          .setCacheWrite(usage.cacheWrite())
-          .setReasoning(usage.reasoning());
+    if (turn.usage().isKnown()) {
+      out.setUsage(FactsCodec.toProto(turn.usage()));
     }
     FIGURE_FIELDS.forEach((figure, field) -> out.setField(field, turn.figures().get(figure)));
   }
@@ -161,7 +153,7 @@ final class ExportRecordCodec {
         Outcome.ofLabel(in.getOutcome()),
         in.getStartNanos(),
         in.getEndNanos(),
-        FactsCodec.readUsage(Slice.of(in.getUsage().toByteArray())),
+        FactsCodec.fromProto(in.getUsage()),
         new Cost(in.getCost(), in.getCostPartial()),
         in.getAgentId(),
         in.hasAgentName() ? in.getAgentName() : null,

@@ -40,6 +40,7 @@ public final class FactsCodec {
   private static final int ARGUMENTS = JournalProto.Facts.ARGUMENTS_FIELD_NUMBER;
   private static final int USAGE = JournalProto.Facts.USAGE_FIELD_NUMBER;
   private static final int METADATA = JournalProto.Facts.METADATA_FIELD_NUMBER;
+  private static final int REPORTED_COST = JournalProto.Facts.REPORTED_COST_FIELD_NUMBER;
   private static final int PRICE = JournalProto.Facts.PRICE_FIELD_NUMBER;
 
   /** The number of the first {@link Fact}; the others follow. */
@@ -57,6 +58,10 @@ public final class FactsCodec {
    * for long, does that.
    */
   public static Compressed encode(List<Facts> spans) {
+    return Compressed.wrapping(write(spans).slice());
+  }
+
+  static ProtoWriter write(List<Facts> spans) {
     var out = new ProtoWriter(spans.size() * 120);
     for (Facts facts : spans) {
       long begun = out.begin(1);
@@ -86,6 +91,9 @@ public final class FactsCodec {
                     .putDouble(price.output())
                     .array()));
       }
+      if (facts.reportedCost() >= 0) {
+        out.varint(REPORTED_COST, facts.reportedCost());
+      }
       if (!facts.metadata().isEmpty()) {
         out.bytes(METADATA, writeMetadata(facts.metadata()));
       }
@@ -95,7 +103,7 @@ public final class FactsCodec {
       }
       out.end(begun);
     }
-    return Compressed.wrapping(out.slice());
+    return out;
   }
 
   public static List<Facts> decode(Compressed encoded) {
@@ -107,11 +115,12 @@ public final class FactsCodec {
     return spans;
   }
 
-  private static Facts decode(Slice encoded, Map<Slice, String> texts) {
+  static Facts decode(Slice encoded, Map<Slice, String> texts) {
     long[] numbers = new long[USAGE];
     Usage usage = Usage.NONE;
     Map<String, String> metadata = Map.of();
     Price price = null;
+    long reportedCost = -1;
     var words = new Facts.Words();
     for (var in = new ProtoReader(encoded); in.next(); ) {
       if (in.field() < USAGE) {
@@ -122,6 +131,8 @@ public final class FactsCodec {
         ByteBuffer rates = in.bytes().buffer();
         price =
             new Price(rates.getDouble(), rates.getDouble(), rates.getDouble(), rates.getDouble());
+      } else if (in.field() == REPORTED_COST) {
+        reportedCost = in.number();
       } else if (in.field() == METADATA) {
         metadata = readMetadata(in.bytes());
       } else if (in.field() >= WORDS && in.field() < WORDS + FACTS.length) {
@@ -140,6 +151,7 @@ public final class FactsCodec {
         numbers[REVISION],
         (int) numbers[ARGUMENTS],
         price,
+        reportedCost,
         orFirst(TYPES, numbers[TYPE]),
         numbers[FAILED] != 0,
         usage,
@@ -171,7 +183,22 @@ public final class FactsCodec {
     out.end(begun);
   }
 
-  static Usage readUsage(Slice encoded) {
+  /** Readers take a negative count as unknown, as they do an absent one. */
+  public static JournalProto.Usage toProto(Usage usage) {
+    return JournalProto.Usage.newBuilder()
+        .setInput(usage.input())
+        .setOutput(usage.output())
+        .setCacheRead(usage.cacheRead())
+        .setCacheWrite(usage.cacheWrite())
+        .setReasoning(usage.reasoning())
+        .build();
+  }
+
+  public static Usage fromProto(JournalProto.Usage usage) {
+    return readUsage(Slice.of(usage.toByteArray()));
+  }
+
+  private static Usage readUsage(Slice encoded) {
     long[] counts = {Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN, Usage.UNKNOWN};
     for (var in = new ProtoReader(encoded); in.next(); ) {
       if (in.field() <= counts.length) {

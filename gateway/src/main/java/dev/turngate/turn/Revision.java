@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param sinceMillis when the first of the spans released with it arrived; for a copy, when the
  *     original was made
  * @param count 0 when all were repeats, or when only the trace's own facts are new
- * @param resolved the same facts as the whole turn shows them, if some exporter normalizes
+ * @param resolved a {@link Resolution}, if some exporter normalizes
  * @param sources spans outside the body that its enrichment was read from, if some route masks
  * @param body an export request with the enriched spans
  * @param newHistory the same without what each call repeats, if some route wants that and it

@@ -9,7 +9,6 @@ import dev.turngate.dialect.Usage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -79,6 +78,12 @@ public final class Step {
   Step modelFrom = this;
 
   @Nullable Price price;
+
+  /**
+   * The cost that this span states, or that one of the same call does. It is negative if none does.
+   */
+  long reportedCost;
+
   int arguments;
   int repeats;
 
@@ -116,6 +121,7 @@ public final class Step {
     this.reported = facts.usage();
     this.words = facts.words();
     this.price = facts.price();
+    this.reportedCost = facts.reportedCost();
     this.arguments = facts.arguments();
     this.mcp =
         Fact.MCP_CALL.equals(facts.get(Fact.TOOL_TYPE)) || facts.get(Fact.MCP_SERVER) != null;
@@ -137,6 +143,8 @@ public final class Step {
       absorbed = Stream.concat(absorbed.stream(), Stream.of(twin)).toList();
     }
     price = price == null ? twin.price : price;
+    reportedCost = reportedCost < 0 ? twin.reportedCost : reportedCost;
+    twin.reportedCost = -1;
     arguments = arguments == 0 ? twin.arguments : arguments;
     words = words.or(twin.words);
     mcp |= twin.mcp;
@@ -200,6 +208,11 @@ public final class Step {
     return counted;
   }
 
+  /** What the spans below it add to its turn's usage. */
+  public Usage countedBelow() {
+    return countedBelow;
+  }
+
   public Cost countedCost() {
     return cost;
   }
@@ -232,11 +245,13 @@ public final class Step {
     return facts.type() == SpanType.TOOL && !implied;
   }
 
-  /**
-   * Returns the span's facts as the whole turn shows them, with the usage that is counted on it.
-   */
-  public Facts resolved() {
-    return facts.with(type, counted, Map.of(), words);
+  /** Returns the span's own words, with the gaps filled from the spans of the same call. */
+  public Facts.Words words() {
+    return words;
+  }
+
+  public boolean hasTwins() {
+    return !absorbed.isEmpty();
   }
 
   /** This step, then those that describe the same call. */

@@ -59,8 +59,10 @@ final class Summariser {
   Summary summarise(TraceId traceId, Usage usage, Cost cost) {
     Step failure = failure();
     return new Summary(
-        id(Fact.SESSION_ID, BY_SESSION_KEY, Enriched.SESSION_PREFIX, traceId),
-        id(Fact.TURN_ID, NEAREST_THE_TOP, Enriched.TURN_PREFIX, traceId),
+        Objects.requireNonNullElseGet(
+            first(Fact.SESSION_ID, BY_SESSION_KEY), () -> Enriched.SESSION_PREFIX + traceId.hex()),
+        Objects.requireNonNullElseGet(
+            nearestTheTop(Fact.TURN_ID), () -> Enriched.TURN_PREFIX + traceId.hex()),
         failure != null ? Outcome.FAILED : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
         Math.min(start, end),
         end,
@@ -74,14 +76,18 @@ final class Summariser {
         metadata());
   }
 
-  private String id(Fact fact, Comparator<Step> order, String standIn, TraceId traceId) {
+  @Nullable String nearestTheTop(Fact fact) {
+    return first(fact, NEAREST_THE_TOP);
+  }
+
+  private @Nullable String first(Fact fact, Comparator<Step> order) {
     Step best = null;
     for (Step step : sources) {
       if (step.facts.get(fact) != null && (best == null || order.compare(step, best) < 0)) {
         best = step;
       }
     }
-    return best == null ? standIn + traceId.hex() : Objects.requireNonNull(best.facts.get(fact));
+    return best == null ? null : best.facts.get(fact);
   }
 
   private Map<String, String> metadata() {

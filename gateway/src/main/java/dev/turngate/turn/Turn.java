@@ -18,6 +18,7 @@ public final class Turn {
   private final Map<Long, Step> byId;
   private final List<Step> steps;
   private final Summary summary;
+  private final @Nullable String userId;
   private final TraceId traceId;
   private final Versions versions;
   private final @Nullable Facts ofTrace;
@@ -40,11 +41,17 @@ public final class Turn {
     SideBySide.fold(steps);
     Usage usage = Tokens.count(steps);
     Loops.mark(steps);
-    summary = new Summariser(steps, ofTrace).summarise(traceId, usage, Costs.count(steps));
+    var summariser = new Summariser(steps, ofTrace);
+    summary = summariser.summarise(traceId, usage, Costs.count(steps));
+    userId = summariser.nearestTheTop(Fact.USER_ID);
   }
 
   public Summary summary() {
     return summary;
+  }
+
+  public @Nullable String userId() {
+    return userId;
   }
 
   /** Returns the facts that the turn was made from. */
@@ -92,13 +99,9 @@ public final class Turn {
     return criticalPath;
   }
 
-  public Enrichment enrichment() {
-    return enrichment(true);
-  }
-
   /** Without its top, a turn's spans get no attribute that the top could contradict. */
-  public Enrichment enrichment(boolean hasTop) {
-    return new Enrichment(summary, byId, hasTop, hasTop || summary.namesSession(traceId));
+  public Enrichment enrichment(String project, boolean hasTop) {
+    return new Enrichment(project, summary, byId, hasTop, hasTop || summary.namesSession(traceId));
   }
 
   /** Whether the trace starts here, with a span that has no parent. */

@@ -7,6 +7,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.turngate.content.Content;
 import dev.turngate.otlp.Encoding;
+import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
@@ -79,7 +80,7 @@ class OddValuesTest {
             dialects.read(new SpanView(new Item(item.envelope(), Slice.of(span.toByteArray()))));
         assertThat(FactsCodec.decode(FactsCodec.encode(List.of(facts)))).containsExactly(facts);
         var content = new Content();
-        content.add(span, List.of());
+        content.add(new Item(Envelope.of("", ""), Slice.of(span.toByteArray())), List.of());
         assertThat(content.toJson(facts.type() == SpanType.TOOL).get("input").isArray()).isTrue();
       }
     }

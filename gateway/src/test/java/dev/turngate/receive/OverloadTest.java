@@ -60,7 +60,7 @@ class OverloadTest {
                 new Access(AccessSettings.DEFAULTS, List.of(), false),
                 new Arrivals(new FakeClock()),
                 admission,
-                new SignalFilter((signal, item) -> false),
+                new SignalFilter((signal, item) -> false, () -> false),
                 new FakeClock(),
                 meters));
     server =

@@ -31,7 +31,7 @@ public record Enriched(Summary summary, boolean whole, Map<Long, Seen> spans) {
     var versions = new Versions();
     views.forEach(view -> versions.offer(dialects.read(view)));
     var turn = new Turn(views.get(0).traceId(), versions);
-    var enrichment = turn.enrichment();
+    var enrichment = turn.enrichment("default", true);
     List<Item> items =
         views.stream().map(view -> enrichment.apply(view.item(), view.spanId())).toList();
     return new Enriched(turn.summary(), turn.isWhole(), Seen.byId(Seen.in(Requests.encode(items))));

@@ -97,7 +97,7 @@ public class PathsBenchmark {
         (id, items) -> {
           var versions = new Versions();
           items.forEach(item -> versions.offer(facts.get(item)));
-          Enrichment enrichment = new Turn(id, versions).enrichment();
+          Enrichment enrichment = new Turn(id, versions).enrichment("default", true);
           items.forEach(
               item -> enrichment.apply(item, facts.get(item).spanId(), false, request, more -> {}));
           out.consume(request.finish());

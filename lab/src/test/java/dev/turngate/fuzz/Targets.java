@@ -74,12 +74,12 @@ public final class Targets {
       if (view.spanId() != 0) {
         versions.offer(FactsCodec.decode(FactsCodec.encode(List.of(DIALECTS.read(view)))).get(0));
         var content = new Content();
-        content.add(expected.get(i).span(), List.of());
+        content.add(items.get(i), List.of());
         content.toJson(i % 2 == 0);
       }
     }
     if (versions.size() > 0) {
-      Enrichment enrichment = new Turn(new TraceId(1, 1), versions).enrichment();
+      Enrichment enrichment = new Turn(new TraceId(1, 1), versions).enrichment("default", true);
       items.stream()
           .filter(item -> SpanId.of(item) != 0)
           .forEach(item -> enrichment.apply(item, SpanId.of(item)));

@@ -1,0 +1,152 @@
+package dev.turngate.normalize;
+
+import dev.turngate.otlp.Attribute;
+import dev.turngate.otlp.Attributes;
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Key;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.RequestWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.Text;
+import dev.turngate.privacy.Scrubber;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The changes to one span's attributes. A span that only gains attributes is copied as bytes. */
+final class SpanEdit {
+  private static final String SENT = "turngate.sent.";
+  private static final int FIELD = Span.ATTRIBUTES_FIELD_NUMBER;
+
+  final SpanView span;
+  private final Scrubber scrubber;
+  private final ProtoWriter added = new ProtoWriter(128);
+  private final List<Key> addedKeys = new ArrayList<>();
+
+  /** For each attribute that leaves its place, whether it is kept under {@code turngate.sent}. */
+  private final Map<String, Boolean> taken = new HashMap<>();
+
+  SpanEdit(SpanView span, Scrubber scrubber) {
+    this.span = span;
+    this.scrubber = scrubber;
+  }
+
+  Attributes sent() {
+    return span.attributes();
+  }
+
+  /** Whether the span will leave with the attribute. */
+  boolean has(Key key) {
+    return addedKeys.contains(key)
+        || (sent().has(key) && (taken.isEmpty() || !taken.containsKey(key.toString())));
+  }
+
+  void moveAside(String key) {
+    taken.put(key, true);
+  }
+
+  void moveAside(Key key) {
+    if (sent().has(key)) {
+      moveAside(key.toString());
+    }
+  }
+
+  /** Adds the attribute unless the span has it. */
+  void add(Key key, @Nullable String text) {
+    if (text != null && !has(key)) {
+      add(key, out -> Attributes.write(out, FIELD, key, text));
+    }
+  }
+
+  /** A negative count adds nothing. */
+  void add(Key key, long count) {
+    if (count >= 0 && !has(key)) {
+      add(key, out -> Attributes.write(out, FIELD, key, count));
+    }
+  }
+
+  void add(Key key, double amount) {
+    if (!has(key)) {
+      add(key, out -> Attributes.write(out, FIELD, key, amount));
+    }
+  }
+
+  /** Gives the attribute this value, and moves a different one aside. */
+  void set(Key key, String text) {
+    if (!text.equals(sent().text(key))) {
+      moveAside(key);
+      add(key, text);
+    }
+  }
+
+  /** This does the same, but only to a span that has the attribute. */
+  void correct(Key key, String text) {
+    if (sent().has(key)) {
+      set(key, text);
+    }
+  }
+
+  /**
+   * Adds content in place of the attributes that said the same in another form. Those stay if the
+   * route's privacy changes the addition, since they may then say more.
+   */
+  void replace(Collection<String> sources, Key key, String text) {
+    if (addedKeys.contains(key)) {
+      return;
+    }
+    int before = added.size();
+    boolean isWhole = add(key, out -> Attributes.write(out, FIELD, key, Text.clean(text)));
+    if (isWhole) {
+      sources.forEach(source -> taken.put(source, false));
+    } else if (added.size() > before) {
+      moveAside(key);
+    }
+    if (isWhole && !sources.contains(key.toString())) {
+      moveAside(key);
+    }
+  }
+
+  /** Returns whether the attribute was added as it is. */
+  private boolean add(Key key, Consumer<ProtoWriter> attribute) {
+    addedKeys.add(key);
+    if (scrubber.changesNothing()) {
+      attribute.accept(added);
+      return true;
+    }
+    var alone = new ProtoWriter(0);
+    attribute.accept(alone);
+    Slice plain = new Fields(alone.slice(), FIELD).bytes(FIELD);
+    Slice scrubbed = scrubber.scrubAddition(plain);
+    if (scrubbed != null) {
+      added.bytes(FIELD, scrubbed);
+    }
+    return plain.equals(scrubbed);
+  }
+
+  void writeTo(RequestWriter request) {
+    request.add(taken.isEmpty() ? span.item() : withoutTaken(), out -> out.raw(added.slice()));
+  }
+
+  private Item withoutTaken() {
+    Slice bytes = span.item().bytes();
+    var out = new ProtoWriter(bytes.length() + taken.size() * SENT.length());
+    for (var in = new ProtoReader(bytes); in.next(); ) {
+      Attribute attribute = in.field() == FIELD ? Attribute.of(in.bytes()) : null;
+      Boolean isKept = attribute == null ? null : taken.get(attribute.key());
+      if (attribute == null || isKept == null) {
+        out.raw(in.encoded());
+      } else if (isKept) {
+        new Attribute(SENT + attribute.key(), attribute.value()).write(out, FIELD);
+      }
+    }
+    return new Item(span.item().envelope(), out.slice());
+  }
+}
