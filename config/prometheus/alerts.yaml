@@ -50,6 +50,13 @@ groups:
           summary: "{{ $value }} items are parked for {{ $labels.exporter }}"
           runbook: docs/operations.md#parked-spans
 
+      - alert: TurngateSetAside
+        expr: turngate_set_aside_files > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The gateway failed on records, and set {{ $value }} files aside"
+          runbook: docs/operations.md#set-aside
+
       - alert: TurngateLostRecords
         expr: increase(turngate_journal_lost_records_total[1h]) > 0
         labels: {severity: critical}

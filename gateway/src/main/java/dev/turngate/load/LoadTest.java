@@ -81,7 +81,7 @@ public final class LoadTest implements Callable<Integer> {
         var gateway =
             new GatewayProcess(
                 scratch.folder(),
-                "exporters: {sessions: {}, %s}".formatted(sink.exporter(compression)),
+                "exporters: {sessions: {}, %s}".formatted(sink.exporter(compression, true)),
                 javaOptions)) {
       Trial trial =
           Trial.run(

@@ -44,8 +44,9 @@ public final class Sink implements Endpoint, AutoCloseable {
   }
 
   /** A gateway's exporter that leads here, in YAML. */
-  public String exporter(String compression) {
-    return "otlp_http: {endpoint: '%s', compression: %s}".formatted(url(), compression);
+  public String exporter(String compression, boolean normalize) {
+    return "otlp_http: {endpoint: '%s', compression: %s, normalize: %s}"
+        .formatted(url(), compression, normalize);
   }
 
   public long spans() {

@@ -1,2 +1,4 @@
-/** Rewrites spans so that a provider shows the sessions, steps and totals that the turn worked out. */
+/**
+ * Rewrites spans so that a provider shows the sessions, steps and totals that the turn worked out.
+ */
 package dev.turngate.normalize;

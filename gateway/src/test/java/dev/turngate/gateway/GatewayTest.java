@@ -36,7 +36,7 @@ class GatewayTest {
   @Test
   void spansFromTheJavaSdk_areEnrichedInTheFileAtAProviderAndInTheApi() throws IOException {
     String settings =
-        "exporters: {sessions: {}, file: {path: '${env:DIR}/t.jsonl'}, otlp_http: {endpoint: '%s'}}";
+        "exporters: {sessions: {}, file: {path: '${env:DIR}/t.jsonl'}, otlp_http: {normalize: false, endpoint: '%s'}}";
     try (var provider = new Provider();
         var gateway = new TestGateway(folder, settings.formatted(provider.url()))) {
       Client client = gateway.client();
@@ -138,7 +138,7 @@ class GatewayTest {
         var front =
             new TestGateway(
                 folder,
-                "exporters: {sessions: {}, otlp_http: {endpoint: '"
+                "exporters: {sessions: {}, otlp_http: {normalize: false, endpoint: '"
                     + back.client().url()
                     + "'}}")) {
       front.play(agent(1, 0, "a").session("s"), chat(2, 1).usage(3, 4));

@@ -53,6 +53,9 @@ public final class Bench implements Callable<Integer> {
       description = "Towards the sink, at level 1. For peers, zstd_frames is zstd.")
   String compression = "zstd";
 
+  @Option(names = "--as-sent", description = "Turngate does not normalize.")
+  boolean asSent;
+
   @Option(names = "--core", description = "For the servers. The load runs on the others.")
   int core = Runtime.getRuntime().availableProcessors() - 1;
 
@@ -123,6 +126,7 @@ public final class Bench implements Callable<Integer> {
                   command,
                   sink,
                   compression,
+                  asSent,
                   traffic.protocol == Traffic.Protocol.GRPC,
                   javaOptions));
       try (Child child = running.server()) {

@@ -44,6 +44,7 @@ enum Contender {
       List<String> command,
       Sink sink,
       String compression,
+      boolean asSent,
       boolean grpc,
       List<String> javaOptions) {}
 
@@ -75,7 +76,8 @@ enum Contender {
 
   Running start(Setting on) throws IOException, InterruptedException {
     if (isTurngate()) {
-      String exporter = this == SESSIONS ? "sessions: {}" : on.sink().exporter(on.compression());
+      String exporter =
+          this == SESSIONS ? "sessions: {}" : on.sink().exporter(on.compression(), !on.asSent());
       var gateway =
           new GatewayProcess(
               on.folder(), on.command(), "exporters: {" + exporter + "}", on.javaOptions());

@@ -90,7 +90,7 @@ public final class Scale implements Callable<Integer> {
         var gateway =
             new GatewayProcess(
                 folder,
-                "turns: {grace: 200ms}\nexporters: {%s}".formatted(sink.exporter("zstd")),
+                "turns: {grace: 200ms}\nexporters: {%s}".formatted(sink.exporter("zstd", false)),
                 List.of("-Xmx256m"))) {
       int few = sized(10_000);
       holdOpen(gateway, sink, 5 * few);
