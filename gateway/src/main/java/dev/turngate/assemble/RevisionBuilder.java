@@ -28,13 +28,20 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Enriches one turn's spans, and writes them as revisions of about a mebibyte. It holds few at a
+ * Enriches one turn's spans, and writes them as revisions of a megabyte or two. It holds few at a
  * time, however large the turn is.
  */
 final class RevisionBuilder {
   /** The size at which a revision is cut, before compression. */
   static final int CHUNK_BYTES = 1 << 20;
 
+  /**
+   * Large spans mostly repeat each other, so more of them share a revision, which then compresses
+   * them faster and smaller. It still fits in one request to a provider.
+   */
+  private static final int LARGE_CHUNK_BYTES = 2_500_000;
+
+  private static final int LARGE_SPAN_BYTES = 64 << 10;
   private static final int MAX_ANCESTORS = 1000;
 
   static final long NOTHING_COVERED = -1;
@@ -211,8 +218,11 @@ final class RevisionBuilder {
           continue; // The disk has damaged it, which the journal reports.
         }
         if (request.size() > 0
-            && request.size() + item.bytes().length() + (resolver == null ? 0 : resolver.logBytes())
-                > CHUNK_BYTES) {
+            && isFull(
+                request.size()
+                    + item.bytes().length()
+                    + (resolver == null ? 0 : resolver.logBytes()),
+                facts.size() + 1)) {
           cut(kind, destinations, facts, request, resolver);
         }
         enrichment.apply(item, span.facts().spanId(), late, request, out -> {});
@@ -228,6 +238,10 @@ final class RevisionBuilder {
     if (!facts.isEmpty()) {
       cut(kind, destinations, facts, request, resolver);
     }
+  }
+
+  private static boolean isFull(long bytes, int spans) {
+    return bytes > (bytes / spans < LARGE_SPAN_BYTES ? CHUNK_BYTES : LARGE_CHUNK_BYTES);
   }
 
   private void cut(

@@ -45,6 +45,8 @@ public final class Content {
   private static final Set<String> PLACEHOLDERS =
       Set.of("", "{}", "N/A", "<elided>", "<REDACTED>", "[REDACTED]", "__REDACTED__");
 
+  private static final int MAX_PLACEHOLDER_CHARS = 16;
+
   /** Messages, and the attribute that they were read from. That is null for events and logs. */
   public record Found(ArrayNode messages, @Nullable Place place) {}
 
@@ -282,7 +284,9 @@ public final class Content {
   private static boolean isPlaceholder(JsonNode value) {
     return value.isMissingNode()
         || value.isNull()
-        || (value.isTextual() && PLACEHOLDERS.contains(value.textValue()))
+        || (value.isTextual()
+            && value.textValue().length() <= MAX_PLACEHOLDER_CHARS
+            && PLACEHOLDERS.contains(value.textValue()))
         || isRedacted(value);
   }
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds one export request after another, an item at a time, in memory that it uses again. */
 public final class RequestWriter {
-  private static final int KEPT_BYTES = 1 << 20;
+  private static final int KEPT_BYTES = 3 << 20;
 
   /** Groups of 16 KiB to 2 MiB then need no moving when they end. */
   static final int USUAL_GROUP_BYTES = 1 << 16;

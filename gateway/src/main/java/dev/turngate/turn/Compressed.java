@@ -21,6 +21,11 @@ public final class Compressed {
     final byte[] room = new byte[256 << 10];
   }
 
+  /** Within so many bytes, a large request's spans are matched against each other. */
+  private static final int LARGE_WINDOW_LOG = 22;
+
+  private static final int LARGE_HASH_LOG = 17;
+
   private static final ThreadLocal<Compressor> COMPRESSOR =
       ThreadLocal.withInitial(Compressor::new);
   private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
@@ -60,10 +65,14 @@ public final class Compressed {
     Compressor compressor = COMPRESSOR.get();
     int most = (int) Zstd.compressBound(plain.length());
     byte[] out = most <= compressor.room.length ? compressor.room : new byte[most];
+    // The defaults of a fast level cannot see as far back as the previous call's prompt.
+    boolean isLarge = most > compressor.room.length;
     int length =
         compressor
             .context
             .setLevel(level)
+            .setWindowLog(isLarge ? LARGE_WINDOW_LOG : 0)
+            .setHashLog(isLarge ? LARGE_HASH_LOG : 0)
             .compressByteArray(out, 0, out.length, plain.array(), plain.offset(), plain.length());
     return new Compressed(Slice.of(Arrays.copyOf(out, length)));
   }
