@@ -533,7 +533,7 @@ components:
               error: {$ref: "#/components/schemas/Error"}
 
   schemas:
-    Outcome: {enum: [completed, failed, incomplete, in_progress]}
+    Outcome: {enum: [completed, failed, cancelled, incomplete, in_progress]}
     Error:
       type: object
       required: [message, type, code, param]
@@ -758,6 +758,7 @@ components:
         cost: {type: number}
         cost_partial: {type: boolean}
         repeats: {type: integer, description: "For a tool in a loop, how often it was called so"}
+        activity: {enum: [retrieval, embedding], description: "What a step of the type other does, where that is known"}
         critical:
           description: "Its own stretches on the critical path"
           type: array

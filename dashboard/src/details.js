@@ -51,7 +51,7 @@ export function Details({ session, turn, number, step, steps }) {
     ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} />`}
     ${
       step
-        ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other"} />`
+        ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other" && !step.activity} />`
         : html`<${Text} heading="User" text=${turn.turngate.question} /><${Text}
               heading="Final answer"
               text=${turn.turngate.answer}

@@ -61,7 +61,7 @@ export function Explorer({ session, turns, route }) {
   useEffect(() => {
     zoom.reveal(axis.place(timeOf(turn, step)));
     if (!step || selected >= 0) return;
-    if (step.type === "other") setOptions({ ...options, others: true });
+    if (step.type === "other" && !step.activity) setOptions({ ...options, others: true });
     setOpened(new Map([...opened].filter(([key]) => !key.endsWith(` ${turn.id}`))).set(rowKey(turn.id), true));
   }, [turn.id, step?.span_id]);
 

@@ -10,6 +10,7 @@ const STATUSES = {
   "": "Any status",
   failed: "Failed",
   in_progress: "In progress",
+  cancelled: "Cancelled",
   incomplete: "Incomplete",
   completed: "Completed",
 };

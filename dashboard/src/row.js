@@ -98,11 +98,14 @@ function Label({ row: { kind, turn, number, steps, owner }, failed }) {
   const many =
     step.type === "generation" ? plural(steps.length, "generation") : `${count(steps.length)} × ${title(step)}`;
   const tag =
-    step.server_label ?? (step.tool_type === "mcp_call" ? "MCP" : step.agent_type === "subagent" && "subagent");
+    step.server_label ??
+    step.activity ??
+    (step.tool_type === "mcp_call" ? "MCP" : step.agent_type === "subagent" && "subagent");
   return html`${owner && html`<span class="muted owner">${title(owner)} ›</span>`}
     <span class="name ${step.type}">${kind === "fold" ? many : title(step)}</span>
     ${tag && html`<span class="tag">${tag}</span>`}
     ${steps.some(({ repeats }) => repeats) && html`<span class="tag incomplete">loop</span>`}
+    ${steps.some(({ outcome }) => outcome === "cancelled") && html`<span class="tag cancelled">cancelled</span>`}
     ${failed > 0 && html`<span class="tag failed">${kind === "fold" && failed} failed</span>`}
     <span class="preview">${kind === "step" && (step.error ?? step.preview)}</span>`;
 }

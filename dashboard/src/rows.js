@@ -38,7 +38,7 @@ export function layOut(turns, steps, layout) {
     const row = { key, kind: "turn", turn, number: index + 1, steps: [], depth: 0, open: layout.isOpen(key, false) };
     rows.push(row);
     const shown = (row.open ? (steps.get(turn.id) ?? []) : [])
-      .filter((step) => layout.others || step.type !== "other")
+      .filter((step) => layout.others || step.type !== "other" || step.activity)
       .sort((a, b) => a.offset_ms - b.offset_ms);
     (layout.events ? addEvents : addTree)(rows, row, shown, layout);
   });

@@ -1,7 +1,7 @@
 // What the dashboard reads of the API. docs/openapi.yaml has all of it.
 
 type Html = import("preact").ComponentChildren;
-type Outcome = "completed" | "failed" | "incomplete" | "in_progress";
+type Outcome = "completed" | "failed" | "cancelled" | "incomplete" | "in_progress";
 
 interface Usage {
   input_tokens: number | null;
@@ -62,6 +62,7 @@ interface Step {
   tool_name?: string;
   tool_type?: string;
   server_label?: string;
+  activity?: "retrieval" | "embedding";
   error?: string;
   preview?: string | null;
   cost?: number;

@@ -22,6 +22,7 @@ class ArchitectureTest {
           "access",
           "dialect",
           "content",
+          "agentlogs",
           "receive",
           "follow",
           "turn",

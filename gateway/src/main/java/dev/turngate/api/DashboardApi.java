@@ -30,7 +30,7 @@ final class DashboardApi {
 
   private static final String SPAN = SessionsApi.TURN + "/spans/{span_id}";
   private static final List<String> OUTCOMES =
-      List.of("completed", "failed", "incomplete", StoredTurn.IN_PROGRESS);
+      List.of("completed", "failed", "cancelled", "incomplete", StoredTurn.IN_PROGRESS);
   static final long LATEST = 999_999_999_999_999_999L;
 
   private interface SpanShape {

@@ -39,7 +39,7 @@ final class ItemShapes {
 
   static ObjectNode delegation(ObjectNode item, Step subagent, String task) {
     item.put("type", "create_subagent_call")
-        .put("status", subagent.outcome().label())
+        .put("status", status(subagent))
         .put("agent_id", Objects.requireNonNull(subagent.parentAgent()).agentId())
         .put("model", subagent.get(Fact.MODEL))
         .putNull("reasoning_effort");
@@ -48,7 +48,7 @@ final class ItemShapes {
 
   /** Only a function has a second item, for its result. */
   static List<ObjectNode> tool(ObjectNode item, ObjectNode second, Step tool, Content content) {
-    item.put("status", tool.outcome().label());
+    item.put("status", status(tool));
     return switch (tool.toolType()) {
       case Fact.MCP_CALL -> {
         item.put("type", Fact.MCP_CALL).setAll(mcpCall(tool, content));
@@ -66,7 +66,7 @@ final class ItemShapes {
             .set("arguments", json(content.arguments()));
         second
             .put("type", "function_call_output")
-            .put("status", tool.outcome().label())
+            .put("status", status(tool))
             .put("call_id", callId)
             .put("output", content.result())
             .put("error", tool.get(Fact.ERROR));
@@ -124,8 +124,13 @@ final class ItemShapes {
     return item;
   }
 
+  /** The API's items have no status for a step that was cancelled. */
+  private static String status(Step step) {
+    return step.outcome() == Outcome.FAILED ? Outcome.FAILED.label() : statusWithoutFailed(step);
+  }
+
   private static String statusWithoutFailed(Step step) {
-    return (step.outcome() == Outcome.FAILED ? Outcome.INCOMPLETE : Outcome.COMPLETED).label();
+    return (step.outcome() == Outcome.COMPLETED ? Outcome.COMPLETED : Outcome.INCOMPLETE).label();
   }
 
   private static JsonNode json(@Nullable String text) {

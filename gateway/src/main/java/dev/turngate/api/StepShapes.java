@@ -48,7 +48,9 @@ final class StepShapes {
       ObjectNode shape = step(step, turn.summary().startNanos());
       shape.put("name", Text.head(new SpanView(spans.span(step)).name(), MAX_NAME_CHARS));
       long bytes = StoredSpans.contentBytes(step);
-      if (step.type() != SpanType.OTHER && bytes <= MAX_PREVIEWED_BYTES && allowance > 0) {
+      if ((step.type() != SpanType.OTHER || step.isLookup())
+          && bytes <= MAX_PREVIEWED_BYTES
+          && allowance > 0) {
         allowance -= Math.max(bytes, LEAST_PREVIEW_COST_BYTES);
         shape.put(
             "preview",
@@ -70,7 +72,7 @@ final class StepShapes {
   }
 
   private static String preview(Step step, Content content) {
-    if (step.type() == SpanType.AGENT) {
+    if (step.type() == SpanType.AGENT || step.isLookup()) {
       return content.question();
     } else if (step.type() == SpanType.TOOL) {
       return step.toolType().equals(Fact.MCP_CALL) && content.arguments() != null
@@ -123,6 +125,8 @@ final class StepShapes {
       if (step.cost().amount() != null) {
         Shapes.cost(node, step.cost());
       }
+    } else if (step.isLookup()) {
+      node.put("activity", step.get(Fact.ACTIVITY)).put("model", step.get(Fact.MODEL));
     }
     return node.removeNulls();
   }

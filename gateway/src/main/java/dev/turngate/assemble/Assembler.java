@@ -50,6 +50,7 @@ public final class Assembler implements AutoCloseable {
       BooleanSupplier cutOff,
       Clock clock,
       Callers callers,
+      SeenResponses responses,
       SetAside setAside,
       AssemblyMeters meters) {
     TurnState stateOf(TurnUpdate update, long nowMillis) {

@@ -51,6 +51,7 @@ final class OpenSpans {
     for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
       turn.sawEntry = SpanView.isEntry(spans.get(i));
     }
+    context.responses().learn(turn.key, spans, context.dialects());
     meters.recovered.increment(incoming.replayed() ? spans.size() : 0);
     meters.openSpans.addAndGet(spans.size());
     meters.openBytes.addAndGet(bytes.length());
@@ -66,6 +67,7 @@ final class OpenSpans {
     Borrowed<List<Span>> spans = buffer.spans(turn, records);
     lastRead = turn.reader;
     reportArrivals(turn, spans.view());
+    context.responses().markRepeats(turn.key, spans.view());
     return spans;
   }
 

@@ -115,6 +115,9 @@ final class Releaser {
       // Logs alone wait for their spans. Otherwise the disk has damaged the spans.
       return reason != Reason.WHOLE || turn.logs == null;
     }
+    if (reason == Reason.WHOLE && context.responses().mayBeRepeats(turn.key, arriving)) {
+      return false;
+    }
     var update = new TurnUpdate(turn.key, arriving, TurnHistory.read(closed, turn.key));
     TurnState state = context.stateOf(update, nowMillis);
     boolean isWhole = update.isWhole && state != TurnState.STALLED;

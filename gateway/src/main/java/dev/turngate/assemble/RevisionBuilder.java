@@ -189,7 +189,7 @@ final class RevisionBuilder {
       List<Span> spans, Revision.Kind kind, Set<String> destinations) {
     if (spans.isEmpty()
         || !kind.isFirstDelivery()
-        || !update.turn.summary().isAgentWork()
+        || !(update.turn.summary().isAgentWork() || update.turn.hasRepeats())
         || !routes.anyNeeds(destinations, Subscription::normalizes)) {
       return null;
     }

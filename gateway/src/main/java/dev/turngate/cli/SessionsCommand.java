@@ -25,6 +25,7 @@ final class SessionsCommand implements Callable<Integer> {
   enum Status {
     COMPLETED,
     FAILED,
+    CANCELLED,
     INCOMPLETE,
     IN_PROGRESS
   }
@@ -46,7 +47,9 @@ final class SessionsCommand implements Callable<Integer> {
   @Option(names = "--tool", description = "A tool's name.")
   String tool = "";
 
-  @Option(names = "--status", description = "completed, failed, incomplete or in_progress.")
+  @Option(
+      names = "--status",
+      description = "completed, failed, cancelled, incomplete or in_progress.")
   @Nullable Status status;
 
   @Option(names = "--looped", description = "Only with a loop.")

@@ -6,7 +6,6 @@ import dev.turngate.settings.ConfigException;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
 import dev.turngate.settings.Yamls;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,8 +25,7 @@ public final class ConfigFile {
    * Reads a configuration that the program itself has put together. Empty text gives the defaults.
    */
   public static Config parse(String yaml, Map<String, String> environment) {
-    return read(
-        Yamls.read(new StringReader(yaml), new Setting.Source("configuration", environment)));
+    return read(Yamls.read(yaml, new Setting.Source("configuration", environment)));
   }
 
   private static Config read(Setting root) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import dev.turngate.content.Events.Event;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Place;
@@ -43,9 +44,17 @@ public final class Content {
 
   /** What SDKs write where capture is switched off. */
   private static final Set<String> PLACEHOLDERS =
-      Set.of("", "{}", "N/A", "<elided>", "<REDACTED>", "[REDACTED]", "__REDACTED__");
+      Set.of(
+          "",
+          "{}",
+          "{\"args\":[],\"kwargs\":{}}",
+          "N/A",
+          "<elided>",
+          "<REDACTED>",
+          "[REDACTED]",
+          "__REDACTED__");
 
-  private static final int MAX_PLACEHOLDER_CHARS = 16;
+  private static final int MAX_PLACEHOLDER_CHARS = 32;
 
   /** Messages, and the attribute that they were read from. That is null for events and logs. */
   public record Found(ArrayNode messages, @Nullable Place place) {}
@@ -102,7 +111,7 @@ public final class Content {
    * and any other span has messages.
    */
   public ObjectNode toJson(boolean tool) {
-    ArrayNode input = tool ? Trees.JSON.createArrayNode() : messages(Slot.INPUT, "user");
+    ArrayNode input = tool ? Trees.JSON.createArrayNode() : input();
     ArrayNode output = tool ? Trees.JSON.createArrayNode() : output();
     String instructions =
         Stream.of(messages(Slot.INSTRUCTIONS, "system"), input, output)
@@ -117,12 +126,31 @@ public final class Content {
 
   /** The text of the last message that the user wrote, or empty. */
   public String question() {
-    return lastText(messages(Slot.INPUT, "user"), "user");
+    return Wrappers.question(lastText(input(), "user"));
   }
 
   /** The text of the last message in reply, or empty. */
   public String answer() {
-    return lastText(output(), "assistant");
+    // LlamaIndex cuts an agent's result short, and its last model call has the whole answer.
+    boolean isCut =
+        sentValues(Slot.OUTPUT)
+            .map(JsonNode::asText)
+            .anyMatch(text -> text.startsWith("StopEvent(") && text.endsWith("..."));
+    return isCut ? "" : lastText(output(), "assistant");
+  }
+
+  private ArrayNode input() {
+    ArrayNode sent = messages(Slot.INPUT, "user");
+    return sent.isEmpty()
+        ? sentValues(Slot.OUTPUT)
+            .map(output -> Messages.of(Wrappers.taskIn(Trees.parsed(output)), "user"))
+            .findFirst()
+            .orElse(sent)
+        : sent;
+  }
+
+  private Stream<JsonNode> sentValues(Slot slot) {
+    return sources.stream().flatMap(source -> attributes(source, slot));
   }
 
   public ArrayNode output() {
@@ -242,27 +270,24 @@ public final class Content {
 
   private @Nullable String value(Slot slot) {
     for (Source source : sources) {
+      // Coding agents log a tool's arguments beside its result, and more fully than its span has
+      // them.
+      Stream<JsonNode> logged =
+          source.events().stream()
+              .filter(event -> slot == Slot.INPUT)
+              .map(event -> Trees.first(event.attributes(), "tool_input", "arguments"));
       Stream<JsonNode> inEvents =
           source.events().stream().filter(event -> roleOf(event, slot) != null).map(Event::message);
-      JsonNode found = Stream.concat(attributes(source, slot), inEvents).findFirst().orElse(null);
+      JsonNode found =
+          Streams.concat(logged, attributes(source, slot), inEvents)
+              .filter(value -> !value.isMissingNode())
+              .findFirst()
+              .orElse(null);
       if (found != null) {
-        return unwrapped(found);
+        return Wrappers.ofTool(found);
       }
     }
     return null;
-  }
-
-  /** Frameworks wrap a result in the message that they will show the model. */
-  private static String unwrapped(JsonNode sent) {
-    JsonNode value = Trees.parsed(sent);
-    JsonNode inner = value.has("output") ? value.get("output") : value;
-    JsonNode message =
-        inner.has("lc") ? inner.path("kwargs") : inner.has("data") ? inner.path("data") : inner;
-    if (message.has("tool_call_id") && message.has("content")) {
-      return Parts.plain(message.get("content"));
-    }
-    String plain = Parts.plain(value);
-    return plain.equals(value.toString()) ? Trees.text(sent) : plain;
   }
 
   private static Stream<JsonNode> attributes(Source source, Slot slot) {

@@ -118,6 +118,8 @@ public final class Events {
             "output",
             "gen_ai.prompt",
             "gen_ai.completion");
-    return new Event(name, attributes, said.isMissingNode() ? body : Trees.parsed(said));
+    // Claude Code's body is only the event's name.
+    boolean isName = !name.isEmpty() && body.asText().endsWith("." + name);
+    return new Event(name, attributes, said.isMissingNode() && !isName ? body : Trees.parsed(said));
   }
 }

@@ -5,7 +5,9 @@ import static dev.turngate.content.Trees.first;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turngate.dialect.Literals;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,19 +21,40 @@ import org.jspecify.annotations.Nullable;
 public final class Messages {
   private static final Map<String, String> ROLES =
       Map.of(
-          "system", "system",
-          "developer", "system",
-          "user", "user",
-          "human", "user",
-          "assistant", "assistant",
-          "ai", "assistant",
-          "model", "assistant",
-          "tool", "tool");
+          "system",
+          "system",
+          "developer",
+          "system",
+          "user",
+          "user",
+          "human",
+          "user",
+          "assistant",
+          "assistant",
+          "ai",
+          "assistant",
+          "tool-call",
+          "assistant",
+          "model",
+          "assistant",
+          "tool",
+          "tool");
 
   /** Members under which a request or response has its messages. */
   private static final List<String> HOLDERS =
       List.of(
-          "messages", "contents", "generations", "choices", "message", "output", "input", "prompt");
+          "messages",
+          "contents",
+          "generations",
+          "choices",
+          "message",
+          "candidates",
+          "replies",
+          "output",
+          "input",
+          "prompt");
+
+  private static final int MAX_NESTING = 3;
 
   private final ArrayNode messages = JsonNodeFactory.instance.arrayNode();
   private final String defaultRole;
@@ -39,13 +62,20 @@ public final class Messages {
   /** The parts of the last message, while it is made of pieces that had no message around them. */
   private @Nullable ArrayNode loose;
 
-  private Messages(String defaultRole) {
+  /** How many strings the value is inside. */
+  private final int depth;
+
+  /** Whether anything so far had the form of a message. */
+  private boolean hasMessage;
+
+  private Messages(String defaultRole, int depth) {
+    this.depth = depth;
     this.defaultRole = defaultRole;
   }
 
   /** {@code role} is who speaks where the value does not say. */
   public static ArrayNode of(JsonNode value, String role) {
-    var reader = new Messages(role);
+    var reader = new Messages(role, 0);
     reader.read(value);
     reader.messages.removeIf(message -> message.path("parts").isEmpty());
     for (JsonNode message : reader.messages) {
@@ -57,7 +87,30 @@ public final class Messages {
     return reader.messages;
   }
 
+  /** Returns whether the text is a serialized object that holds messages, and reads them if so. */
+  private boolean readSerialized(String text) {
+    JsonNode value = depth < MAX_NESTING ? Literals.parse(text) : NullNode.getInstance();
+    if (!value.isContainerNode()) {
+      return false;
+    }
+    var inner = new Messages(defaultRole, depth + 1);
+    inner.read(value);
+    boolean holdsMessages =
+        inner.hasMessage
+            && inner.messages.findValuesAsText("type").stream()
+                .anyMatch(type -> !type.equals("other"));
+    if (holdsMessages) {
+      messages.addAll(inner.messages);
+      hasMessage = true;
+      loose = null;
+    }
+    return holdsMessages;
+  }
+
   private void read(JsonNode node) {
+    if (node.isTextual() && readSerialized(node.textValue())) {
+      return;
+    }
     if (node.isArray() && node.size() == 2 && ROLES.containsKey(node.get(0).asText())) {
       Parts.add(node.get(1), open(ROLES.getOrDefault(node.get(0).asText(), defaultRole)));
     } else if (node.isArray()) {
@@ -69,7 +122,17 @@ public final class Messages {
           node.get("kwargs"), ROLES.getOrDefault(name.replaceFirst("message.*", ""), defaultRole));
     } else if (roleOf(node) != null) {
       message(node, String.valueOf(roleOf(node)));
-    } else if (!readHolder(node)) {
+    } else if (node.has("source")
+        && node.has("content")
+        && node.path("type").asText().endsWith("Message")) {
+      message(
+          node,
+          node.get("source").asText().equals("user")
+              ? "user"
+              : defaultRole); // AutoGen names the speaker.
+    } else if (!Wrappers.ofMessage(node).isMissingNode()) {
+      read(Wrappers.ofMessage(node));
+    } else if (!node.isNull() && !readHolder(node)) {
       addLoose(node);
     }
   }
@@ -125,8 +188,11 @@ public final class Messages {
     if (role.equals("tool") && message.path("content").has("function")) {
       return; // Langfuse lists the tools on offer as if they were messages.
     }
+    hasMessage = true;
     ArrayNode parts = open(role);
-    Parts.add(first(message, "parts", "content", "contents", "blocks", "text", "object"), parts);
+    Parts.add(
+        first(message, "parts", "content", "contents", "blocks", "text", "object", "page_content"),
+        parts);
     if (role.equals("tool") && parts.valueStream().noneMatch(part -> part.has("response"))) {
       parts.removeAll();
       Parts.addResponse(message, parts);

@@ -6,15 +6,27 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Json;
+import dev.turngate.dialect.Literals;
+import dev.turngate.otlp.Text;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The pieces of a message, from any provider's or framework's form into the GenAI one. */
 final class Parts {
   private static final List<String> CALL_WRAPPERS =
-      List.of("tool_call", "toolUse", "functionCall", "function_call");
+      List.of("tool_call", "toolUse", "functionCall", "function_call", "toolRequest");
   private static final List<String> RESPONSE_WRAPPERS =
-      List.of("toolResult", "functionResponse", "function_response");
+      List.of(
+          "toolResult",
+          "functionResponse",
+          "function_response",
+          "toolResponse",
+          "tool_call_result");
+
+  private static final Set<String> SERIALIZED_TYPES =
+      Set.of("text", "thinking", "tool_use", "tool_result");
 
   private Parts() {}
 
@@ -23,13 +35,41 @@ final class Parts {
       node.forEach(each -> add(each, parts));
     } else if (node.isObject()) {
       addObject(node.has("message_content") ? node.get("message_content") : node, parts);
-    } else {
+    } else if (!addSerialized(node, parts)) {
       addText("text", node, parts);
     }
   }
 
+  /** Some instrumentations write a provider's parts as the text of a part, in JSON or as a repr. */
+  private static boolean addSerialized(JsonNode text, ArrayNode parts) {
+    String start = Text.head(text.asText(), 3);
+    if (!start.matches("\\[\\{['\"]|\\{['\"].")) {
+      return false;
+    }
+    JsonNode value = Literals.parse(text.asText());
+    boolean isParts =
+        (value.isArray() ? value.valueStream() : Stream.of(value))
+            .allMatch(
+                part ->
+                    SERIALIZED_TYPES.contains(part.path("type").asText())
+                        && !first(part, "text", "thinking", "input", "tool_use_id")
+                            .isMissingNode());
+    if (isParts) {
+      add(value, parts);
+    }
+    return isParts;
+  }
+
   private static void addObject(JsonNode part, ArrayNode parts) {
-    if (CALL_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
+    JsonNode document = Trees.first(part.path("document"), "content");
+    if (part.has("page_content") || part.has("pageContent") || document.isTextual()) {
+      addText(
+          "text",
+          document.isTextual() ? document : first(part, "page_content", "pageContent"),
+          parts);
+    } else if (part.has("format") && part.path("parts").isArray()) {
+      add(part.get("parts"), parts); // Mastra nests the parts of a message.
+    } else if (CALL_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
       addCall(part, parts);
     } else if (RESPONSE_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
       addResponse(first(part, RESPONSE_WRAPPERS.toArray(String[]::new)), parts);
@@ -57,7 +97,9 @@ final class Parts {
     boolean saysText = part.path("type").asText("text").contains("text");
     JsonNode text = first(part, "text", "content");
     if (saysText && text.isTextual()) {
-      addText(part.path("thought").asBoolean() ? "reasoning" : "text", text, parts);
+      if (!addSerialized(text, parts)) {
+        addText(part.path("thought").asBoolean() ? "reasoning" : "text", text, parts);
+      }
     } else if (!part.isEmpty()) {
       parts.addObject().put("type", "other").put("content", part.toString());
     }
@@ -76,7 +118,7 @@ final class Parts {
     JsonNode function = call.hasNonNull("function") ? call.get("function") : call;
     JsonNode arguments = first(function, "arguments", "args", "input");
     identified("tool_call", call, parts)
-        .put("name", Json.text(first(function, "name", "toolName")))
+        .put("name", Json.text(first(function, "name", "toolName", "tool_name")))
         .put("arguments", arguments.isMissingNode() ? null : Trees.text(arguments));
   }
 
@@ -88,7 +130,15 @@ final class Parts {
 
   private static ObjectNode identified(String type, JsonNode node, ArrayNode parts) {
     JsonNode id =
-        first(node, "tool_call_id", "call_id", "toolCallId", "toolUseId", "tool_use_id", "id");
+        first(
+            node.has("origin") ? node.get("origin") : node,
+            "tool_call_id",
+            "call_id",
+            "toolCallId",
+            "toolUseId",
+            "tool_use_id",
+            "id",
+            "ref");
     return parts.addObject().put("type", type).put("id", Json.text(id));
   }
 

@@ -60,7 +60,7 @@ final class ClaudeCode implements Dialect {
     span.read(Fact.TOOL_NAME, TOOL_NAME);
     span.read(Fact.TOOL_CALL_ID, TOOL_CALL_ID);
     span.read(Fact.AGENT_NAME, SUBAGENT_TYPE);
-    Mcp.readPrefixedName(span);
+    Mcp.readPrefixedName(span, span.get(Fact.TOOL_NAME));
   }
 
   @Override
@@ -76,6 +76,7 @@ final class ClaudeCode implements Dialect {
         outputEvent("claude_code.assistant_response"),
         outputEvent("assistant_response"),
         outputEvent("tool.output"),
+        inputEvent("tool_result", "tool"),
         instructions("system_prompt_preview"),
         copy("new_context"));
   }

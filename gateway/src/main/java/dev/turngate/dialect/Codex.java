@@ -19,6 +19,8 @@ final class Codex implements Dialect {
   private static final Key TOOL_NAME = Key.of("tool_name");
   private static final Key TOOL_CALL_ID = Key.of("call_id");
   private static final Key MCP_SERVER = Key.of("mcp_server");
+  private static final Key NAMESPACE = Key.of("tool_namespace");
+  private static final String SUBAGENT_EVENT = "codex.multi_agent.turn.lifecycle";
   private static final Key SUCCESS = Key.of("success");
 
   @Override
@@ -34,8 +36,14 @@ final class Codex implements Dialect {
       span.session(CONVERSATION);
       span.session(span.utf8(THREAD).text()); // As a number, it is the operating system's thread.
       span.read(Fact.TURN_ID, TURN_ID);
+      if (span.span().events().stream()
+          .anyMatch(event -> SUBAGENT_EVENT.equals(event.text(EVENT_NAME)))) {
+        span.set(Fact.AGENT_ID, span.utf8(THREAD).text());
+        span.set(Fact.AGENT_NAME, "subagent");
+      }
     } else if (call.isKnown() && span.name().equals("handle_responses")) {
       span.type(SpanType.GENERATION);
+      span.coverage(Coverage.END_OF_CALL);
       span.set(Fact.PROVIDER, GenAi.provider(span));
       span.usage(call.withReasoning(span.attributes().count(REASONING)));
     } else {
@@ -52,7 +60,8 @@ final class Codex implements Dialect {
         span.set(Fact.TOOL_NAME, event.text(TOOL_NAME));
         span.set(Fact.TOOL_CALL_ID, event.text(TOOL_CALL_ID));
         span.set(Fact.MCP_SERVER, event.text(MCP_SERVER));
-        Mcp.readPrefixedName(span);
+        Mcp.readPrefixedName(span, span.get(Fact.TOOL_NAME));
+        Mcp.readPrefixedName(span, event.text(NAMESPACE));
         if ("false".equals(event.text(SUCCESS))) {
           span.fail(null);
         }
@@ -62,6 +71,9 @@ final class Codex implements Dialect {
 
   @Override
   public List<Place> content() {
-    return List.of(inputEvent("codex.user_prompt", "user"), outputEvent("codex.tool_result"));
+    return List.of(
+        inputEvent("codex.user_prompt", "user"),
+        outputEvent("codex.agent_response"),
+        outputEvent("codex.tool_result"));
   }
 }

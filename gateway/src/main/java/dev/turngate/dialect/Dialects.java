@@ -33,10 +33,20 @@ public final class Dialects {
           new SpringAi(),
           new ClaudeCode(),
           new Codex(),
+          new GeminiCli(),
+          new MadeFromLogs(),
           new LiveKit(),
           new CrewAi(),
           new Smolagents(),
           new LlamaIndex(),
+          new Dspy(),
+          new Genkit(),
+          new Haystack(),
+          new Koog(),
+          new LangChain4j(),
+          new OpenLit(),
+          new Laminar(),
+          new LangWatch(),
           new OpenInference(),
           new OpenLlmetry(),
           new LangSmith(),
@@ -47,7 +57,9 @@ public final class Dialects {
           new GenAi(),
           new OpenTelemetry(),
           new LangChain(),
-          new ReportedCost());
+          new Activities(),
+          new ReportedCost(),
+          new Interruptions());
 
   /**
    * Every place where a known dialect puts content: what to show, and what to hide. The standard

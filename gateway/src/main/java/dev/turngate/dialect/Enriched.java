@@ -38,8 +38,11 @@ public final class Enriched implements Dialect {
     }
     span.read(Fact.MCP_SERVER, MCP_SERVER);
     span.read(Fact.TOOL_TYPE, TOOL_TYPE);
-    if ("failed".equals(span.text(STATUS))) {
+    String status = span.text(STATUS);
+    if ("failed".equals(status)) {
       span.fail(null);
+    } else if ("cancelled".equals(status)) {
+      span.set(Fact.CANCELLED_BY, status);
     }
     if (type.equals(SpanType.OTHER.label()) && span.attributes().has(COVERS)) {
       span.type(SpanType.OTHER); // It was added only to carry the total, and is no call.

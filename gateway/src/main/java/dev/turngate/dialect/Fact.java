@@ -25,7 +25,18 @@ public enum Fact {
    */
   RUN,
   /** The person whom the agent works for. */
-  USER_ID;
+  USER_ID,
+  /** The id that the model's provider gave to the answer. */
+  RESPONSE_ID,
+  /** The kind of exception with which the span was stopped or paused on purpose. */
+  CANCELLED_BY,
+  /** What a span without a type does, as one of the four constants that follow. */
+  ACTIVITY;
+
+  public static final String RETRIEVAL = "retrieval";
+  public static final String EMBEDDING = "embedding";
+  public static final String WORKFLOW = "workflow";
+  public static final String ANSWER = "answer";
 
   public static final String ANY = "*";
 

@@ -55,6 +55,8 @@ public record Facts(
   /** The most pairs of metadata that a span, a turn or a session has. */
   public static final int MAX_METADATA = 16;
 
+  private static final int MIN_RESPONSE_ID_CHARS = 16;
+
   /** The same span, as something else is known of it. */
   public Facts with(
       SpanType newType, Usage newUsage, Map<String, String> newMetadata, Words newWords) {
@@ -78,6 +80,38 @@ public record Facts(
         sessionRank,
         newMetadata,
         newWords);
+  }
+
+  /** Returns the facts of a model call that another trace counts. */
+  public Facts asRepeat() {
+    return new Facts(
+        spanId,
+        parentId,
+        parentLink,
+        startNanos,
+        endNanos,
+        origin,
+        bytes,
+        digest,
+        revision,
+        arguments,
+        price,
+        -1,
+        SpanType.OTHER,
+        failed,
+        Usage.NONE,
+        Coverage.REPEAT,
+        sessionRank,
+        metadata,
+        words);
+  }
+
+  /**
+   * Returns the id of a generation's response, unless that is too short to be unique, or masked.
+   */
+  public static @Nullable String usableResponseId(Words words) {
+    String id = words.get(Fact.RESPONSE_ID);
+    return id == null || id.length() < MIN_RESPONSE_ID_CHARS || id.indexOf('[') >= 0 ? null : id;
   }
 
   public Facts withReportedCost(long newCost) {

@@ -17,10 +17,12 @@ final class GenAi implements Dialect {
   static final Key TOOL_NAME = Key.of("gen_ai.tool.name");
   static final Key TOOL_ARGUMENTS = Key.of("gen_ai.tool.call.arguments");
 
-  private static final Key OPERATION = Key.of("gen_ai.operation.name");
+  static final Key OPERATION = Key.of("gen_ai.operation.name");
   private static final Key AGENT_ID = Key.of("gen_ai.agent.id");
   static final Key AGENT_NAME = Key.of("gen_ai.agent.name");
-  private static final Key[] MODEL = Key.all("gen_ai.", "request.model", "response.model");
+  static final Key REQUEST_MODEL = Key.of("gen_ai.request.model");
+  static final Key RESPONSE_MODEL = Key.of("gen_ai.response.model");
+  private static final Key RESPONSE_ID = Key.of("gen_ai.response.id");
   private static final Key PROVIDER = Key.of("gen_ai.provider.name");
   private static final Key OLD_PROVIDER = Key.of("gen_ai.system");
   private static final Key TOOL_TYPE = Key.of("gen_ai.tool.type");
@@ -41,12 +43,13 @@ final class GenAi implements Dialect {
     if (span.is(SpanType.TOOL)) {
       readTool(span);
     } else if (span.isStep()) {
-      span.read(Fact.MODEL, MODEL);
+      span.read(Fact.MODEL, REQUEST_MODEL, RESPONSE_MODEL);
       span.usage(usage(span));
       if (span.is(SpanType.AGENT)) {
         readAgent(span);
       } else {
         span.read(Fact.PROVIDER, PROVIDER, OLD_PROVIDER);
+        span.read(Fact.RESPONSE_ID, RESPONSE_ID);
       }
     }
   }
@@ -55,7 +58,7 @@ final class GenAi implements Dialect {
     String operation = span.text(OPERATION);
     if (operation == null) {
       // The first conventions had no operation: a model with usage is a call to it.
-      return span.attributes().has(MODEL[0]) && usage(span).output() > 0
+      return span.attributes().has(REQUEST_MODEL) && usage(span).output() > 0
           ? SpanType.GENERATION
           : null;
     }
@@ -124,6 +127,7 @@ final class GenAi implements Dialect {
         instructions("gen_ai.system_instructions"),
         input("gen_ai.tool.call.arguments"),
         input("gen_ai.input.messages"),
+        input("gen_ai.retrieval.query.text"),
         input("gen_ai.prompt"),
         input("gen_ai.prompt."),
         inputEvent("gen_ai.system.message", "system"),
@@ -133,6 +137,7 @@ final class GenAi implements Dialect {
         inputEvent("gen_ai.content.prompt", "user"),
         output("gen_ai.tool.call.result"),
         output("gen_ai.output.messages"),
+        output("gen_ai.retrieval.documents"),
         output("gen_ai.completion"),
         output("gen_ai.completion."),
         outputEvent("gen_ai.choice"),

@@ -44,21 +44,7 @@ final class GoogleAdk implements Dialect {
     JsonNode raw =
         response.path(response.has("usageMetadata") ? "usageMetadata" : "usage_metadata");
     // Some releases leave thinking tokens out of the attributes; the response has every part.
-    long input =
-        Usage.add(
-            Json.count(raw, "promptTokenCount", "prompt_token_count"),
-            Json.count(raw, "toolUsePromptTokenCount", "tool_use_prompt_token_count"));
-    long answer = Json.count(raw, "candidatesTokenCount", "candidates_token_count");
-    long thoughts = Json.count(raw, "thoughtsTokenCount", "thoughts_token_count");
-    // Behind an adapter for another provider's models, the answer's count has them already.
-    boolean included = input + answer == Json.count(raw, "totalTokenCount", "total_token_count");
-    span.usage(
-        Usage.of(
-            input,
-            included ? answer : Usage.add(answer, thoughts),
-            Json.count(raw, "cachedContentTokenCount", "cached_content_token_count"),
-            Usage.UNKNOWN,
-            thoughts));
+    span.usage(UsageObjects.gemini(raw));
     String error = Json.text(response.path(response.has("errorCode") ? "errorCode" : "error_code"));
     // Reaching the token limit is reported as an error too, but the call did its work.
     if (error != null && !error.equals("MAX_TOKENS") && !error.equals("STOP")) {

@@ -1,5 +1,7 @@
 package dev.turngate.dialect;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -83,31 +85,19 @@ public final class Json {
     return Usage.UNKNOWN;
   }
 
-  /** A usage object as OpenAI, Anthropic, LangChain and those who follow them write it. */
-  public static Usage usage(JsonNode usage) {
-    return Usage.of(
-            count(usage, "input_tokens", "prompt_tokens"),
-            count(usage, "output_tokens", "completion_tokens"),
-            count(
-                usage,
-                "input_tokens_details/cached_tokens",
-                "prompt_tokens_details/cached_tokens",
-                "details/input_tokens_details/cached_tokens",
-                "input_token_details/cache_read",
-                "cache_read_input_tokens",
-                "cached_input_tokens"),
-            count(
-                usage,
-                "input_token_details/cache_creation",
-                "cache_creation_input_tokens",
-                "cache_write_input_tokens"),
-            count(
-                usage,
-                "output_tokens_details/reasoning_tokens",
-                "completion_tokens_details/reasoning_tokens",
-                "details/output_tokens_details/reasoning_tokens",
-                "output_token_details/reasoning"))
-        .reconciled(count(usage, "total_tokens"));
+  /** Returns the value of the first member of this name at any depth, without parsing the rest. */
+  static JsonNode embedded(Slice json, String name) {
+    String mark = '"' + name + "\":";
+    int at = new String(json.array(), json.offset(), json.length(), ISO_8859_1).indexOf(mark);
+    if (at < 0) {
+      return MissingNode.getInstance();
+    }
+    int from = at + mark.length();
+    try {
+      return MAPPER.readTree(json.array(), json.offset() + from, json.length() - from);
+    } catch (IOException e) {
+      return MissingNode.getInstance(); // The value was cut short.
+    }
   }
 
   /** A string, a number or a boolean as text; null for anything else. */

@@ -1,6 +1,8 @@
 package dev.turngate.dialect;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.otlp.Key;
+import dev.turngate.otlp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,8 @@ final class LangChain implements Dialect {
   /** Where OpenInference and MLflow put it, as JSON. */
   static final Key METADATA = Key.of("metadata");
 
+  private static final Key[] RESULT =
+      Key.all("", "output.value", "gen_ai.completion", "mlflow.spanOutputs");
   private static final Entry AGENT = new Entry("lc_agent_name");
   private static final Entry NODE = new Entry("langgraph_node");
   private static final Entry NAMESPACE = new Entry("langgraph_checkpoint_ns");
@@ -26,7 +30,26 @@ final class LangChain implements Dialect {
     }
     span.session(THREAD.in(span));
     if (span.is(SpanType.GENERATION)) {
-      span.set(Fact.PROVIDER, PROVIDER.in(span));
+      String provider = PROVIDER.in(span);
+      span.set(Fact.PROVIDER, provider);
+      if (provider != null) {
+        readResult(span);
+      }
+    }
+  }
+
+  /** The whole result has the response's id and details of its usage, which no attribute has. */
+  private static void readResult(Reading span) {
+    for (Key key : RESULT) {
+      Slice result = span.utf8(key);
+      JsonNode usage = Json.embedded(result, "usage_metadata");
+      if (UsageObjects.isFromCache(usage)) {
+        span.answeredFromCache();
+      } else if (usage.isObject()) {
+        span.usage(UsageObjects.standard(usage));
+        span.set(
+            Fact.RESPONSE_ID, Json.text(Json.embedded(result, "response_metadata").path("id")));
+      }
     }
   }
 

@@ -27,7 +27,10 @@ final class LangSmith implements Dialect {
         });
     span.session(SESSION);
     if (span.is(SpanType.GENERATION)) {
-      span.usage(Json.usage(span.json(USAGE)));
+      span.usage(UsageObjects.standard(span.json(USAGE)));
+      if (UsageObjects.isFromCache(span.json(USAGE))) {
+        span.answeredFromCache();
+      }
     } else if (span.is(SpanType.AGENT) || span.span().parentId() == 0) {
       span.attributes().forEachUnder(METADATA, span::metadata);
     }

@@ -39,6 +39,9 @@ final class Langfuse implements Dialect {
     if (span.is(SpanType.GENERATION)) {
       span.read(Fact.MODEL, MODEL);
       span.usage(usage(span.json(USAGE)));
+      if (UsageObjects.isFromCache(span.json(USAGE))) {
+        span.answeredFromCache();
+      }
     }
     span.nameAfterSpan();
     span.attributes()
@@ -60,13 +63,15 @@ final class Langfuse implements Dialect {
    */
   private static Usage usage(JsonNode buckets) {
     if (!buckets.has("input") && !buckets.has("output")) {
-      return Json.usage(buckets);
+      return UsageObjects.standard(buckets);
     }
     long input = Usage.UNKNOWN;
     long output = Usage.UNKNOWN;
     for (var bucket : buckets.properties()) {
       long count = bucket.getValue().asLong(Usage.UNKNOWN);
-      if (bucket.getKey().contains("input")) {
+      if (bucket.getKey().matches("(in|out)put_(priority|flex)")) {
+        continue; // A service tier's bucket repeats the others.
+      } else if (bucket.getKey().contains("input")) {
         input = Usage.add(input, count);
       } else if (bucket.getKey().contains("output")) {
         output = Usage.add(output, count);
@@ -78,9 +83,9 @@ final class Langfuse implements Dialect {
     return Usage.of(
         overlap ? plainInput : input,
         overlap ? plainOutput : output,
-        Json.count(buckets, "input_cache_read", "input_cached_tokens", "cache_read_input_tokens"),
-        Json.count(buckets, "input_cache_creation", "cache_creation_input_tokens"),
-        Json.count(buckets, "output_reasoning", "output_reasoning_tokens"));
+        Math.max(UsageObjects.named(buckets, "cache_read"), UsageObjects.named(buckets, "cached")),
+        UsageObjects.cacheWrites(buckets),
+        UsageObjects.named(buckets, "reasoning"));
   }
 
   @Override

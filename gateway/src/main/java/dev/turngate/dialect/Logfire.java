@@ -28,7 +28,11 @@ final class Logfire implements Dialect {
       return;
     }
     String template = String.valueOf(span.text(TEMPLATE)).toLowerCase(Locale.ROOT);
-    if (!kind.equals("span")) {
+    if (kind.equals("log") && template.startsWith("streaming response from")) {
+      span.type(SpanType.GENERATION);
+      span.coverage(Coverage.EARLIER_CALL);
+      readUsage(span);
+    } else if (!kind.equals("span")) {
       span.type(SpanType.OTHER); // A log, or an early copy of a span under another id.
     } else if (template.startsWith("openai agents trace:")) {
       span.session(span.text(GROUP_ID));
@@ -41,16 +45,22 @@ final class Logfire implements Dialect {
       span.read(Fact.TOOL_NAME, NAME);
       span.set(Fact.MCP_SERVER, Json.text(span.json(MCP_DATA).path("server")));
     } else if (template.startsWith("responses api")
-        || template.startsWith("chat completion with")) {
+        || template.startsWith("chat completion with")
+        || template.startsWith("message with")) {
       span.type(SpanType.GENERATION);
-      span.usage(Json.usage(span.json(USAGE)));
-      span.usage(Json.usage(Json.members(span.utf8(RESPONSE), "usage").path("usage")));
-      span.usage(Json.usage(Json.members(span.utf8(RESPONSE_DATA), "usage").path("usage")));
+      readUsage(span);
     } else if (template.startsWith("mcp ") && template.contains(": tools/call")) {
       span.type(SpanType.TOOL);
       span.set(Fact.TOOL_TYPE, Fact.MCP_CALL);
       span.set(Fact.TOOL_NAME, Json.text(span.json(REQUEST).at("/params/name")));
     }
+  }
+
+  private static void readUsage(Reading span) {
+    span.usage(UsageObjects.standard(span.json(USAGE)));
+    span.usage(UsageObjects.standard(Json.members(span.utf8(RESPONSE), "usage").path("usage")));
+    span.usage(
+        UsageObjects.standard(Json.members(span.utf8(RESPONSE_DATA), "usage").path("usage")));
   }
 
   @Override

@@ -1,12 +1,14 @@
 package dev.turngate.dialect;
 
 import dev.turngate.otlp.Key;
+import org.jspecify.annotations.Nullable;
 
 /** OpenTelemetry's MCP conventions. They have no key for the server's name; senders add one. */
 final class Mcp implements Dialect {
   private static final Key METHOD = Key.of("mcp.method.name");
   private static final Key[] SERVER =
-      Key.all("", "mcp.server.name", "mcp.server_label", "server_label");
+      Key.all(
+          "", "mcp.server.name", "mcp.server_label", "server_label", "anthropic.mcp.server.name");
   private static final String CALL = "tools/call";
 
   @Override
@@ -23,10 +25,13 @@ final class Mcp implements Dialect {
     span.read(Fact.MCP_SERVER, SERVER);
   }
 
-  /** Coding agents name an MCP tool {@code mcp__SERVER__TOOL}. */
-  static void readPrefixedName(Reading span) {
-    String[] parts = String.valueOf(span.get(Fact.TOOL_NAME)).split("__", 3);
-    if (parts.length == 3 && parts[0].equals("mcp")) {
+  /**
+   * Coding agents name an MCP tool {@code mcp__SERVER__TOOL}, and its namespace {@code
+   * mcp__SERVER}.
+   */
+  static void readPrefixedName(Reading span, @Nullable String name) {
+    String[] parts = String.valueOf(name).split("__", 3);
+    if (parts.length > 1 && parts[0].equals("mcp")) {
       span.set(Fact.MCP_SERVER, parts[1]);
     }
   }

@@ -39,7 +39,7 @@ final class Mlflow implements Dialect {
     span.set(Fact.MODEL, Json.unquoted(span.text(MODEL)));
     span.set(Fact.PROVIDER, Json.unquoted(span.text(PROVIDER)));
     span.set(Fact.TOOL_CALL_ID, Json.unquoted(span.text(TOOL_CALL_ID)));
-    span.usage(Json.usage(span.json(USAGE)));
+    span.usage(UsageObjects.standard(span.json(USAGE)));
     span.nameAfterSpan();
     if (span.is(SpanType.AGENT) || span.span().parentId() == 0) {
       span.metadata(span.json(LangChain.METADATA));

@@ -40,7 +40,7 @@ public final class OpenAiAgents implements Dialect {
     JsonNode data = span.json(SPAN_DATA).path("data");
     if ("turn".equals(data.path("sdk_span_type").textValue())) {
       span.coverage(Coverage.SUBTREE);
-      span.usage(Json.usage(data.path("usage")));
+      span.usage(UsageObjects.standard(data.path("usage")));
     }
   }
 

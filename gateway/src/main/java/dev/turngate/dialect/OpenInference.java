@@ -87,11 +87,11 @@ final class OpenInference implements Dialect {
         input("llm.input_messages."),
         input("input.value"),
         output("llm.output_messages."),
+        output("retrieval.documents."),
         output("output.value"),
         copy("llm.prompts"),
         copy("llm.prompt_template."),
         copy("tool.parameters"),
-        copy("retrieval.documents."),
         copy("embedding.embeddings."));
   }
 }

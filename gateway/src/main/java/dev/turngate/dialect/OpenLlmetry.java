@@ -16,7 +16,9 @@ final class OpenLlmetry implements Dialect {
   private static final Key ENTITY = Key.of("traceloop.entity.name");
   private static final Key WORKFLOW = Key.of("traceloop.workflow.name");
   private static final Key REQUEST_TYPE = Key.of("llm.request.type");
-  private static final Key REASONING = Key.of("llm.usage.reasoning_tokens");
+  private static final UsageKeys USAGE =
+      UsageKeys.standard("gen_ai.usage.")
+          .or("llm.usage.reasoning_tokens", "llm.usage.total_tokens");
   private static final Key SESSION = Key.of(PROPERTIES + "session_id");
 
   @Override
@@ -29,7 +31,7 @@ final class OpenLlmetry implements Dialect {
     span.type(request == null ? type(String.valueOf(kind), span) : typeOfRequest(request));
     span.session(SESSION);
     if (span.is(SpanType.GENERATION)) {
-      span.usage(GenAi.usage(span).withReasoning(span.attributes().count(REASONING)));
+      span.usage(USAGE.read(span));
     } else if (span.is(SpanType.TOOL)) {
       readTool(span);
     } else if (span.is(SpanType.AGENT)) {

@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 /** What any span can say, whoever wrote it: its session and user, and that it failed. */
 final class OpenTelemetry implements Dialect {
   /** People set the first; SDKs set the second, and make one up if they are given none. */
-  private static final Key[] SESSION = Key.all("", "session.id", "gen_ai.conversation.id");
+  static final Key[] SESSION = Key.all("", "session.id", "gen_ai.conversation.id");
 
   private static final Key[] USER = Key.all("", "user.id", "enduser.id");
-  private static final Key ERROR_TYPE = Key.of("error.type");
-  private static final Key EXCEPTION_TYPE = Key.of("exception.type");
+  static final Key ERROR_TYPE = Key.of("error.type");
+  static final Key EXCEPTION_TYPE = Key.of("exception.type");
   private static final Key EXCEPTION_MESSAGE = Key.of("exception.message");
 
   @Override

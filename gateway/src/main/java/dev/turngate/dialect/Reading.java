@@ -204,9 +204,16 @@ public final class Reading {
     }
   }
 
+  /** Says that the answer came from a local cache, so no tokens were used for it. */
+  void answeredFromCache() {
+    usage = Usage.FREE;
+    words.set(Fact.RESPONSE_ID, null);
+    lacks(Fact.RESPONSE_ID);
+  }
+
   /** SDKs report no cost for a model that they do not know, so zero states nothing. */
   void cost(double dollars) {
-    if (reportedCost < 0 && dollars > 0 && dollars < MAX_DOLLARS) {
+    if (reportedCost < 0 && !usage.equals(Usage.FREE) && dollars > 0 && dollars < MAX_DOLLARS) {
       reportedCost = Math.round(dollars * 1e9);
     }
   }
@@ -220,6 +227,16 @@ public final class Reading {
   void fail(@Nullable String cause) {
     failed = true;
     set(Fact.ERROR, cause);
+  }
+
+  boolean hasFailed() {
+    return failed;
+  }
+
+  /** Takes back a failure, because what was thrown is no error. */
+  void excuse() {
+    failed = false;
+    words.set(Fact.ERROR, null);
   }
 
   Facts facts(long revision, int arguments) {

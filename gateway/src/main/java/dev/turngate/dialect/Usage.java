@@ -10,6 +10,9 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
   public static final long UNKNOWN = -1;
   public static final Usage NONE = new Usage(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN);
 
+  /** The usage of an answer that came from a local cache. */
+  static final Usage FREE = new Usage(0, 0, UNKNOWN, UNKNOWN, UNKNOWN);
+
   /** This is more than any call uses, and little enough that sums cannot overflow. */
   private static final long MAX_REPORTED = 1L << 36;
 
@@ -52,6 +55,11 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
    */
   Usage withReasoning(long count) {
     return of(input, output, cacheRead, cacheWrite, Math.max(reasoning, count));
+  }
+
+  /** Takes the input as Anthropic and Bedrock report it, which is without cached tokens. */
+  public Usage withCacheAdded() {
+    return of(add(input, add(cacheRead, cacheWrite)), output, cacheRead, cacheWrite, reasoning);
   }
 
   /** Returns this usage with the details that another report of the same call has. */

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.SpanView;
 import java.util.List;
@@ -52,9 +53,11 @@ final class UserRules {
     span.type(type);
     for (Key key : metadataKeys) {
       span.keep(key.toString(), span.text(key));
+      span.keep(key.toString(), resource(span).text(key));
     }
     for (Key prefix : metadataPrefixes) {
       span.attributes().forEachUnder(prefix, span::keep);
+      resource(span).forEachUnder(prefix, span::keep);
     }
     return span;
   }
@@ -78,14 +81,20 @@ final class UserRules {
     for (int rank = 0; rank < sessionKeys.size(); rank++) {
       if (rank != defaultSessionRank) {
         span.session(span.text(sessionKeys.get(rank)), rank);
+        span.session(resource(span).text(sessionKeys.get(rank)), rank);
       }
+    }
+    // A process may serve many conversations, so any session that a span names comes first.
+    for (int i = 0; i < OpenTelemetry.SESSION.length && defaultSessionRank >= 0; i++) {
+      span.session(resource(span).text(OpenTelemetry.SESSION[i]), sessionKeys.size());
     }
     if (span.isStep() && type(span) != null) {
       span.nameAfterSpan();
     }
-    for (int i = 0; i < conventions.prices().size() && span.price == null; i++) {
-      Conventions.PriceRule rule = conventions.prices().get(i);
-      span.price = rule.model().matches(span.get(Fact.MODEL)) ? rule.price() : null;
+    if (!conventions.prices().isEmpty()) {
+      // A router is asked under an alias, and its answer names the model that ran.
+      Price asked = price(span.get(Fact.MODEL));
+      span.price = asked == null && span.isStep() ? price(span.text(GenAi.RESPONSE_MODEL)) : asked;
     }
     if (span.is(SpanType.TOOL)) {
       for (Conventions.ServerRule rule : conventions.servers()) {
@@ -95,6 +104,19 @@ final class UserRules {
         }
       }
     }
+  }
+
+  private @Nullable Price price(@Nullable String model) {
+    for (Conventions.PriceRule rule : conventions.prices()) {
+      if (rule.model().matches(model)) {
+        return rule.price();
+      }
+    }
+    return null;
+  }
+
+  private static Attributes resource(Reading span) {
+    return span.span().item().envelope().ofResource();
   }
 
   private static boolean isAt(Reading span, Glob address) {

@@ -3,7 +3,9 @@ package dev.turngate.dialect;
 import static dev.turngate.dialect.Place.input;
 import static dev.turngate.dialect.Place.output;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.otlp.Key;
+import dev.turngate.otlp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,8 @@ final class VercelAi implements Dialect {
   private static final Key[] SESSION =
       Key.all("ai.", "telemetry.metadata.sessionId", "settings.context.sessionId");
   private static final Key REASONING = Key.of("ai.usage.outputTokenDetails.reasoningTokens");
+  private static final Key UNCACHED = Key.of("ai.usage.inputTokenDetails.noCacheTokens");
+  private static final Key[] INPUT = Key.all("ai.usage.", "inputTokens", "promptTokens");
   private static final UsageKeys USAGE =
       new UsageKeys(
           "ai.usage.",
@@ -71,22 +75,43 @@ final class VercelAi implements Dialect {
     };
   }
 
-  /** Before version 6, Anthropic's input is passed on as it comes: without cached tokens. */
+  /**
+   * Before version 6, the counts are as each provider gives them, and its metadata has the rest.
+   */
   private static Usage usage(Reading span) {
     Usage sent = USAGE.read(span);
     if (!sent.isKnown()) { // In the GenAI format, only the details are under its own names.
       return GenAi.usage(span).withReasoning(span.attributes().count(REASONING));
     }
-    if (!"anthropic".equals(span.get(Fact.PROVIDER))) {
-      return sent;
-    }
-    var raw = Json.members(span.utf8(PROVIDER_METADATA), "anthropic").at("/anthropic/usage");
-    long read = Json.count(raw, "cache_read_input_tokens");
-    long written = Json.count(raw, "cache_creation_input_tokens");
-    long input = Usage.add(Json.count(raw, "input_tokens"), Usage.add(read, written));
-    return input > sent.input()
-        ? Usage.of(input, sent.output(), read, written, sent.reasoning())
-        : sent;
+    Usage whole = ofProvider(span, sent);
+    return whole.known() > sent.known()
+        ? whole
+        : whole.total() == sent.total() ? sent.withDetailsOf(whole) : sent;
+  }
+
+  private static Usage ofProvider(Reading span, Usage sent) {
+    Slice metadata = span.utf8(PROVIDER_METADATA);
+    return switch (String.valueOf(span.get(Fact.PROVIDER))) {
+      case "openai", "azure" -> sent;
+      case "amazon-bedrock" -> {
+        // From version 6 the input has the cache, and this detail says what is left of it.
+        long written = Json.embedded(metadata, "cacheWriteInputTokens").asLong(Usage.UNKNOWN);
+        var all = span.attributes();
+        yield all.has(UNCACHED)
+            ? sent
+            : Usage.of(all.count(INPUT), sent.output(), sent.cacheRead(), written, sent.reasoning())
+                .withCacheAdded();
+      }
+      default -> {
+        JsonNode anthropic = Json.members(metadata, "anthropic").at("/anthropic/usage");
+        Usage raw = UsageObjects.standard(anthropic);
+        // A stream's raw usage is from its start, when there was no output yet.
+        yield raw.isKnown()
+            ? Usage.of(
+                raw.input(), sent.output(), raw.cacheRead(), raw.cacheWrite(), sent.reasoning())
+            : UsageObjects.gemini(Json.embedded(metadata, "usageMetadata"));
+      }
+    };
   }
 
   @Override
@@ -96,6 +121,8 @@ final class VercelAi implements Dialect {
         input("ai.toolCall.args"),
         input("ai.prompt"),
         output("ai.toolCall.result"),
-        output("ai.response."));
+        output("ai.response."),
+        input("ai.value"),
+        input("ai.values"));
   }
 }

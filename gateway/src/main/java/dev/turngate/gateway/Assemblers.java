@@ -3,6 +3,7 @@ package dev.turngate.gateway;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.AssemblyMeters;
 import dev.turngate.assemble.Callers;
+import dev.turngate.assemble.SeenResponses;
 import dev.turngate.config.Config;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.journal.Journal;
@@ -41,6 +42,7 @@ final class Assemblers implements Journals.Owner {
 
     var counts = new AssemblyMeters(meters);
     var callers = new Callers();
+    var responses = new SeenResponses();
     context =
         () ->
             new Assembler.Context(
@@ -54,6 +56,7 @@ final class Assemblers implements Journals.Owner {
                 () -> journals.trouble() != null,
                 clock,
                 callers,
+                responses,
                 setAside,
                 counts);
     Gauge.builder("turngate.intake.lag", this::lagBytes)

@@ -1,5 +1,6 @@
 package dev.turngate.gateway;
 
+import dev.turngate.agentlogs.LogsToSpans;
 import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.StatusEndpoint;
 import dev.turngate.assemble.Assembler;
@@ -98,7 +99,8 @@ public final class Gateway implements AutoCloseable {
               admission,
               new SignalFilter(
                   (signal, item) -> exporters.routes().anyNeeds(each -> each.wants(signal, item)),
-                  () -> exporters.routes().anyNeeds(Subscription::normalizes)),
+                  () -> exporters.routes().anyNeeds(Subscription::normalizes),
+                  new LogsToSpans()),
               clock,
               meters);
       FollowSettings hosted = config.openai();

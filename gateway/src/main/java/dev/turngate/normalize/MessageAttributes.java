@@ -102,7 +102,10 @@ final class MessageAttributes {
   /** Returns the span's attributes that the messages were read from, if they hold nothing else. */
   static List<String> sources(SpanEdit span, @Nullable Place place) {
     var names = new ArrayList<String>();
-    if (place != null && MESSAGES_ALONE.contains(place.name())) {
+    // An object may have members beside the one that holds its messages.
+    if (place != null
+        && MESSAGES_ALONE.contains(place.name())
+        && !isObject(span.sent().get(Key.of(place.name())))) {
       int length = place.name().length();
       span.sent()
           .forEachNamed(
@@ -115,6 +118,11 @@ final class MessageAttributes {
               });
     }
     return names;
+  }
+
+  private static boolean isObject(@Nullable Value value) {
+    Slice text = value == null ? Slice.EMPTY : value.utf8();
+    return text.length() > 0 && text.array()[text.offset()] == '{';
   }
 
   private String withFinishReasons(Slice json, List<Integer> ends) {

@@ -3,6 +3,7 @@ package dev.turngate.normalize;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import dev.turngate.content.Content;
+import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
@@ -106,6 +107,9 @@ public final class Normalizer {
 
   private void normalize(SpanEdit span, Facts known) {
     SpanType type = known.type();
+    if (known.coverage() == Coverage.END_OF_CALL || known.coverage() == Coverage.OPEN_ENDED) {
+      span.retime(known.startNanos(), known.endNanos());
+    }
     boolean callsOtherModel =
         type == SpanType.OTHER && !known.usage().isKnown() && Kinds.callsOtherModel(span);
     Kinds.apply(span, type, callsOtherModel);

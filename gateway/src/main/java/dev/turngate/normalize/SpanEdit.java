@@ -34,6 +34,8 @@ final class SpanEdit {
   /** For each attribute that leaves its place, whether it is kept under {@code turngate.sent}. */
   private final Map<String, Boolean> taken = new HashMap<>();
 
+  private boolean isRetimed;
+
   SpanEdit(SpanView span, Scrubber scrubber) {
     this.span = span;
     this.scrubber = scrubber;
@@ -131,14 +133,29 @@ final class SpanEdit {
     return plain.equals(scrubbed);
   }
 
+  /** Gives the span the times of its whole step. */
+  void retime(long startNanos, long endNanos) {
+    isRetimed = true;
+    added
+        .fixed64(Span.START_TIME_UNIX_NANO_FIELD_NUMBER, startNanos)
+        .fixed64(Span.END_TIME_UNIX_NANO_FIELD_NUMBER, endNanos);
+  }
+
   void writeTo(RequestWriter request) {
-    request.add(taken.isEmpty() ? span.item() : withoutTaken(), out -> out.raw(added.slice()));
+    request.add(
+        taken.isEmpty() && !isRetimed ? span.item() : withoutTaken(),
+        out -> out.raw(added.slice()));
   }
 
   private Item withoutTaken() {
     Slice bytes = span.item().bytes();
     var out = new ProtoWriter(bytes.length() + taken.size() * SENT.length());
     for (var in = new ProtoReader(bytes); in.next(); ) {
+      if (isRetimed
+          && (in.field() == Span.START_TIME_UNIX_NANO_FIELD_NUMBER
+              || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER)) {
+        continue;
+      }
       Attribute attribute = in.field() == FIELD ? Attribute.of(in.bytes()) : null;
       Boolean isKept = attribute == null ? null : taken.get(attribute.key());
       if (attribute == null || isKept == null) {

@@ -37,6 +37,11 @@ public final class Envelope {
         new Header(new ProtoWriter(0).bytes(ScopeSpans.SCOPE_FIELD_NUMBER, scope).slice()));
   }
 
+  /** Returns the same resource with another scope. */
+  public Envelope withScope(String scopeName) {
+    return new Envelope(resource, of("", scopeName).scope);
+  }
+
   public int bytes() {
     return resource.fields.length() + scope.fields.length();
   }
@@ -44,8 +49,7 @@ public final class Envelope {
   /** The resource's {@code service.name}, or empty. */
   public String service() {
     if (resource.name == null) {
-      Slice message = field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER);
-      String name = Attributes.of(message, Resource.ATTRIBUTES_FIELD_NUMBER).text(SERVICE_NAME);
+      String name = ofResource().text(SERVICE_NAME);
       resource.name = name == null ? "" : Text.head(name, MAX_NAME_CHARS);
     }
     return resource.name;
@@ -54,11 +58,19 @@ public final class Envelope {
   /** The resource's attributes that are not lists or maps, as text. */
   public Map<String, String> resourceAttributes() {
     Map<String, String> all = new HashMap<>();
-    Attributes.of(
-            field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER),
-            Resource.ATTRIBUTES_FIELD_NUMBER)
-        .forEachUnder(Key.of(""), all::put);
+    ofResource().forEachUnder(Key.of(""), all::put);
     return all;
+  }
+
+  /** Returns the resource's attributes. */
+  public Attributes ofResource() {
+    if (resource.attributes == null) {
+      resource.attributes =
+          Attributes.of(
+              field(resource.fields, ResourceSpans.RESOURCE_FIELD_NUMBER),
+              Resource.ATTRIBUTES_FIELD_NUMBER);
+    }
+    return resource.attributes;
   }
 
   /** The instrumentation scope's name, or empty. */
@@ -79,6 +91,7 @@ public final class Envelope {
   static final class Header {
     final Slice fields;
     private @Nullable String name;
+    private volatile @Nullable Attributes attributes;
 
     Header(Slice fields) {
       this.fields = fields;

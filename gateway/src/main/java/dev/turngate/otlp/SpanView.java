@@ -51,16 +51,19 @@ public final class SpanView {
 
   /** Whether the span has no parent, or a remote one. It reads little else. */
   public static boolean isEntry(Item item) {
-    boolean hasParent = false;
+    long id = 0;
+    long parent = 0;
     long flags = 0;
     for (var in = new ProtoReader(item.bytes()); in.next(); ) {
       if (in.field() == Span.PARENT_SPAN_ID_FIELD_NUMBER) {
-        hasParent = SpanId.of(in.bytes()) != 0;
+        parent = SpanId.of(in.bytes());
+      } else if (in.field() == Span.SPAN_ID_FIELD_NUMBER) {
+        id = SpanId.of(in.bytes());
       } else if (in.field() == Span.FLAGS_FIELD_NUMBER) {
         flags = in.number();
       }
     }
-    return !hasParent || (flags & REMOTE_PARENT) == REMOTE_PARENT;
+    return parent == 0 || parent == id || (flags & REMOTE_PARENT) == REMOTE_PARENT;
   }
 
   private void readStatus(Slice status) {
@@ -87,11 +90,11 @@ public final class SpanView {
 
   /** 0 when the span has no parent. */
   public long parentId() {
-    return parentId;
+    return parentId == spanId ? 0 : parentId; // A root may name itself as its parent.
   }
 
   public boolean hasRemoteParent() {
-    return parentId != 0 && (flags & REMOTE_PARENT) == REMOTE_PARENT;
+    return parentId() != 0 && (flags & REMOTE_PARENT) == REMOTE_PARENT;
   }
 
   public String name() {

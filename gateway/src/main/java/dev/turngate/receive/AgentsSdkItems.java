@@ -11,6 +11,7 @@ import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Json;
 import dev.turngate.dialect.OpenAiAgents;
 import dev.turngate.dialect.Usage;
+import dev.turngate.dialect.UsageObjects;
 import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Slice;
@@ -117,8 +118,8 @@ final class AgentsSdkItems {
         "gen_ai.response.id",
         data.has("response_id") ? data.get("response_id") : response.path("id"));
     // JavaScript leaves a Chat Completions call's usage inside the response.
-    Usage own = Json.usage(data.path("usage"));
-    Usage usage = own.isKnown() ? own : Json.usage(response.path("usage"));
+    Usage own = UsageObjects.standard(data.path("usage"));
+    Usage usage = own.isKnown() ? own : UsageObjects.standard(response.path("usage"));
     count("input_tokens", usage.input());
     count("output_tokens", usage.output());
     count("cache_read.input_tokens", usage.cacheRead());

@@ -126,6 +126,7 @@ public final class Intake {
   }
 
   private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
+    int madeSpans = records.madeSpans;
     return journal
         .accept(records.encode().view())
         .handle(
@@ -135,6 +136,7 @@ public final class Intake {
                 throw storageFailed(failure);
               }
               failing.set(false);
+              meters.made(madeSpans);
               meters.acknowledged(signal, ack, System.nanoTime() - began);
               return ack;
             });

@@ -36,6 +36,13 @@ final class IntakeMeters {
     latency.record(nanos, TimeUnit.NANOSECONDS);
   }
 
+  /** Spans that were made from logs count as received, since they are exported like any others. */
+  void made(int spans) {
+    if (spans > 0) {
+      received(Signal.TRACES).increment(spans);
+    }
+  }
+
   void unstored(Signal signal, Ack ack) {
     refused(signal, "storage").increment(ack.accepted());
   }

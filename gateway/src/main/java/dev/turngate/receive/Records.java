@@ -33,7 +33,11 @@ final class Records {
   }
 
   private final List<Pending> pending = new ArrayList<>();
-  private final String project;
+  final String project;
+
+  /** How many spans were made from the request's logs. */
+  int madeSpans;
+
   private final long arrivalMillis;
   private final long revision;
   private final Budget.Lease lease;

@@ -52,11 +52,11 @@ public final class Condition {
   private static void checkOutcomes(String expression) {
     Matcher compared =
         Pattern.compile(
-                "turn\\.outcome\\s*[=!]=\\s*[\"'](?!(?:completed|failed|incomplete|in_progress)[\"'])")
+                "turn\\.outcome\\s*[=!]=\\s*[\"'](?!(?:completed|failed|cancelled|incomplete|in_progress)[\"'])")
             .matcher(expression);
     if (compared.find()) {
       throw new IllegalArgumentException(
-          "turn.outcome is completed, failed, incomplete or in_progress");
+          "turn.outcome is completed, failed, cancelled, incomplete or in_progress");
     }
   }
 

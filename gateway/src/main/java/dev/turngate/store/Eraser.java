@@ -1,5 +1,7 @@
 package dev.turngate.store;
 
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -32,6 +34,22 @@ final class Eraser {
     this.database = database;
     this.index = index;
     rows = new TurnRows(database);
+  }
+
+  /** Erases the turns that only repeat calls, among these and those that share a call with them. */
+  void eraseRepeats(Collection<Long> turns) throws SQLException {
+    var traces = new ArrayList<TurnKey>();
+    for (long ref : Responses.repeats(database, turns)) {
+      database.forEach(
+          "SELECT project, trace_id FROM turns WHERE ref = ?",
+          row -> traces.add(new TurnKey(row.getString(1), TraceId.of(Slice.of(row.getBytes(2))))),
+          ref);
+    }
+    if (!traces.isEmpty()) {
+      // Another node may be changing the same turns, so they are looked for again under the lock.
+      database.lock(traces.stream());
+      erase(Responses.repeats(database, turns));
+    }
   }
 
   /** Erases turns with their spans and logs. */
@@ -84,6 +102,7 @@ final class Eraser {
               ref));
 
       database.update("DELETE FROM subagent_turns WHERE turn = ?", ref);
+      Responses.remove(database, ref);
       rows.delete(row);
       index.remove(ref);
     }

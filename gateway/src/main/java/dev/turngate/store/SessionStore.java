@@ -17,9 +17,11 @@ import java.sql.SQLTransientException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
@@ -119,12 +121,24 @@ public final class SessionStore implements Closeable {
     long kept = 0;
     for (List<ExportRecord> some :
         Lists.partition(batch, engine.isShared() ? SHARED_RECORDS_AT_ONCE : Integer.MAX_VALUE)) {
-      kept += engine.write(database -> write(some, database));
+      Set<Long> withResponses = new HashSet<>();
+      kept += engine.write(database -> write(some, database, withResponses));
+      if (engine.isShared() && !withResponses.isEmpty()) {
+        // Another node may have been writing the same call, which neither transaction could see.
+        engine.write(
+            database -> {
+              var describer = new TurnDescriber(database);
+              describer.eraser().eraseRepeats(withResponses);
+              describer.finish();
+              return true;
+            });
+      }
     }
     return kept;
   }
 
-  private long write(List<ExportRecord> batch, Database database) throws SQLException {
+  private long write(List<ExportRecord> batch, Database database, Set<Long> withResponses)
+      throws SQLException {
     Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
     for (ExportRecord record : batch) {
       if (record instanceof Revision revision) {
@@ -156,7 +170,7 @@ public final class SessionStore implements Closeable {
     for (TurnKey key : logged.keySet()) {
       writer.reread(key, logged.get(key));
     }
-    writer.finish();
+    withResponses.addAll(writer.finish());
     return kept;
   }
 

@@ -22,6 +22,7 @@ public final class StoreCopy {
           "turn_metadata",
           "former_turns",
           "subagent_turns",
+          "responses",
           "chunks",
           "chunk_sources",
           "events",

@@ -24,6 +24,9 @@ final class TurnDescriber {
   private final Rollups rollups;
   private final List<Watches.Notification> changes = new ArrayList<>();
 
+  /** The turns described so far that may share a model call with another. */
+  final Set<Long> withResponses = new HashSet<>();
+
   TurnDescriber(Database database) {
     this.database = database;
     rows = new TurnRows(database);
@@ -57,6 +60,7 @@ final class TurnDescriber {
     Set<Long> knownSubagents = new HashSet<>();
     if (before != null) {
       index.remove(ref);
+      Responses.remove(database, ref);
       database.forEach(
           "DELETE FROM subagent_turns WHERE turn = ? RETURNING span_id",
           row -> knownSubagents.add(row.getLong(1)),
@@ -64,6 +68,9 @@ final class TurnDescriber {
     }
     index.add(ref, key, turn, open, text);
     Subagents.write(database, ref, turn.steps());
+    if (!open && Responses.add(database, ref, key.project(), turn)) {
+      withResponses.add(ref);
+    }
 
     String session = turn.summary().sessionId();
     StoredTurn was =

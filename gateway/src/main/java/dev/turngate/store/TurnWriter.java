@@ -171,8 +171,12 @@ final class TurnWriter {
     }
   }
 
-  /** Call it last in the transaction. */
-  void finish() throws SQLException {
+  /**
+   * Call it last in the transaction. It returns the turns that may share a model call with another.
+   */
+  Set<Long> finish() throws SQLException {
+    describer.eraser().eraseRepeats(describer.withResponses);
     describer.finish();
+    return describer.withResponses;
   }
 }

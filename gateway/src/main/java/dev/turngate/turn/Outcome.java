@@ -8,7 +8,9 @@ public enum Outcome {
   COMPLETED,
   FAILED,
   /** The top of the trace never arrived. */
-  INCOMPLETE;
+  INCOMPLETE,
+  /** It was stopped or paused on purpose, which is no error. */
+  CANCELLED;
 
   private final String label = name().toLowerCase(Locale.ROOT);
 

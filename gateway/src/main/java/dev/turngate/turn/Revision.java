@@ -176,7 +176,8 @@ public record Revision(
 
   /** Returns the session's id, or null while the top that may name it is missing. */
   public @Nullable String knownSessionId() {
-    return release.state() != TurnState.STALLED || summary.namesSession(key.traceId())
+    return (release.state() != TurnState.STALLED && summary.isAgentWork())
+            || summary.namesSession(key.traceId())
         ? summary.sessionId()
         : null;
   }

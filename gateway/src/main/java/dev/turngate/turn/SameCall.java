@@ -87,7 +87,8 @@ final class SameCall {
     }
     last.absorb(wrapper);
     last.failed |= wrapper.failed;
-    if (!inner.isKnown() || (count == 1 && wrapper.reported.known() > inner.known())) {
+    if (!inner.isKnown()
+        || (count == 1 && inner.known() > 0 && wrapper.reported.known() > inner.known())) {
       last.reported = wrapper.reported;
       inner = wrapper.reported;
     }

@@ -4,16 +4,19 @@ import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a call that two instrumentations report without one span being inside the other, because
- * the outer one passes no context on. Such spans overlap in time and have the same mark: a model
- * call's token counts, or a tool call's id.
+ * Finds a call that is reported twice without one span being inside the other, because the outer
+ * one passes no context on. Such spans overlap in time and have the same mark: a response's id, a
+ * model call's token counts, a tool call's id, or the name of an MCP server's tool.
  */
 final class SideBySide {
   /** How many calls with one mark are compared with the next. */
@@ -26,14 +29,42 @@ final class SideBySide {
     for (Step step : steps) {
       oneOrigin &= step.facts.origin() == steps.get(0).facts.origin();
     }
-    if (oneOrigin) {
-      return;
+    // Mock servers give every answer one id, so within one instrumentation the counts must agree
+    // too.
+    fold(
+        steps,
+        Step::responseId,
+        (first, second) -> differInOrigin(first, second) || first.reported.equals(second.reported));
+    if (!oneOrigin) {
+      fold(
+          steps,
+          SideBySide::countsOrCallId,
+          (first, second) -> differInOrigin(first, second) && shareAgent(first, second));
+      fold(
+          steps,
+          SideBySide::mcpTool,
+          (first, second) ->
+              differInOrigin(first, second) && (first.agent == null) != (second.agent == null));
     }
+  }
+
+  private static void fold(
+      List<Step> steps, Function<Step, @Nullable Object> mark, BiPredicate<Step, Step> isSame) {
+    var marked = new ArrayList<Step>();
+    for (Step step : steps) {
+      if (mark.apply(step) != null) {
+        marked.add(step);
+      }
+    }
+    marked.sort(Step.BY_START);
     Map<Object, Deque<Step>> unpaired = new HashMap<>();
-    for (Step call :
-        steps.stream().filter(step -> fingerprint(step) != null).sorted(Step.BY_START).toList()) {
-      Deque<Step> earlier = unpaired.computeIfAbsent(fingerprint(call), key -> new ArrayDeque<>());
-      Step twin = earlier.stream().filter(each -> isSame(each, call)).findFirst().orElse(null);
+    for (Step call : marked.size() < 2 ? List.<Step>of() : marked) {
+      Deque<Step> earlier = unpaired.computeIfAbsent(mark.apply(call), key -> new ArrayDeque<>(1));
+      earlier.removeIf(each -> each.facts.endNanos() <= call.facts.startNanos());
+      Step twin =
+          earlier.isEmpty()
+              ? null
+              : earlier.stream().filter(each -> isSame.test(each, call)).findFirst().orElse(null);
       if (twin != null) {
         earlier.remove(twin);
         keepOne(twin, call);
@@ -43,17 +74,28 @@ final class SideBySide {
     }
   }
 
-  private static @Nullable Object fingerprint(Step step) {
+  private static @Nullable Object countsOrCallId(Step step) {
     if (step.type == SpanType.GENERATION && step.reported.total() > 0) {
       return List.of(step.reported.input(), step.reported.output());
     }
     return step.type == SpanType.TOOL ? step.get(Fact.TOOL_CALL_ID) : null;
   }
 
-  private static boolean isSame(Step first, Step second) {
-    return first.facts.origin() != second.facts.origin()
-        && second.facts.startNanos() < first.facts.endNanos()
-        && (first.agent == second.agent || first.agent == null || second.agent == null);
+  /**
+   * A server in the application's own process knows neither the call's id nor the tool's prefix.
+   */
+  private static @Nullable Object mcpTool(Step step) {
+    return step.type == SpanType.TOOL && step.isMcp()
+        ? step.toolName().replaceFirst("^mcp__.+?__", "")
+        : null;
+  }
+
+  private static boolean differInOrigin(Step first, Step second) {
+    return first.facts.origin() != second.facts.origin();
+  }
+
+  private static boolean shareAgent(Step first, Step second) {
+    return first.agent == second.agent || first.agent == null || second.agent == null;
   }
 
   /** The one that has an agent, else the one that began first. */
@@ -62,6 +104,7 @@ final class SideBySide {
     Step other = kept == first ? second : first;
     kept.absorb(other);
     kept.failed |= other.failed;
+    kept.reported = other.reported.known() > kept.reported.known() ? other.reported : kept.reported;
     other.reported = Usage.NONE;
   }
 }

@@ -30,6 +30,7 @@ public final class Step {
               : BY_START.compare(one, other);
 
   private static final int MAX_TWINS = 8;
+
   private static final String UNKNOWN = "unknown";
   private static final String UNKNOWN_SERVICE = "unknown_service";
   private static final String FUNCTION = "function";
@@ -172,7 +173,9 @@ public final class Step {
   }
 
   public Outcome outcome() {
-    return failed ? Outcome.FAILED : Outcome.COMPLETED;
+    return failed
+        ? Outcome.FAILED
+        : get(Fact.CANCELLED_BY) == null ? Outcome.COMPLETED : Outcome.CANCELLED;
   }
 
   public @Nullable Step parent() {
@@ -221,6 +224,10 @@ public final class Step {
     return Objects.requireNonNullElse(modelFrom.get(Fact.MODEL), UNKNOWN);
   }
 
+  public @Nullable String responseId() {
+    return type == SpanType.GENERATION ? Facts.usableResponseId(words) : null;
+  }
+
   public String toolName() {
     return Objects.requireNonNullElse(get(Fact.TOOL_NAME), UNKNOWN);
   }
@@ -266,6 +273,16 @@ public final class Step {
   /** This step, and the agents whose names its enrichment repeats. */
   public List<Step> enrichedFrom() {
     return Stream.of(this, agent, root, parentAgent()).filter(Objects::nonNull).toList();
+  }
+
+  /** Whether it retrieves documents or embeds text, which is shown although it has no type. */
+  public boolean isLookup() {
+    return type == SpanType.OTHER
+        && (Fact.RETRIEVAL.equals(get(Fact.ACTIVITY)) || Fact.EMBEDDING.equals(get(Fact.ACTIVITY)));
+  }
+
+  boolean isAnswer() {
+    return Fact.ANSWER.equals(get(Fact.ACTIVITY));
   }
 
   boolean isMcp() {

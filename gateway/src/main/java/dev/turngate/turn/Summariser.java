@@ -57,13 +57,13 @@ final class Summariser {
   }
 
   Summary summarise(TraceId traceId, Usage usage, Cost cost) {
-    Step failure = failure();
+    Step stopped = stoppedAt();
     return new Summary(
         Objects.requireNonNullElseGet(
             first(Fact.SESSION_ID, BY_SESSION_KEY), () -> Enriched.SESSION_PREFIX + traceId.hex()),
         Objects.requireNonNullElseGet(
             nearestTheTop(Fact.TURN_ID), () -> Enriched.TURN_PREFIX + traceId.hex()),
-        failure != null ? Outcome.FAILED : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
+        stopped != null ? stopped.outcome() : entered ? Outcome.COMPLETED : Outcome.INCOMPLETE,
         Math.min(start, end),
         end,
         usage,
@@ -71,7 +71,7 @@ final class Summariser {
         firstRoot == null ? sources.get(0).service() : firstRoot.agentId(),
         firstRoot == null ? null : firstRoot.get(Fact.AGENT_NAME),
         model(),
-        failure == null ? null : failure.get(Fact.ERROR),
+        stopped == null || !stopped.failed ? null : stopped.get(Fact.ERROR),
         Figures.of(figure -> figure.of(steps)),
         metadata());
   }
@@ -110,17 +110,35 @@ final class Summariser {
     return merged;
   }
 
-  /** The last-ending root if it failed, else its last generation if that did. Never a tool. */
-  private @Nullable Step failure() {
+  /**
+   * Returns the step that failed or cancelled the turn: the last-ending root, else a workflow
+   * around it, else its last generation. It is never a tool.
+   */
+  private @Nullable Step stoppedAt() {
     Step generation = null;
+    Step workflow = null;
     for (Step step : steps) {
       if (step.type == SpanType.GENERATION && step.agent == lastRoot) {
         generation = Step.later(generation, step);
+      } else if (step.agent == null && Fact.WORKFLOW.equals(step.get(Fact.ACTIVITY))) {
+        workflow = Step.later(workflow, step);
       }
     }
-    Step root = lastRoot != null && lastRoot.failed ? lastRoot : null;
-    boolean rootSaysWhy = root != null && root.get(Fact.ERROR) != null;
-    return generation != null && generation.failed && !rootSaysWhy ? generation : root;
+    Step outer =
+        workflow != null
+                && (workflow.failed ? lastRoot == null || !lastRoot.failed : !isStopped(lastRoot))
+            ? workflow
+            : lastRoot;
+    if (outer == null || !isStopped(outer)) {
+      return isStopped(generation) ? generation : null;
+    }
+    boolean callSaysWhy =
+        outer.failed && outer.get(Fact.ERROR) == null && generation != null && generation.failed;
+    return callSaysWhy ? generation : outer;
+  }
+
+  private static boolean isStopped(@Nullable Step step) {
+    return step != null && step.outcome() != Outcome.COMPLETED;
   }
 
   /** The root's latest call's, else what the root says, else the latest of any span. */

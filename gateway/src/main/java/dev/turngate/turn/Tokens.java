@@ -41,7 +41,7 @@ final class Tokens {
     return switch (step.facts.coverage()) {
       case OWN -> step.reported;
       case SUBTREE -> step.reported.minus(step.countedBelow);
-      case CALL, LIFETIME -> Usage.NONE;
+      case CALL, LIFETIME, EARLIER_CALL, END_OF_CALL, REPEAT, OPEN_ENDED -> Usage.NONE;
     };
   }
 }

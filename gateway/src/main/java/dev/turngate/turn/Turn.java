@@ -1,5 +1,6 @@
 package dev.turngate.turn;
 
+import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
@@ -31,6 +32,8 @@ public final class Turn {
     versions = spans;
     byId = spans.steps();
     ofTrace = spans.ofTrace();
+    StreamedCalls.join(byId);
+    OpenEndedAgents.stretch(byId);
     steps = Tree.of(byId);
     SameCall.fold(steps);
     for (Step step : steps) {
@@ -104,6 +107,11 @@ public final class Turn {
     return new Enrichment(project, summary, byId, hasTop, hasTop || summary.namesSession(traceId));
   }
 
+  /** Whether another trace counts a call that this one describes too. */
+  public boolean hasRepeats() {
+    return steps.stream().anyMatch(step -> step.facts.coverage() == Coverage.REPEAT);
+  }
+
   /** Whether the trace starts here, with a span that has no parent. */
   public boolean hasLocalTop() {
     for (Step step : steps) {
@@ -173,7 +181,7 @@ public final class Turn {
         return false;
       }
     }
-    return !steps.isEmpty() && awaitsNoAgent();
+    return !steps.isEmpty() && awaitsNoAgent() && !OpenEndedAgents.areWorking(steps);
   }
 
   /** Whether the target of every handoff has begun. */

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigFileTest {
   private static final Path EXAMPLES = Path.of("..", "config");
@@ -69,6 +70,20 @@ class ConfigFileTest {
       Path file = Files.write(folder.resolve("c.yaml"), saved);
       assertThat(ConfigFile.load(file, Map.of()).turns().grace()).isEqualTo(Duration.ofSeconds(90));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "  grace:\u00a01s",
+        "  grace:\u00a0 1s",
+        "\u00a0\u00a0grace: 1s",
+        "  grace: 1s\u00a0"
+      })
+  void noBreakSpace_isNamedWithItsLine(String line) {
+    assertThatThrownBy(
+            () -> parse("data_dir: 'a\u00a0' # b\u00a0\nturns:\n" + line + "\n  idle_timeout: 1m"))
+        .hasMessageStartingWith("configuration:3: this line has a no-break space");
   }
 
   @Test

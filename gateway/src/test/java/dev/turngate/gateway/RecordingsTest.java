@@ -3,6 +3,9 @@ package dev.turngate.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
@@ -10,6 +13,7 @@ import dev.turngate.testing.TestGateway;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -29,12 +33,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RecordingsTest {
   private record Stored(JsonNode turn, Map<String, Seen> spans) {}
 
-  private static final Map<String, Stored> BY_TRACE = new HashMap<>();
+  private static final ListMultimap<String, Stored> BY_TRACE = ArrayListMultimap.create();
   private static TestGateway gateway;
 
   /** These SDKs put no messages on their model calls. */
   private static final Pattern WITHOUT_MESSAGES =
-      Pattern.compile("spring|responses|js-openai-agents-failed");
+      Pattern.compile("spring|responses|js-openai-agents-failed|cli-(claude|codex)");
+
+  private static final Pattern SERIALIZED = Pattern.compile("(?s)\\s*([\\[{<]|\\w+[(=]).*");
 
   static List<Path> recordings() throws IOException {
     return Client.recordings();
@@ -92,9 +98,36 @@ class RecordingsTest {
   @MethodSource("recordings")
   void turns_matchTheirLabels(Path recording) throws IOException {
     JsonNode labels = labels(recording);
-    assertThat(labels.get("turns")).isNotEmpty();
+    assertThat(turnsOf(recording)).isNotEmpty();
+    labels.path("duplicate_traces").forEach(id -> assertThat(BY_TRACE.get(id.asText())).isEmpty());
+    labels
+        .path("sessions")
+        .properties()
+        .forEach(
+            session ->
+                assertThat(
+                        gateway
+                            .client()
+                            .json(Client.session(session.getKey()))
+                            .at("/usage/total_tokens"))
+                    .isEqualTo(session.getValue()));
+    if (labels.has("log_turns")) {
+      assertThat(turnsOf(recording).stream().map(stored -> stored.turn().get("turngate")))
+          .zipSatisfy(
+              labels.get("log_turns").valueStream().toList(),
+              (exact, expected) ->
+                  expected
+                      .properties()
+                      .forEach(
+                          figure ->
+                              assertThat(exact.findValue(figure.getKey()))
+                                  .as(figure.getKey())
+                                  .isEqualTo(figure.getValue())));
+    }
     for (JsonNode expected : labels.get("turns")) {
-      Stored stored = BY_TRACE.get(expected.get("trace_id").asText().replace("trace_", ""));
+      Stored stored =
+          Iterables.getOnlyElement(
+              BY_TRACE.get(expected.get("trace_id").asText().replace("trace_", "")), null);
       if (Stream.of("agents", "generations", "tools")
           .allMatch(type -> expected.get(type).isEmpty())) {
         assertThat(stored).as("a trace with no agent work").isNull();
@@ -161,14 +194,109 @@ class RecordingsTest {
         (key, value) -> assertThat(span.get(key)).as("%s of %s", key, step).isEqualTo(value));
   }
 
-  private static List<Seen> spansOf(Path recording) throws IOException {
-    return labels(recording)
-        .get("turns")
-        .valueStream()
-        .map(turn -> BY_TRACE.get(turn.get("trace_id").asText().replace("trace_", "")))
-        .filter(stored -> stored != null)
-        .flatMap(stored -> stored.spans().values().stream())
+  private static List<Stored> turnsOf(Path recording) throws IOException {
+    JsonNode labels = labels(recording);
+    List<String> traces =
+        labels.findValuesAsText("trace_id").stream().map(id -> id.replace("trace_", "")).toList();
+    return BY_TRACE.entries().stream()
+        .filter(
+            entry ->
+                traces.contains(entry.getKey())
+                    || labels
+                        .path("sessions")
+                        .has(entry.getValue().turn().get("session_id").asText())
+                    || entry.getValue().turn().get("session_id").equals(labels.get("session_id")))
+        .map(Map.Entry::getValue)
+        .sorted(
+            Comparator.comparingLong(
+                stored ->
+                    stored.spans().values().stream()
+                        .mapToLong(span -> span.span().getStartTimeUnixNano())
+                        .min()
+                        .orElseThrow()))
         .toList();
+  }
+
+  private static List<Seen> spansOf(Path recording) throws IOException {
+    return turnsOf(recording).stream().flatMap(stored -> stored.spans().values().stream()).toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("recordings")
+  void questionsAndAnswers_areWordsAndNoSerializedObjects(Path recording) throws IOException {
+    for (Stored stored : turnsOf(recording)) {
+      for (String text : List.of("question", "answer")) {
+        assertThat(stored.turn().at("/turngate/" + text).asText()).doesNotMatch(SERIALIZED);
+      }
+    }
+    assertThat(contentOf(recording, "generation"))
+        .noneMatch(call -> SERIALIZED.matcher(call.get("instructions").asText()).matches());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "autogen-openinference|Can I return order A17?|Yes, A17 can be returned.",
+        "cli-claude-code-logs|Can I return order A17?|Yes, A17 can be returned.",
+        "cli-gemini|Can I return order A17?|Yes, A17 can be returned.",
+        "dspy-anthropic|Can I return order A17?|Yes, A17 can be returned.",
+        "js-google-adk-transfer|Please refund order 4417.|Désolé, the refund failed. 返金は5日以内に処理されます 🙏",
+        "py-crewai-tools|Order A-1001 arrived damaged. Can I get a refund?|The refund failed, but order A-1001 can be replaced within 30 days.",
+        "py-llamaindex-openinference|Order A-1001 arrived damaged. Can I get a refund?|The refund failed, but order A-1001 can be replaced within 30 days.",
+        "py-smolagents-managed|Order A-1001 arrived damaged. Can I get a refund?|The refund failed, but order A-1001 can be replaced within 30 days."
+      })
+  void firstTurn_hasItsQuestionAndAnswer(String recording, String question, String answer)
+      throws IOException {
+    JsonNode turn = turnsOf(Path.of("recordings", recording)).get(0).turn().get("turngate");
+    assertThat(List.of(turn.get("question").asText(), turn.get("answer").asText()))
+        .containsExactly(question, answer);
+  }
+
+  @Test
+  void backgroundSubagentsNotice_isNoQuestion() throws IOException {
+    assertThat(
+            turnsOf(Path.of("recordings/cli-claude-code-background")).stream()
+                .map(stored -> stored.turn().at("/turngate/question").textValue()))
+        .containsExactly("Can I return order A17?", null, "And how long will the refund take?");
+  }
+
+  private static List<JsonNode> outline(String recording) throws IOException {
+    JsonNode turn = turnsOf(Path.of("recordings", recording)).get(0).turn();
+    return gateway
+        .client()
+        .json(
+            Client.session(turn.get("session_id").asText())
+                + "/turns/"
+                + turn.get("id").asText()
+                + "/spans")
+        .get("data")
+        .valueStream()
+        .toList();
+  }
+
+  @Test
+  void codex_hasWholeModelCallsAndASubagentOfItsOwn() throws IOException {
+    List<JsonNode> steps = outline("cli-codex");
+    assertThat(steps.stream().filter(step -> step.get("type").asText().equals("generation")))
+        .hasSizeGreaterThan(3)
+        .allMatch(call -> call.has("model") && call.get("duration_ms").asDouble() > 20);
+    assertThat(
+            steps.stream().filter(step -> step.has("agent_id")).map(step -> step.get("agent_id")))
+        .hasSize(2)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void retrieval_showsItsQueryAndDocuments() throws IOException {
+    assertThat(
+            outline("langgraph-rag").stream()
+                .filter(step -> step.path("activity").asText().equals("retrieval"))
+                .map(step -> step.get("preview").asText()))
+        .containsExactly("refunds");
+    assertThat(
+            texts(contentOf(Path.of("recordings/langgraph-rag"), "other"), "output", "assistant"))
+        .contains("Refunds are allowed for 30 days.");
   }
 
   private static List<JsonNode> contentOf(Path recording, String type) throws IOException {
@@ -201,8 +329,12 @@ class RecordingsTest {
         .anyMatch(text -> text.matches("(?is)[^{]*(order|sandbox|charged).*"));
     assertThat(calls)
         .anyMatch(call -> call.get("output").at("/0/role").asText().equals("assistant"));
-    assertThat(calls.stream().flatMap(call -> call.findValuesAsText("type").stream()))
-        .doesNotContain("other");
+    assertThat(
+            calls.stream()
+                .flatMap(call -> call.findParents("type").stream())
+                .filter(part -> part.get("type").asText().equals("other")))
+        .allMatch(part -> part.get("content").asText().startsWith("{\"type\":\"image\""));
+    assertThat(texts(calls, "output", "assistant")).noneMatch(SERIALIZED.asMatchPredicate());
     assertThat(calls.stream().flatMap(call -> call.findValuesAsText("role").stream()))
         .isSubsetOf("user", "assistant", "tool");
   }
@@ -212,6 +344,9 @@ class RecordingsTest {
       delimiter = '|',
       value = {
         "java-spring-ai|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
+        "cli-claude-code|{\"topic\":\"refunds\"}|Refunds are allowed for 30 days.",
+        "dspy-anthropic|{\"order_id\":\"A17\"}|Delivered on 3 May.",
+        "langchain-anthropic-openllmetry|{\"order_id\":\"A17\"}|Delivered on 3 May.",
         "js-strands|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
         "js-vercel-ai-v6|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
         "js-langgraph-langfuse|{\"query\":\"item 4401\"}|lookup_order ok: item 4401",
@@ -236,7 +371,7 @@ class RecordingsTest {
   void whatTheUserSaid_isOnlyInPlacesThatADialectDeclares(Path recording) throws IOException {
     Pattern said =
         Pattern.compile(
-            "Please refund order|Where is order|arrived damaged|Check the sandbox|I was charged|item 440|A-10\\d\\d");
+            "Please refund order|Where is order|arrived damaged|Check the sandbox|I was charged|Can I return|can be returned|Delivered on|item 440|A-10\\d\\d");
     var undeclared = new TreeSet<String>();
     for (Seen span : spansOf(recording)) {
       span.attributes()

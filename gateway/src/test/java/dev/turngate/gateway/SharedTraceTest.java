@@ -88,7 +88,7 @@ class SharedTraceTest {
   @Test
   void recordedBatchJob_makesThreeSessions() throws IOException {
     start("when: 'true'");
-    gateway.client().replay(Path.of("src/test/resources/langgraph-batch"));
+    gateway.client().replay(Path.of("recordings/langgraph-batch"));
     gateway.drain();
 
     assertThat(sessions())

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.access.Access;
 import dev.turngate.access.AccessSettings;
+import dev.turngate.agentlogs.LogsToSpans;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
@@ -60,7 +61,7 @@ class OverloadTest {
                 new Access(AccessSettings.DEFAULTS, List.of(), false),
                 new Arrivals(new FakeClock()),
                 admission,
-                new SignalFilter((signal, item) -> false, () -> false),
+                new SignalFilter((signal, item) -> false, () -> false, new LogsToSpans()),
                 new FakeClock(),
                 meters));
     server =

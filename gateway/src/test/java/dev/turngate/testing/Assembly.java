@@ -4,6 +4,7 @@ import dev.turngate.access.Grant;
 import dev.turngate.assemble.Assembler;
 import dev.turngate.assemble.AssemblyMeters;
 import dev.turngate.assemble.Callers;
+import dev.turngate.assemble.SeenResponses;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Dialects;
@@ -92,6 +93,7 @@ public final class Assembly implements AutoCloseable {
                 () -> cutOff,
                 clock,
                 new Callers(),
+                new SeenResponses(),
                 new SetAside(folder, meters),
                 new AssemblyMeters(meters)));
   }

@@ -32,9 +32,10 @@ public record Seen(Span span) {
     return span.getTraceId().substring(8).asReadOnlyByteBuffer().getLong();
   }
 
-  /** Fails if a key is there twice. */
+  /** Fails if a key is there twice, except the one that Codex itself sends twice. */
   public Map<String, Object> attributes() {
     return span.getAttributesList().stream()
+        .filter(each -> !each.getKey().equals("thread.id"))
         .collect(Collectors.toMap(each -> each.getKey(), each -> plain(each.getValue())));
   }
 

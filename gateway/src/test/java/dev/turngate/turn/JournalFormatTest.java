@@ -137,7 +137,7 @@ class JournalFormatTest {
   void revisionOfANewerNode_isRead_unlessItsKindIsUnknown() {
     var newer =
         JournalProto.ExportRecord.newBuilder()
-            .setOutcome("cancelled")
+            .setOutcome("suspended")
             .setUnknownFields(UnknownFieldSet.newBuilder().addField(90, TEXT).build());
     assertThat(
             ((Revision) ExportRecord.decode(Slice.of(newer.build().toByteArray())))

@@ -18,3 +18,15 @@ BEGIN
   RETURN NULL;
 END $$;
 CREATE TRIGGER chunk_resized AFTER UPDATE ON chunks FOR EACH ROW EXECUTE FUNCTION sum_new_size();
+
+CREATE TABLE responses (
+  minute       bigint NOT NULL,
+  hash         bigint NOT NULL,
+  turn         bigint NOT NULL,
+  origin       bigint NOT NULL,
+  start_nanos  bigint NOT NULL,
+  end_nanos    bigint NOT NULL,
+  calls        bigint NOT NULL,
+  PRIMARY KEY (minute, hash, turn)
+);
+CREATE INDEX responses_by_turn ON responses (turn);

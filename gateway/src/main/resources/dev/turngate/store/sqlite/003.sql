@@ -10,3 +10,18 @@ CREATE TABLE chunk_sources (
   PRIMARY KEY (source_turn, chunk)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX chunk_sources_by_turn ON chunk_sources (turn);
+
+-- The model calls of closed turns, by a hash of their project and response id. The minute in which a
+-- call ended comes first, so that new rows lie together. `calls` is how many calls the turn has if
+-- it has nothing else, and otherwise 0.
+CREATE TABLE responses (
+  minute       INTEGER NOT NULL,
+  hash         INTEGER NOT NULL,
+  turn         INTEGER NOT NULL,
+  origin       INTEGER NOT NULL,
+  start_nanos  INTEGER NOT NULL,
+  end_nanos    INTEGER NOT NULL,
+  calls        INTEGER NOT NULL,
+  PRIMARY KEY (minute, hash, turn)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX responses_by_turn ON responses (turn);

@@ -1,0 +1,107 @@
+package dev.turngate.assemble;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.turngate.dialect.Dialects;
+import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.Envelope;
+import dev.turngate.otlp.Item;
+import dev.turngate.otlp.SpanView;
+import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.TurnKey;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds model calls that a node sees in two traces. An instrumentation that hooks a framework's
+ * callbacks passes no context on, so the model client's own span of a call starts a trace of its
+ * own. A node's assemblers share this.
+ */
+public final class SeenResponses {
+  private static final Pattern CALLBACK_SCOPE =
+      Pattern.compile("langchain|langsmith|langfuse|mlflow|llama.?index");
+  private static final int MAX_RESPONSES =
+      (int) Math.min(200_000, Runtime.getRuntime().maxMemory() >> 14);
+
+  private record Response(String project, String id) {}
+
+  private record Claim(TraceId traceId, long startNanos, long endNanos) {}
+
+  private final Cache<Response, Claim> claims =
+      Caffeine.newBuilder().maximumSize(MAX_RESPONSES).executor(Runnable::run).build();
+
+  /** The projects that send calls without an agent. The others' spans need no early reading. */
+  private final Set<String> watched = ConcurrentHashMap.newKeySet();
+
+  private final Set<String> repeating = ConcurrentHashMap.newKeySet();
+
+  /** Notes the responses in spans as they arrive, since their turn may stay open for long. */
+  void learn(TurnKey key, List<Item> spans, Dialects dialects) {
+    for (Item span : spans) {
+      if (span.envelope().scopeName().startsWith("com.anthropic.sdk")) {
+        watched.add(key.project());
+      } else if (watched.contains(key.project()) && isFromCallbacks(span.envelope())) {
+        Facts facts = dialects.read(new SpanView(span));
+        String id = responseId(facts);
+        if (id != null) {
+          claims.put(
+              new Response(key.project(), id),
+              new Claim(key.traceId(), facts.startNanos(), facts.endNanos()));
+        }
+      }
+    }
+  }
+
+  /** Takes the type and the usage from each call that another trace has too. */
+  void markRepeats(TurnKey key, List<Span> spans) {
+    if (hasOnlyClientCalls(spans)) {
+      watched.add(key.project());
+      spans.replaceAll(
+          span -> isRepeat(key, span.facts()) ? span.with(span.facts().asRepeat()) : span);
+    }
+  }
+
+  /** Whether the spans are calls that a framework's trace will probably turn out to have too. */
+  boolean mayBeRepeats(TurnKey key, List<Span> spans) {
+    return repeating.contains(key.project()) && hasOnlyClientCalls(spans);
+  }
+
+  private boolean isRepeat(TurnKey key, Facts call) {
+    String id = responseId(call);
+    Claim claim = id == null ? null : claims.getIfPresent(new Response(key.project(), id));
+    boolean repeat =
+        claim != null
+            && !claim.traceId().equals(key.traceId())
+            && claim.startNanos() < call.endNanos()
+            && call.startNanos() < claim.endNanos();
+    if (repeat) {
+      repeating.add(key.project());
+    }
+    return repeat;
+  }
+
+  private static boolean hasOnlyClientCalls(List<Span> spans) {
+    boolean any = false;
+    for (Span span : spans) {
+      if (span.facts().type() != SpanType.OTHER) {
+        if (responseId(span.facts()) == null || isFromCallbacks(span.envelope())) {
+          return false;
+        }
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  private static @Nullable String responseId(Facts facts) {
+    return facts.type() == SpanType.GENERATION ? Facts.usableResponseId(facts.words()) : null;
+  }
+
+  private static boolean isFromCallbacks(Envelope envelope) {
+    return CALLBACK_SCOPE.matcher(envelope.scopeName()).find();
+  }
+}
