@@ -37,6 +37,7 @@ class StoredTurn:
 
     session: str
     spans: int
+    figures: Json
     with_input: set[str]
     with_output: set[str]
 
@@ -79,7 +80,7 @@ def read_store(url: str) -> dict[str, StoredTurn]:
         for session in page:
             after = urllib.parse.quote(session["id"], safe="")
             turns = f"{url}/v1/agents/sessions/{after}/turns"
-            for turn in fetch(turns)["data"]:
+            for turn in fetch(turns + "?order=asc")["data"]:
                 spans = f"{turns}/{urllib.parse.quote(turn['id'], safe='')}/spans"
                 calls = {
                     step["span_id"]: fetch(f"{spans}/{step['span_id']}/content")
@@ -89,6 +90,7 @@ def read_store(url: str) -> dict[str, StoredTurn]:
                 stored[turn["turngate"]["trace_id"]] = StoredTurn(
                     session["id"],
                     turn["turngate"]["spans"],
+                    turn["turngate"],
                     {span for span, content in calls.items() if content["input"]},
                     {span for span, content in calls.items() if content["output"]},
                 )
@@ -114,7 +116,7 @@ def compare(case: Json, turn: Json, stored: StoredTurn, shown: Shown) -> Iterato
         ),
         "sessions": ({session}, shown.sessions),
         "kinds": (
-            +Counter({kind: len(turn[group]) for group, kind in GROUPS.items()}),
+            +Counter({kind: turn[group] for group, kind in GROUPS.items()}),
             Counter(shown.kinds.values()),
         ),
         "messages": (
@@ -125,6 +127,30 @@ def compare(case: Json, turn: Json, stored: StoredTurn, shown: Shown) -> Iterato
     for aspect, (wanted, got) in checks.items():
         if wanted != got:
             yield aspect, f"{aspect}: wanted {wanted}, got {got}"
+
+
+def labelled(case: Json, stored: dict[str, StoredTurn]) -> Iterator[tuple[str, Json]]:
+    """Yields the trace id and the labels of each turn with agent work, with counts for steps."""
+    for turn in case["turns"]:
+        if any(turn[group] for group in GROUPS):
+            counts = {group: len(turn[group]) for group in GROUPS}
+            yield turn["trace_id"].removeprefix("trace_"), turn | counts
+    if "log_turns" in case:
+        # The gateway makes up these trace ids, and the labels count only some kinds of step.
+        made = [each for each in stored if stored[each].session == case["session_id"]]
+        for trace_id, turn in zip(made, case["log_turns"], strict=True):
+            yield trace_id, stored[trace_id].figures | turn
+
+
+def differences(
+    case: Json, stored: dict[str, StoredTurn], provider: Provider
+) -> Iterator[tuple[str, str]]:
+    for trace_id, turn in labelled(case, stored):
+        shown = read_whole(provider, trace_id, stored[trace_id].spans)
+        yield from compare(case, turn, stored[trace_id], shown)
+    for trace_id in case.get("duplicate_traces", []):
+        if tokens := read_whole(provider, trace_id, 1).input_tokens:
+            yield "tokens", f"tokens: a repeated call adds {tokens}"
 
 
 def rounds(cases: dict[Path, Json]) -> Iterator[dict[Path, Json]]:
@@ -151,13 +177,9 @@ def find_faults(name: str, mode: str, cases: dict[Path, Json]) -> dict[Path, set
         stored = read_store(url)
         wrong: dict[Path, set[str]] = {folder: set() for folder in cases}
         for folder, case in cases.items():
-            for turn in case["turns"]:
-                trace_id = turn["trace_id"].removeprefix("trace_")
-                if any(turn[group] for group in GROUPS):
-                    shown = read_whole(provider, trace_id, stored[trace_id].spans)
-                    for aspect, fault in compare(case, turn, stored[trace_id], shown):
-                        wrong[folder].add(aspect)
-                        print(f"  {folder.name}: {fault}"[:300])
+            for aspect, fault in differences(case, stored, provider):
+                wrong[folder].add(aspect)
+                print(f"  {folder.name}: {fault}"[:300])
     return wrong
 
 
@@ -179,7 +201,8 @@ def main() -> int:
     options = parser.parse_args()
     folders = options.cases or sorted((ROOT / "gateway/recordings").glob("*/"))
     cases = {folder: json.loads((folder / "case.json").read_text()) for folder in folders}
-    cases = {folder: case for folder, case in cases.items() if case["turns"]}
+    # These providers keep a trace in one session, so a trace of several cannot be right in them.
+    cases = {folder: case for folder, case in cases.items() if "sessions" not in case}
     results = [
         check(name, mode, cases)
         for name in options.provider or STARTERS

@@ -74,13 +74,20 @@ final class Parts {
     } else if (RESPONSE_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
       addResponse(first(part, RESPONSE_WRAPPERS.toArray(String[]::new)), parts);
     } else {
-      switch (first(part, "type", "block_type").asText()) {
-        case "tool_call", "tool-call", "tool_use", "toolUse", "function_call", "function" ->
+      switch (first(part, "type", "block_type", Literals.CLASS).asText()) {
+        case "tool_call",
+            "tool-call",
+            "tool_use",
+            "toolUse",
+            "function_call",
+            "function",
+            "ToolCall" ->
             addCall(part, parts);
         case "tool_call_response",
             "tool-result",
             "tool_result",
             "toolResult",
+            "ToolCallResult",
             "function_call_output" ->
             addResponse(part, parts);
         case "reasoning", "thinking" ->

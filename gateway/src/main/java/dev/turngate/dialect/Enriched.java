@@ -16,6 +16,9 @@ public final class Enriched implements Dialect {
   public static final Key TOOL_TYPE = Key.of("turngate.tool.type");
   public static final Key MCP_SERVER = Key.of("turngate.mcp.server_label");
 
+  /** Marks the top of a turn whose parent is above several turns, and so may be absent. */
+  public static final Key SHARES_PARENT = Key.of("turngate.shares_parent");
+
   /** Names the span that reported the total which this span carries to a provider. */
   public static final Key COVERS = Key.of("turngate.usage.covers_span_id");
 
@@ -36,6 +39,7 @@ public final class Enriched implements Dialect {
     if (type == null) {
       return;
     }
+    span.sharesParent = span.attributes().has(SHARES_PARENT);
     span.read(Fact.MCP_SERVER, MCP_SERVER);
     span.read(Fact.TOOL_TYPE, TOOL_TYPE);
     String status = span.text(STATUS);

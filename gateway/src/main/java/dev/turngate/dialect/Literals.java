@@ -21,7 +21,7 @@ public final class Literals {
   private static final int MAX_DEPTH = 64;
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final Pattern WORD = Pattern.compile("[\\w.+-]{1,100}");
-  private static final Pattern KEYWORD = Pattern.compile("([a-zA-Z_]\\w{0,60})=");
+  private static final Pattern KEYWORD = Pattern.compile("_?([a-zA-Z]\\w{0,60})=");
   private static final Pattern START =
       Pattern.compile("\\s*(?:[\\[{]|[A-Z]\\w{1,60}\\(|[a-z_]{1,30}=)");
 

@@ -29,7 +29,8 @@ final class Logfire implements Dialect {
     }
     String template = String.valueOf(span.text(TEMPLATE)).toLowerCase(Locale.ROOT);
     if (kind.equals("log") && template.startsWith("streaming response from")) {
-      span.type(SpanType.GENERATION);
+      span.type(
+          span.isNormalized() && GenAi.type(span) == null ? SpanType.OTHER : SpanType.GENERATION);
       span.coverage(Coverage.EARLIER_CALL);
       readUsage(span);
     } else if (!kind.equals("span")) {

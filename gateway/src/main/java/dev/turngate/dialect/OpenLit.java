@@ -18,7 +18,9 @@ final class OpenLit implements Dialect {
           span.type(SpanType.AGENT);
           span.read(Fact.AGENT_NAME, WORKFLOW);
         }
-        case "invoke_agent" -> span.type(SpanType.OTHER);
+        case "invoke_agent" ->
+            span.type(
+                span.isNormalized() && span.attributes().has(WORKFLOW) ? null : SpanType.OTHER);
         default -> {}
       }
     } else if (provider != null && provider.equals(span.text(GenAi.REQUEST_MODEL))) {

@@ -31,6 +31,8 @@ public final class Reading {
   private static final Set<String> USER_KEYS =
       Set.of("user.id", "user_id", "userId", "langfuse_user_id");
 
+  private static final Key SENT = Key.of("turngate.sent.");
+
   private final SpanView span;
   private final int dialectSessionRank;
   private final boolean dialectMetadata;
@@ -43,6 +45,7 @@ public final class Reading {
   private int sessionRank = Integer.MAX_VALUE;
   private final Metadata metadata = new Metadata();
   @Nullable Price price;
+  boolean sharesParent;
   private long reportedCost = -1;
   private @Nullable Key parsedKey;
   private JsonNode parsed = MissingNode.getInstance();
@@ -93,6 +96,14 @@ public final class Reading {
 
   boolean is(SpanType wanted) {
     return type == wanted;
+  }
+
+  /**
+   * Whether another gateway has corrected the span, so that its standard attributes mean what they
+   * should.
+   */
+  boolean isNormalized() {
+    return attributes().hasPlace(SENT);
   }
 
   /** Whether a dialect has taken the span for an agent, a generation or a tool. */
@@ -248,7 +259,9 @@ public final class Reading {
     return new Facts(
         span.spanId(),
         span.parentId(),
-        span.hasRemoteParent() ? ParentLink.REMOTE : ParentLink.LOCAL,
+        sharesParent
+            ? ParentLink.SHARED
+            : span.hasRemoteParent() ? ParentLink.REMOTE : ParentLink.LOCAL,
         start,
         Math.max(start, end),
         envelope.service().hashCode() * 31 + envelope.scopeName().hashCode(),

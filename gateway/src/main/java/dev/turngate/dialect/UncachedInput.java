@@ -23,15 +23,12 @@ final class UncachedInput {
       Key.all("", "gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system");
   private static final Pattern LEAVES_CACHE_OUT = Pattern.compile("(?i)anthropic|bedrock|^aws");
 
-  /** A gateway that normalized the span has added the cache, and kept the old count here. */
-  private static final Key NORMALIZED = Key.of("turngate.sent.");
-
   private UncachedInput() {}
 
   static boolean isOn(Reading span) {
     return SCOPES.stream().anyMatch(span.span().scopeName()::startsWith)
         && Stream.of(PROVIDER)
             .anyMatch(key -> LEAVES_CACHE_OUT.matcher(String.valueOf(span.text(key))).find())
-        && !span.attributes().hasPlace(NORMALIZED);
+        && !span.isNormalized();
   }
 }

@@ -118,6 +118,7 @@ final class UsageAttributes {
     if (meaning != null) {
       if (!value.isInteger() || value.count() != Math.max(0, meaning.applyAsLong(usage))) {
         span.moveAside(name);
+        span.add(Key.of(name), meaning.applyAsLong(usage));
       }
     } else if (usage.isKnown() && OF_MEDIA.matcher(name).find()) {
       // With a total, Langfuse does not add the bucket to it.

@@ -3,6 +3,7 @@ package dev.turngate.turn;
 import dev.turngate.content.Prompt;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.ParentLink;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Item;
@@ -54,6 +55,7 @@ public final class Enrichment {
       Stream.of(
               Enriched.SPAN_TYPE,
               Enriched.STATUS,
+              Enriched.SHARES_PARENT,
               AGENT_TYPE,
               AGENT_SPAN_ID,
               PARENT_AGENT_SPAN_ID,
@@ -153,6 +155,9 @@ public final class Enrichment {
             : null;
     if (cost != null) {
       Attributes.write(out, FIELD, COST, cost.doubleValue());
+    }
+    if (step.facts.parentLink() == ParentLink.SHARED) {
+      Attributes.write(out, FIELD, Enriched.SHARES_PARENT, true);
     }
     if (late) {
       Attributes.write(out, FIELD, LATE, true);

@@ -11,6 +11,8 @@ import dev.turngate.testing.TestSpan;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TurnTest {
   @Test
@@ -170,8 +172,54 @@ class TurnTest {
             chat(5, 4).usage(2, 2));
     assertThat(turn.types()).containsExactly("agent", "generation", "agent", "agent", "generation");
     assertThat(turn.summary().usage().total()).isEqualTo(6);
-    assertThat(turn.summary().outcome()).isEqualTo(Outcome.INCOMPLETE);
+    assertThat(turn.summary().outcome())
+        .as("its own parent is a root")
+        .isEqualTo(Outcome.COMPLETED);
     assertThat(turn.whole()).isFalse();
+    assertThat(Enriched.of(agent(3, 4, "x"), agent(4, 3, "y")).summary().outcome())
+        .isEqualTo(Outcome.INCOMPLETE);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      asyncio.exceptions.CancelledError|CANCELLED
+      AbortError: This operation was aborted|CANCELLED
+      This operation was aborted|CANCELLED
+      GraphInterrupt((Interrupt(value='Approve?'),))|CANCELLED
+      GeneratorExit()|COMPLETED
+      ParentCommand(Command(graph='__parent__'))|COMPLETED
+      The operation was aborted due to timeout|FAILED
+      CancelledErrorHandler broke|FAILED
+      ValueError: order was not CancelledError|FAILED
+      """)
+  void whatTheRootThrew_decidesTheOutcome(String thrown, Outcome outcome) {
+    var turn = Enriched.of(agent(1, 0, "a").failed(thrown), chat(2, 1));
+    assertThat(turn.summary().outcome()).isEqualTo(outcome);
+    assertThat(turn.summary().figures().get(Figure.ERRORS))
+        .isEqualTo(outcome == Outcome.FAILED ? 1 : 0);
+  }
+
+  @Test
+  void failedWorkflow_failsItsTurn() {
+    var workflow =
+        span(1, 0, "flow").with("gen_ai.operation.name", "invoke_workflow").failed("no next step");
+    var turn = Enriched.of(workflow, agent(2, 1, "a"), chat(3, 2));
+    assertThat(turn.summary().outcome()).isEqualTo(Outcome.FAILED);
+    assertThat(turn.summary().error()).isEqualTo("no next step");
+  }
+
+  @Test
+  void oneResponseUnderTwoSpanIds_isOneCall() {
+    String id = "chatcmpl-0123456789";
+    var turn =
+        Enriched.of(
+            agent(1, 0, "a"),
+            chat(2, 1).usage(5, 1).with("gen_ai.response.id", id),
+            chat(3, 1).usage(5, 1).with("gen_ai.response.id", id));
+    assertThat(turn.summary().usage().total()).isEqualTo(6);
   }
 
   @Test
