@@ -107,8 +107,8 @@ def read_whole(provider: Provider, trace_id: str, spans: int) -> Shown:
 
 def compare(case: Json, turn: Json, stored: StoredTurn, shown: Shown) -> Iterator[tuple[str, str]]:
     """Yields the aspect and a description of each difference."""
-    # The store's stand-in for a session does not leave with a turn that lacks its top.
-    session = case["session_id"] or (None if turn["status"] == "incomplete" else stored.session)
+    # Where no span names a session, the store's stand-in leaves only with a turn that has its top.
+    session = case["session_id"] or (None if None in shown.sessions else stored.session)
     checks = {
         "tokens": (
             (turn["input_tokens"] or 0, turn["output_tokens"] or 0),

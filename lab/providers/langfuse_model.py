@@ -125,8 +125,9 @@ class Langfuse(ThreadingHTTPServer):
             session = first(attributes, SESSIONS)
             shown.sessions.add(None if session is None else str(session))
             input_tokens, output_tokens = usage_of(attributes, scope)
-            shown.input_tokens += input_tokens
-            shown.output_tokens += output_tokens
+            if attributes.get("gen_ai.operation.name") != "embeddings":
+                shown.input_tokens += input_tokens
+                shown.output_tokens += output_tokens
             if kind_of(attributes) != OTHER:
                 shown.kinds[span_id] = kind_of(attributes)
             if any(place.startswith(INPUTS) for place in places):

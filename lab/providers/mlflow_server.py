@@ -37,6 +37,10 @@ class Mlflow:
             kind = (attributes.get("mlflow.spanType") or {}).get("string_value")
             if kind in KINDS:
                 shown.kinds[span_id] = KINDS[kind]
+            elif kind == "EMBEDDING":
+                own = (attributes.get("mlflow.chat.tokenUsage") or {}).get("kvlist_value", {})
+                counts = {each["key"]: each["value"] for each in own.get("values", [])}
+                shown.input_tokens -= int(counts.get("input_tokens", {}).get("int_value", 0))
             if attributes.get("mlflow.spanInputs"):
                 shown.with_input.add(span_id)
             if attributes.get("mlflow.spanOutputs"):

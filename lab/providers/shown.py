@@ -8,7 +8,10 @@ Json = dict[str, Any]
 
 @dataclass
 class Shown:
-    """`kinds` has agent, generation or tool for each span that is shown as one."""
+    """`kinds` has agent, generation or tool for each span that is shown as one.
+
+    The token counts leave out embeddings, as the labels do.
+    """
 
     input_tokens: int = 0
     output_tokens: int = 0

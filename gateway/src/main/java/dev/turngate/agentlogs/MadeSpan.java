@@ -1,7 +1,7 @@
 package dev.turngate.agentlogs;
 
-import com.fasterxml.jackson.databind.node.TextNode;
-import dev.turngate.content.Messages;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.turngate.content.Trees;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Envelope;
@@ -55,7 +55,15 @@ public final class MadeSpan {
   }
 
   private static @Nullable String message(@Nullable String text, String role) {
-    return text == null ? null : Messages.of(TextNode.valueOf(text), role).toString();
+    ArrayNode messages = Trees.JSON.createArrayNode();
+    messages
+        .addObject()
+        .put("role", role)
+        .putArray("parts")
+        .addObject()
+        .put("type", "text")
+        .put("content", text);
+    return text == null ? null : messages.toString();
   }
 
   MadeSpan usage(Usage usage) {

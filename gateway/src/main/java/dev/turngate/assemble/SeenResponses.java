@@ -29,7 +29,7 @@ public final class SeenResponses {
 
   private record Response(String project, String id) {}
 
-  private record Claim(TraceId traceId, long startNanos, long endNanos) {}
+  private record Claim(TraceId traceId, long startNanos, long endNanos, long tokens) {}
 
   private final Cache<Response, Claim> claims =
       Caffeine.newBuilder().maximumSize(MAX_RESPONSES).executor(Runnable::run).build();
@@ -50,7 +50,8 @@ public final class SeenResponses {
         if (id != null) {
           claims.put(
               new Response(key.project(), id),
-              new Claim(key.traceId(), facts.startNanos(), facts.endNanos()));
+              new Claim(
+                  key.traceId(), facts.startNanos(), facts.endNanos(), facts.usage().known()));
         }
       }
     }
@@ -76,6 +77,7 @@ public final class SeenResponses {
     boolean repeat =
         claim != null
             && !claim.traceId().equals(key.traceId())
+            && claim.tokens() >= call.usage().known()
             && claim.startNanos() < call.endNanos()
             && call.startNanos() < claim.endNanos();
     if (repeat) {

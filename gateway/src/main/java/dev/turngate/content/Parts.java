@@ -52,8 +52,9 @@ final class Parts {
             .allMatch(
                 part ->
                     SERIALIZED_TYPES.contains(part.path("type").asText())
-                        && !first(part, "text", "thinking", "input", "tool_use_id")
-                            .isMissingNode());
+                        && (part.has("text")
+                            ? part.size() == 2
+                            : !first(part, "thinking", "input", "tool_use_id").isMissingNode()));
     if (isParts) {
       add(value, parts);
     }

@@ -4,16 +4,31 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.turngate.dialect.Literals;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Takes off what frameworks put around a message, or around a tool's arguments or result. */
 final class Wrappers {
   /** Members that hold what an agent or a retriever was asked, or what it gave. */
-  private static final String[] SUBJECTS = {
-    "inputs", "outputs", "input_args", "question", "task", "query", "answer", "documents"
-  };
+  private static final Set<String> SUBJECTS =
+      Set.of("inputs", "outputs", "input_args", "question", "task", "query", "answer", "documents");
+
+  /** Frameworks put these members beside it. A value with any other is shown whole. */
+  private static final Set<String> BOOKKEEPING =
+      Set.of(
+          "tags",
+          "metadata",
+          "kwargs",
+          "count",
+          "history",
+          "trajectory",
+          "termination_reason",
+          "stream",
+          "reset",
+          "max_steps",
+          "top_k");
 
   private static final Set<String> LANGWATCH_TYPES =
       Set.of("text", "json", "chat_messages", "raw", "list");
@@ -23,7 +38,7 @@ final class Wrappers {
    */
   private static final Pattern AROUND_TASK =
       Pattern.compile(
-          "(?s)\\A\\s*(Current Task: |New task:\\n|<task-notification>.*)|\\n+This is the expected criteria for your final answer.*");
+          "(?s)\\A\\s*(Current Task: |New task:\\n|<task-notification>.*)|\\n{1,4}This is the expected criteria for your final answer.*");
 
   private Wrappers() {}
 
@@ -32,7 +47,8 @@ final class Wrappers {
    * missing if it is no wrapper.
    */
   static JsonNode ofMessage(JsonNode node) {
-    if (node.has("init_state") || (node.path("agent").has("backstory") && node.has("context"))) {
+    if ((node.has("init_state") && node.has("start_event"))
+        || (node.path("agent").has("backstory") && node.has("context"))) {
       return NullNode.getInstance();
     } else if (isCrewTask(node)) {
       return node.path("raw");
@@ -41,9 +57,15 @@ final class Wrappers {
     } else if (node.has(Literals.CLASS) && !node.has("type")) {
       return Trees.first(node, "result", "response");
     }
-    return Stream.of("type", "name", "messages", "choices", "contents").anyMatch(node::has)
-        ? MissingNode.getInstance()
-        : Trees.first(node, SUBJECTS);
+    List<String> meaningful =
+        node.propertyStream()
+            .filter(member -> !member.getValue().isNull() && !BOOKKEEPING.contains(member.getKey()))
+            .map(Map.Entry::getKey)
+            .limit(2)
+            .toList();
+    return meaningful.size() == 1 && SUBJECTS.contains(meaningful.get(0))
+        ? node.get(meaningful.get(0))
+        : MissingNode.getInstance();
   }
 
   /** CrewAI has a task's text only in the task's output. */
@@ -85,7 +107,8 @@ final class Wrappers {
       return value.get("value");
     }
     boolean onlyKeywords =
-        value.path("args").isEmpty()
+        !value.path("args").isValueNode()
+            && value.path("args").isEmpty()
             && value
                 .propertyStream()
                 .allMatch(member -> member.getKey().matches("(kw)?args|sanitize_inputs_outputs"));

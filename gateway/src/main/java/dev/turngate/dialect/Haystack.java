@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.otlp.Key;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -16,8 +17,9 @@ final class Haystack implements Dialect {
   private static final Key[] OUTPUT =
       Key.all("", STEP + "llm.output", COMPONENT + "output", "output.value");
 
-  /** The name is in JSON or in a Python repr. */
-  private static final Pattern CALLED = Pattern.compile("tool_name\\W{1,6}([\\w.-]+)");
+  /** A result's origin is the call, in JSON or in a Python repr. */
+  private static final Pattern CALLED =
+      Pattern.compile("origin(?:\": ?\\{\"|=ToolCall\\()tool_name\\W{1,6}([\\w.-]{1,128})");
 
   @Override
   public void read(Reading span) {
@@ -52,8 +54,11 @@ final class Haystack implements Dialect {
   private static void readModelCall(Reading span) {
     span.type(SpanType.GENERATION);
     for (Key key : OUTPUT) {
-      span.set(Fact.MODEL, Json.text(Json.embedded(span.utf8(key), "model")));
-      span.usage(UsageObjects.standard(Json.embedded(span.utf8(key), "usage")));
+      JsonNode output = Json.members(span.utf8(key), "replies", "meta");
+      for (String place : List.of("/replies/0/meta", "/replies/0/_meta", "/meta/0")) {
+        span.set(Fact.MODEL, Json.text(output.at(place).path("model")));
+        span.usage(UsageObjects.standard(output.at(place).path("usage")));
+      }
     }
   }
 

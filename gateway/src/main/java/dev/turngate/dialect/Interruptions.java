@@ -1,6 +1,5 @@
 package dev.turngate.dialect;
 
-import com.google.common.collect.Iterables;
 import dev.turngate.otlp.Attributes;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +19,11 @@ final class Interruptions implements Dialect {
 
   /** An exception's name, alone or before its arguments or message. */
   private static final Pattern NAME =
-      Pattern.compile("(?:\\w{1,40}\\.){0,8}(?:(" + STOPS + ")|" + STEERS + ")(?:$|[(:\\s])");
+      Pattern.compile("(?:\\w{1,40}\\.){0,8}(?:(" + STOPS + ")|" + STEERS + ")(?:$|[(:\\n])");
+
+  /** A type of this form says what was thrown, whatever the message mentions. */
+  private static final Pattern SPECIFIC_TYPE =
+      Pattern.compile("[a-zA-Z](?<!DOM|Base)(Error|Exception)$");
 
   /** Some instrumentations keep only the message. */
   private static final Pattern ABORTED =
@@ -35,16 +38,20 @@ final class Interruptions implements Dialect {
     if (!span.hasFailed()) {
       return;
     }
-    List<Attributes> thrown =
-        span.span().events().stream()
-            .filter(event -> event.has(OpenTelemetry.EXCEPTION_TYPE))
-            .toList();
-    Stream.of(
-            span.text(OpenTelemetry.ERROR_TYPE),
-            thrown.isEmpty() ? null : Iterables.getLast(thrown).text(OpenTelemetry.EXCEPTION_TYPE),
-            span.get(Fact.ERROR))
-        .filter(Objects::nonNull)
-        .forEach(said -> excuse(span, said));
+    String thrown = null;
+    for (Attributes event : span.span().events()) {
+      thrown =
+          event.has(OpenTelemetry.EXCEPTION_TYPE)
+              ? event.text(OpenTelemetry.EXCEPTION_TYPE)
+              : thrown;
+    }
+    List<String> types =
+        Stream.of(span.text(OpenTelemetry.ERROR_TYPE), thrown).filter(Objects::nonNull).toList();
+    String message = span.get(Fact.ERROR);
+    types.forEach(type -> excuse(span, type));
+    if (message != null && types.stream().noneMatch(SPECIFIC_TYPE.asPredicate())) {
+      excuse(span, message);
+    }
   }
 
   private static void excuse(Reading span, String said) {

@@ -85,7 +85,7 @@ public final class Json {
     return Usage.UNKNOWN;
   }
 
-  /** Returns the value of the first member of this name at any depth, without parsing the rest. */
+  /** Returns the object in the first member of this name at any depth, without parsing the rest. */
   static JsonNode embedded(Slice json, String name) {
     String mark = '"' + name + "\":";
     int at = new String(json.array(), json.offset(), json.length(), ISO_8859_1).indexOf(mark);

@@ -68,10 +68,12 @@ final class Langfuse implements Dialect {
     long input = Usage.UNKNOWN;
     long output = Usage.UNKNOWN;
     for (var bucket : buckets.properties()) {
-      long count = bucket.getValue().asLong(Usage.UNKNOWN);
-      if (bucket.getKey().matches("(in|out)put_(priority|flex)")) {
-        continue; // A service tier's bucket repeats the others.
-      } else if (bucket.getKey().contains("input")) {
+      // A service tier's own bucket repeats the others.
+      long count =
+          bucket.getKey().endsWith("_priority") || bucket.getKey().endsWith("_flex")
+              ? Usage.UNKNOWN
+              : bucket.getValue().asLong(Usage.UNKNOWN);
+      if (bucket.getKey().contains("input")) {
         input = Usage.add(input, count);
       } else if (bucket.getKey().contains("output")) {
         output = Usage.add(output, count);

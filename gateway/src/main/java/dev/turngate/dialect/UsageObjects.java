@@ -87,8 +87,11 @@ public final class UsageObjects {
     return greatest;
   }
 
-  /** LangChain marks an answer from its cache with a cost of zero. */
+  /** LangChain marks an answer from its cache with a total cost of zero, and no other cost. */
   static boolean isFromCache(JsonNode usage) {
-    return usage.path("total_cost").isNumber() && usage.get("total_cost").asDouble() == 0;
+    return usage.path("total_cost").isNumber()
+        && usage.get("total_cost").asDouble() == 0
+        && !usage.has("input_cost")
+        && !usage.has("output_cost");
   }
 }

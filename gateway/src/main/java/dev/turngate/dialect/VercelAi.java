@@ -95,7 +95,8 @@ final class VercelAi implements Dialect {
       case "openai", "azure" -> sent;
       case "amazon-bedrock" -> {
         // From version 6 the input has the cache, and this detail says what is left of it.
-        long written = Json.embedded(metadata, "cacheWriteInputTokens").asLong(Usage.UNKNOWN);
+        long written =
+            Json.count(Json.members(metadata, "bedrock"), "bedrock/usage/cacheWriteInputTokens");
         var all = span.attributes();
         yield all.has(UNCACHED)
             ? sent

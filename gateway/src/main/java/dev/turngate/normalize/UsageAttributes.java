@@ -23,6 +23,7 @@ final class UsageAttributes {
   static final Key LANGFUSE = Key.of("langfuse.observation.usage_details");
   static final Key MLFLOW = Key.of("mlflow.chat.tokenUsage");
   private static final Key LANGSMITH = Key.of("langsmith.metadata.usage_metadata");
+  private static final Key GENKIT_OUTPUT = Key.of("genkit:output");
   private static final Key COST = Key.of("gen_ai.usage.cost");
   private static final Key TOTAL = Key.of("gen_ai.usage.total_tokens");
 
@@ -158,6 +159,11 @@ final class UsageAttributes {
     span.moveAside(LANGFUSE);
     span.moveAside(MLFLOW);
     span.moveAside(LANGSMITH);
+    if (span.sent().has(GENKIT_OUTPUT)) {
+      span.add(
+          LANGFUSE,
+          "{}"); // Without this, Langfuse reads the usage that a wrapper's output repeats.
+    }
   }
 
   private static void moveAsideUnder(SpanEdit span, Key[] prefixes) {

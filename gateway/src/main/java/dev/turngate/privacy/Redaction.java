@@ -2,12 +2,17 @@ package dev.turngate.privacy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
+import dev.turngate.dialect.MadeFromLogs;
 import dev.turngate.turn.Enrichment;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.trace.v1.ScopeSpans;
+import io.opentelemetry.proto.trace.v1.Span;
+import io.opentelemetry.proto.trace.v1.Status;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes every text in a request, and replaces the whole value of the attributes that it hides.
@@ -16,6 +21,11 @@ final class Redaction implements Rewrite {
   private final Predicate<String> hides;
   private final UnaryOperator<String> change;
   private final UnaryOperator<ByteString> changeBinary;
+
+  /** This takes over for the spans that were made from logs, if those need other rules. */
+  private @Nullable Redaction ofMadeSpans;
+
+  private boolean isOfMadeSpans;
 
   private Redaction(
       Predicate<String> hides,
@@ -27,8 +37,21 @@ final class Redaction implements Rewrite {
   }
 
   static Redaction masking(Masker masker) {
+    Redaction ofMade =
+        masking(
+            masker,
+            key ->
+                masker.hides(key)
+                    || MadeFromLogs.SOURCES.get(key).stream().anyMatch(masker::hides));
+    ofMade.isOfMadeSpans = true;
+    Redaction all = masking(masker, masker::hides);
+    all.ofMadeSpans = ofMade;
+    return all;
+  }
+
+  private static Redaction masking(Masker masker, Predicate<String> hides) {
     return new Redaction(
-        masker::hides,
+        hides,
         masker::mask,
         bytes ->
             ByteString.copyFrom(
@@ -42,6 +65,15 @@ final class Redaction implements Rewrite {
         text -> Trim.to(maxBytes, text),
         bytes ->
             bytes.size() <= maxBytes ? bytes : ByteString.copyFromUtf8(Trim.mark(bytes.size())));
+  }
+
+  @Override
+  public Message apply(Message message) {
+    return ofMadeSpans != null
+            && message instanceof ScopeSpans spans
+            && spans.getScope().getName().equals(MadeFromLogs.SCOPE)
+        ? ofMadeSpans.apply(message)
+        : Rewrite.super.apply(message);
   }
 
   @Override
@@ -96,7 +128,20 @@ final class Redaction implements Rewrite {
 
   @Override
   public String text(Message owner, String field, String text) {
-    return text(text);
+    if (isOfMadeSpans && owner instanceof Status && hides.test(MadeFromLogs.STATUS)) {
+      return Masker.MASK;
+    }
+    // Such a span's name is its operation, and then the name of its agent, model or tool.
+    boolean namesHidden =
+        isOfMadeSpans
+            && owner instanceof Span span
+            && field.equals("name")
+            && span.getAttributesList().stream()
+                .anyMatch(
+                    each ->
+                        hides.test(each.getKey())
+                            && text.endsWith(" " + each.getValue().getStringValue()));
+    return namesHidden ? text.split(" ", 2)[0] : text(text);
   }
 
   String text(String text) {

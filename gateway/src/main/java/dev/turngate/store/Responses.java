@@ -3,8 +3,9 @@ package dev.turngate.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.SpanType;
 import dev.turngate.turn.Figure;
-import dev.turngate.turn.Figures;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import java.sql.SQLException;
@@ -26,39 +27,54 @@ final class Responses {
         AND other.start_nanos < own.end_nanos AND own.start_nanos < other.end_nanos
       """;
 
-  /** Of two turns that are only calls, the outer instrumentation's began first, and stays. */
+  /**
+   * The report with more tokens stays. Between equals, the outer instrumentation's began first, and
+   * stays.
+   */
   private static final String IS_REPEAT =
       "SELECT 1"
           + PAIRS
-          + " AND (other.calls = 0 OR (other.start_nanos, other.turn) < (own.start_nanos, own.turn))"
+          + " AND other.tokens >= own.tokens AND (other.calls = 0 OR other.tokens > own.tokens"
+          + " OR (other.start_nanos, other.turn) < (own.start_nanos, own.turn))"
           + " GROUP BY own.calls HAVING count(DISTINCT own.hash) = own.calls";
 
   private Responses() {}
 
   /** Returns whether the turn has a call with a response id. */
   static boolean add(Database database, long ref, String project, Turn turn) throws SQLException {
-    Figures figures = turn.summary().figures();
-    long calls =
-        figures.get(Figure.AGENTS) + figures.get(Figure.TOOLS) == 0
-            ? figures.get(Figure.GENERATIONS)
-            : 0;
+    long calls = isOnlyCalls(turn) ? turn.summary().figures().get(Figure.GENERATIONS) : 0;
     boolean any = false;
     for (Step step : turn.steps()) {
       String id = step.responseId();
       if (id != null) {
         any = true;
         database.update(
-            "INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             step.facts.endNanos() / MINUTE_NANOS,
             Hashing.farmHashFingerprint64().hashString(project + " " + id, UTF_8).asLong(),
             ref,
             (long) step.facts.origin(),
             step.facts.startNanos(),
             step.facts.endNanos(),
+            step.usage().known(),
             calls);
       }
     }
     return any;
+  }
+
+  /**
+   * A span of the application's own that names a session is worth keeping, and so is a retrieval.
+   */
+  private static boolean isOnlyCalls(Turn turn) {
+    for (Step step : turn.steps()) {
+      boolean isOwnWork =
+          step.type() != SpanType.OTHER || step.isLookup() || step.get(Fact.SESSION_ID) != null;
+      if (step.type() != SpanType.GENERATION && isOwnWork) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static void remove(Database database, long ref) throws SQLException {

@@ -57,7 +57,7 @@ final class Summariser {
   }
 
   Summary summarise(TraceId traceId, Usage usage, Cost cost) {
-    Step stopped = stoppedAt();
+    Step stopped = causeOf(stoppedAt());
     return new Summary(
         Objects.requireNonNullElseGet(
             first(Fact.SESSION_ID, BY_SESSION_KEY), () -> Enriched.SESSION_PREFIX + traceId.hex()),
@@ -135,6 +135,16 @@ final class Summariser {
     boolean callSaysWhy =
         outer.failed && outer.get(Fact.ERROR) == null && generation != null && generation.failed;
     return callSaysWhy ? generation : outer;
+  }
+
+  /** A timeout cancels the work below it, and only the span that waited says why. */
+  private static @Nullable Step causeOf(@Nullable Step stopped) {
+    for (Step above = stopped; above != null; above = above.parent) {
+      if (above.failed && (above == stopped || above.get(Fact.ERROR) != null)) {
+        return above;
+      }
+    }
+    return stopped;
   }
 
   private static boolean isStopped(@Nullable Step step) {

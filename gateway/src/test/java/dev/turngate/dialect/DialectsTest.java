@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turngate.testing.Enriched;
 import dev.turngate.testing.TestSpan;
 import dev.turngate.turn.Outcome;
+import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Traps that no recording has. Those that one has are in {@code RecordingsTest}. */
@@ -44,6 +47,72 @@ class DialectsTest {
             usage(chat(1, 0).usage(9, 10).with("gen_ai.usage.reasoning_tokens", 4).with(total, 23))
                 .output())
         .isEqualTo(14);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "openlit.instrumentation.anthropic, anthropic, 140",
+    "openlit.instrumentation.bedrock, aws.bedrock, 140",
+    "opentelemetry.instrumentation.ag2, anthropic, 140",
+    "opentelemetry.instrumentation.ag2, openai, 100",
+    "com.anthropic.sdk.python, anthropic, 100"
+  })
+  void cachedTokens_areAddedWhereTheSourceLeavesThemOut(String scope, String provider, long input) {
+    var call = chat(1, 0).scope(scope).usage(100, 10).with("gen_ai.provider.name", provider);
+    assertThat(usage(call.with("gen_ai.usage.cache_read.input_tokens", 40)).input())
+        .isEqualTo(input);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"gemini-2.5-pro, 35", "gpt-4.1, 10"})
+  void restOfATotal_isThinkingForGeminiAlone(String model, long output) {
+    var call = chat(1, 0).usage(100, 10).with("gen_ai.request.model", model);
+    assertThat(usage(call.with("gen_ai.usage.total_tokens", 135)).output()).isEqualTo(output);
+  }
+
+  @Test
+  void vercelOnBedrock_hasItsCacheWritesInProviderMetadata() {
+    var call =
+        span(1, 0, "call")
+            .with("ai.operationId", "ai.streamText.doStream")
+            .with("ai.model.provider", "amazon-bedrock")
+            .with("ai.usage.inputTokens", 100)
+            .with("ai.usage.outputTokens", 10)
+            .with("ai.usage.cachedInputTokens", 40)
+            .with(
+                "ai.response.providerMetadata",
+                "{\"bedrock\":{\"usage\":{\"cacheWriteInputTokens\":7}}}");
+    assertThat(usage(call)).isEqualTo(new Usage(147, 10, 40, 7, -1));
+  }
+
+  @Test
+  void langChain4j_namesItsStepsInSpanNames() {
+    var turn =
+        Enriched.of(
+            span(1, 0, "langchain4j.aiservices.Clerk.chat"),
+            span(2, 1, "completion gpt-4.1").with("gen_ai.request.model", "gpt-4.1"),
+            span(3, 1, "langchain4j.tools.lookup"));
+    assertThat(turn.types()).containsExactly("agent", "generation", "tool");
+    assertThat(List.of(turn.get(3, "agent.name"), turn.get(3, "tool.name")))
+        .containsExactly("Clerk", "lookup");
+  }
+
+  @Test
+  void haystackUnderOpenInference_hasItsAgentAndToolsAmongChains() {
+    UnaryOperator<TestSpan> chain =
+        span ->
+            span.scope("openinference.instrumentation.haystack")
+                .with("openinference.span.kind", "CHAIN");
+    var turn =
+        Enriched.of(
+            chain.apply(span(1, 0, "Agent.run")),
+            chain.apply(
+                span(2, 1, "ToolInvoker.run")
+                    .with(
+                        "output.value",
+                        "ToolCallResult(result='x', origin=ToolCall(tool_name='lookup'))")));
+    assertThat(turn.types()).containsExactly("agent", "tool");
+    assertThat(turn.get(2, "tool.name")).isEqualTo("lookup");
   }
 
   @Test

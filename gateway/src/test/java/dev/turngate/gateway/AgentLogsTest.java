@@ -74,6 +74,24 @@ class AgentLogsTest {
   }
 
   @Test
+  void keysThatNameALogsAttributes_hideTheirCopiesInSpans() throws IOException {
+    String settings =
+        """
+       exporters: {file: {path: '${env:DIR}/out.jsonl', normalize: true}}
+       routes:
+         - to: [file]
+           redact: {keys: [prompt, tool_input, response, error, tool_name]}
+       """;
+    try (var gateway = new TestGateway(folder, settings)) {
+      gateway.client().replay(Path.of("recordings/cli-claude-code-logs"));
+      gateway.drain();
+      assertThat(Files.readString(folder.resolve("out.jsonl")))
+          .contains("claude-sonnet")
+          .doesNotContain("A17", "Delivered", "missing.txt", "does not exist", "Bash");
+    }
+  }
+
+  @Test
   void turn_closesWithItsAnswer_andItsAgentsLastAsLongAsTheirWork() throws IOException {
     try (var gateway =
         new TestGateway(

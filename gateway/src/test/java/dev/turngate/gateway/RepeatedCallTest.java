@@ -2,6 +2,7 @@ package dev.turngate.gateway;
 
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
+import static dev.turngate.testing.TestSpan.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,6 +57,35 @@ class RepeatedCallTest {
       gateway.store(framework());
       gateway.store(client("openai").during(1003, 1004));
       assertThat(gateway.client().all(Client.SESSIONS)).hasSize(2);
+    }
+  }
+
+  @Test
+  void reportWithTheTokens_stays() throws IOException {
+    try (var gateway = new TestGateway(folder, "")) {
+      gateway.store(
+          client("com.anthropic.sdk.python"),
+          framework()[0],
+          chat(2, 1).with("gen_ai.response.id", ID).scope("langchain"));
+      assertThat(
+              gateway.client().all(Client.SESSIONS).stream()
+                  .mapToLong(session -> session.at("/usage/total_tokens").asLong())
+                  .sum())
+          .isEqualTo(110);
+    }
+  }
+
+  @Test
+  void store_keepsATurnWhoseOwnSpanNamesItsSession() throws IOException {
+    try (var gateway = new TestGateway(folder, "")) {
+      gateway.store(
+          span(1, 0, "POST /ask").session("own"),
+          chat(4, 1).usage(100, 10).with("gen_ai.response.id", ID),
+          client("proxy"));
+      assertThat(
+              gateway.client().all(Client.SESSIONS).stream()
+                  .map(session -> session.get("id").asText()))
+          .containsExactly("own");
     }
   }
 

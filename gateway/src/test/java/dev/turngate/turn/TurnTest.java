@@ -193,6 +193,7 @@ class TurnTest {
       ParentCommand(Command(graph='__parent__'))|COMPLETED
       The operation was aborted due to timeout|FAILED
       CancelledErrorHandler broke|FAILED
+      GraphInterrupt is not JSON serializable|FAILED
       ValueError: order was not CancelledError|FAILED
       """)
   void whatTheRootThrew_decidesTheOutcome(String thrown, Outcome outcome) {
@@ -200,6 +201,25 @@ class TurnTest {
     assertThat(turn.summary().outcome()).isEqualTo(outcome);
     assertThat(turn.summary().figures().get(Figure.ERRORS))
         .isEqualTo(outcome == Outcome.FAILED ? 1 : 0);
+  }
+
+  @Test
+  void cancellationUnderATimeout_isAFailure() {
+    var turn =
+        Enriched.of(
+            span(1, 0, "POST /chat").failed("TimeoutError"),
+            agent(2, 1, "a").failed("CancelledError"));
+    assertThat(turn.summary().outcome()).isEqualTo(Outcome.FAILED);
+  }
+
+  @Test
+  void exceptionsType_countsBeforeItsMessage() {
+    var turn =
+        Enriched.of(
+            agent(1, 0, "a")
+                .failed("This operation was aborted")
+                .with("error.type", "TimeoutError"));
+    assertThat(turn.summary().outcome()).isEqualTo(Outcome.FAILED);
   }
 
   @Test

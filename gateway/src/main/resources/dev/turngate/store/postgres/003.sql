@@ -26,6 +26,7 @@ CREATE TABLE responses (
   origin       bigint NOT NULL,
   start_nanos  bigint NOT NULL,
   end_nanos    bigint NOT NULL,
+  tokens       bigint NOT NULL,
   calls        bigint NOT NULL,
   PRIMARY KEY (minute, hash, turn)
 );

@@ -21,6 +21,7 @@ CREATE TABLE responses (
   origin       INTEGER NOT NULL,
   start_nanos  INTEGER NOT NULL,
   end_nanos    INTEGER NOT NULL,
+  tokens       INTEGER NOT NULL,
   calls        INTEGER NOT NULL,
   PRIMARY KEY (minute, hash, turn)
 ) STRICT, WITHOUT ROWID;
