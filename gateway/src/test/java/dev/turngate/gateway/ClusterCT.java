@@ -96,7 +96,10 @@ class ClusterCT {
       for (JsonNode request :
           Seen.JSON.readTree(recording.resolve("case.json").toFile()).get("requests")) {
         byte[] body = Files.readAllBytes(recording.resolve(request.get("file").asText()));
-        for (Client to : List.of(alone, three.get(random.nextInt(3)))) {
+        // Gemini CLI's logs do not name their turn, so docs/receiving.md asks that they go to one
+        // node.
+        int node = recording.endsWith("cli-gemini") ? 0 : random.nextInt(3);
+        for (Client to : List.of(alone, three.get(node))) {
           assertThat(
                   to.post(request.get("path").asText(), request.get("content_type").asText(), body)
                       .statusCode())
