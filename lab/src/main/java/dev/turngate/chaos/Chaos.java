@@ -51,9 +51,9 @@ public final class Chaos implements Callable<Integer> {
       exporters:
         sessions: {}
         file: {path: traces.jsonl}
-        otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", compression: none}
-        otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", compression: none}
-        otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
+        otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", normalize: false, compression: none}
+        otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", normalize: false, compression: none}
+        otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", normalize: false, compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
         otlp_http/routed: {endpoint: "http://127.0.0.1:%5$d", compression: none}
       routes: [%7$s, {to: [sessions, file, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
       """;
@@ -119,6 +119,7 @@ public final class Chaos implements Callable<Integer> {
         var routed = new Destination(ledger);
         var picky = new Destination(ledger)) {
       routed.account.getsAll = false;
+      routed.account.isNormalized = true;
       picky.refusesOne = true;
       String yaml =
           CONFIG.formatted(
@@ -185,8 +186,9 @@ public final class Chaos implements Callable<Integer> {
         var routed = new Destination(ledger);
         var servers = new Cluster()) {
       routed.account.getsAll = false;
+      routed.account.isNormalized = true;
       String exporter =
-          "otlp_http: {endpoint: 'http://127.0.0.1:%d', compression: none}, otlp_http/routed: {endpoint: 'http://127.0.0.1:%d', compression: none}"
+          "otlp_http: {endpoint: 'http://127.0.0.1:%d', normalize: false, compression: none}, otlp_http/routed: {endpoint: 'http://127.0.0.1:%d', compression: none}"
               .formatted(steady.port(), routed.port());
       String turns = TURNS + "\nroutes: [" + CONDITIONAL_ROUTE + ", {to: [sessions, otlp_http]}]";
       for (int node = 0; node < NODES; node++) {

@@ -26,7 +26,9 @@ final class Ledger {
 
   record Id(TraceId trace, long span) {}
 
-  private record Entry(int number, int checksum) {}
+  private static final Key ANY = Key.of("");
+
+  private record Entry(int number, int checksum, int checksumWithoutAttributes) {}
 
   private final Map<Id, Entry> sent = new ConcurrentHashMap<>();
   private final BitSet acknowledged = new BitSet();
@@ -44,7 +46,11 @@ final class Ledger {
    * does.
    */
   synchronized void sending(Slice request) {
-    Requests.forEach(request, item -> sent.put(id(item), new Entry(sent.size(), checksum(item))));
+    Requests.forEach(
+        request,
+        item ->
+            sent.put(
+                id(item), new Entry(sent.size(), checksum(item), checksum(item.without(ANY)))));
   }
 
   synchronized void acknowledged(Slice request) {
@@ -93,6 +99,11 @@ final class Ledger {
     /** Whether the confidential traces are routed here. */
     volatile boolean getsAll = true;
 
+    /**
+     * Whether the exporter rewrites attributes, so that only the rest of a span can be compared.
+     */
+    volatile boolean isNormalized;
+
     synchronized void got(Slice request) {
       for (Item item : Requests.items(request)) {
         Entry entry = sent.get(id(item));
@@ -100,7 +111,11 @@ final class Ledger {
           invented++;
         } else {
           leaked += !getsAll && confidential.contains(id(item).trace()) ? 1 : 0;
-          altered += entry.checksum() == checksum(item) ? 0 : 1;
+          boolean isSame =
+              isNormalized
+                  ? entry.checksumWithoutAttributes() == checksum(item.without(ANY))
+                  : entry.checksum() == checksum(item);
+          altered += isSame ? 0 : 1;
           duplicates += arrived.get(entry.number()) ? 1 : 0;
           arrived.set(entry.number());
         }
