@@ -129,6 +129,9 @@ final class BatchSender {
       if (known == null && (refusalsLeft <= 0 || !mayGoOn.getAsBoolean())) {
         return;
       }
+      // A refusal that was sent just before the destination recovered may arrive after the first
+      // acceptance, so only an acceptance that came before the request speaks against its item.
+      boolean othersGotThrough = known == null && batch.othersGetThrough();
       ExportRefusedException refusal =
           known != null
               ? known
@@ -148,7 +151,10 @@ final class BatchSender {
         refusalsLeft--;
       }
       if (items.size() == 1) {
-        if (batch.isAtFault(items.get(0), refusal.kind, undelivered, shared.clock().millis())) {
+        if (refusal.kind == ExportRefusedException.Kind.TOO_LARGE
+            || (othersGotThrough
+                && batch.isAtFault(
+                    items.get(0), refusal.kind, undelivered, shared.clock().millis()))) {
           park(items.get(0), String.valueOf(refusal.getMessage()));
         }
       } else if (isWorthSplitting(refusal.kind)) {

@@ -71,15 +71,14 @@ final class RefusedBatch {
   }
 
   /**
-   * Notes that the item was refused on its own, and returns whether it is at fault.
+   * Notes that the item was refused on its own after others got through, and returns whether it is
+   * at fault.
    *
    * @param undelivered how many of the batch's items are left, this one included
    */
   boolean isAtFault(
       PendingItem item, ExportRefusedException.Kind kind, int undelivered, long nowMillis) {
-    if (kind == ExportRefusedException.Kind.TOO_LARGE) {
-      return true;
-    }
+
     if (history.acceptedSince(firstOfParkedRun) > 0) {
       firstOfParkedRun = history.now();
       parkedInRun = 0;
@@ -113,7 +112,7 @@ final class RefusedBatch {
       return false;
     }
     return switch (kind) {
-      case TOO_LARGE, INVALID -> othersGetThrough();
+      case TOO_LARGE, INVALID -> true;
       case FAILED ->
           history.acceptedSince(before.latest()) > 0
               || history.acceptedSince(firstRefusal) >= undelivered;

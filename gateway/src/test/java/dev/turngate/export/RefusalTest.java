@@ -21,6 +21,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -167,6 +168,27 @@ class RefusalTest {
     gateway.drain();
     assertThat(provider.spans()).hasSize(11);
     assertThat(status().get("last_error").isNull()).isTrue();
+  }
+
+  @Test
+  void refusalThatIsStillOnItsWayWhenTheProviderRecovers_parksNothing() throws IOException {
+    var recovered = new CountDownLatch(1);
+    provider.script =
+        call -> {
+          int number = provider.calls.size();
+          if (number == 2) {
+            recovered.await();
+          }
+          return Provider.Reply.of(number <= 2 ? 400 : 200);
+        };
+    start("");
+    gateway.play(turn(1, 1));
+    eventually(() -> assertThat(provider.calls).hasSize(2));
+    gateway.play(turn(2, 1));
+    gateway.client().awaitExported("otlp_http", 1);
+    recovered.countDown();
+    gateway.drain();
+    assertThat(provider.spans()).extracting(Seen::trace).containsExactly(2L, 1L);
   }
 
   @Test
