@@ -20,6 +20,7 @@ class ArchitectureTest {
           "kafka",
           "http",
           "access",
+          "price",
           "dialect",
           "content",
           "agentlogs",

@@ -106,6 +106,7 @@ final class StepShapes {
                 "parent_span_id",
                 step.facts.parentId() == 0 ? null : SpanId.hex(step.facts.parentId()))
             .put("below", id(step.parent()))
+            .put("cost_source", step.costSource() == null ? null : step.costSource().label())
             .put("error", step.get(Fact.ERROR));
     if (step.type() == SpanType.AGENT) {
       node.put("agent_id", step.agentId()).put("agent_name", step.get(Fact.AGENT_NAME));

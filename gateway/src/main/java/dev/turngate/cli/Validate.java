@@ -64,6 +64,7 @@ final class Validate implements Callable<Integer> {
             + ".");
     config.unrouted().forEach(name -> Output.line("No route names " + name + "."));
     var dialects = new Dialects(config.conventions());
+    dialects.setPrices(config.prices());
     Map<TraceId, Trace> found = new LinkedHashMap<>();
     for (Path each : traces) {
       TraceFiles.read(

@@ -3,6 +3,7 @@ package dev.turngate.config;
 import dev.turngate.access.AccessSettings;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.dialect.Conventions;
+import dev.turngate.dialect.PriceSettings;
 import dev.turngate.follow.FollowSettings;
 import dev.turngate.http.Listener;
 import dev.turngate.kafka.KafkaSettings;
@@ -40,6 +41,7 @@ public record Config(
     AccessSettings auth,
     TurnSettings turns,
     Conventions conventions,
+    PriceSettings prices,
     List<Route> routes,
     List<ExporterConfig> exporters,
     List<String> unrouted) {
@@ -86,7 +88,7 @@ public record Config(
         auth.corsOrigins(),
         "turns",
         turns,
-        "conventions or prices",
+        "conventions",
         conventions);
   }
 

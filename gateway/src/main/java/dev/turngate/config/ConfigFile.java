@@ -40,6 +40,7 @@ public final class ConfigFile {
         "turns",
         "conventions",
         "prices",
+        "pricing",
         "exporters",
         "routes");
     List<ExporterConfig> exporters = ExportersSection.read(root.get("exporters"));
@@ -61,7 +62,8 @@ public final class ConfigFile {
         ListenerSections.apart(root.get("metrics")),
         AuthSection.read(root.get("auth")),
         turns(root.get("turns")),
-        ConventionsSection.read(root.get("conventions"), root.get("prices")),
+        ConventionsSection.read(root.get("conventions")),
+        PricesSection.read(root.get("prices"), root.get("pricing")),
         routes,
         exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());

@@ -2,19 +2,17 @@ package dev.turngate.config;
 
 import dev.turngate.dialect.Conventions;
 import dev.turngate.dialect.Glob;
-import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code conventions} and {@code prices}. */
+/** Reads {@code conventions}. */
 final class ConventionsSection {
   private ConventionsSection() {}
 
-  static Conventions read(Setting section, Setting prices) {
+  static Conventions read(Setting section) {
     section.allow("session_keys", "metadata", "span_types", "mcp_servers");
     return new Conventions(
         keys(section.get("session_keys"), "[^*]+", "an attribute's name, or default"),
@@ -23,33 +21,7 @@ final class ConventionsSection {
             "[^*]+\\*?",
             "an attribute's name, a prefix and *, or default"),
         section.get("span_types").items().stream().map(ConventionsSection::typeRule).toList(),
-        section.get("mcp_servers").items().stream().map(ConventionsSection::serverRule).toList(),
-        prices.entries().entrySet().stream()
-            .sorted(Comparator.comparing(model -> model.getKey().contains("*")))
-            .map(
-                model ->
-                    new Conventions.PriceRule(Glob.of(model.getKey()), price(model.getValue())))
-            .toList());
-  }
-
-  private static Price price(Setting model) {
-    model.allow("input", "cached_input", "cache_write", "output");
-    if (!model.get("input").hasValue() || !model.get("output").hasValue()) {
-      throw model.error("needs input and output, each the price of a million tokens");
-    }
-    return new Price(
-        rate(model.get("input")),
-        rate(model.get("cached_input")),
-        rate(model.get("cache_write")),
-        rate(model.get("output")));
-  }
-
-  private static double rate(Setting rate) {
-    return rate.hasValue()
-        ? rate.as(
-            text -> text.matches("\\d{1,9}(\\.\\d*)?|\\.\\d+") ? Double.valueOf(text) : null,
-            "the price of a million tokens as a plain number, such as 1.25")
-        : -1;
+        section.get("mcp_servers").items().stream().map(ConventionsSection::serverRule).toList());
   }
 
   private static List<String> keys(Setting list, String pattern, String expected) {

@@ -13,18 +13,14 @@ public record Conventions(
     List<String> sessionKeys,
     List<String> metadataKeys,
     List<TypeRule> types,
-    List<ServerRule> servers,
-    List<PriceRule> prices) {
+    List<ServerRule> servers) {
   public static final String DEFAULT = "default";
   public static final Conventions DEFAULTS =
-      new Conventions(List.of(DEFAULT), List.of(DEFAULT), List.of(), List.of(), List.of());
+      new Conventions(List.of(DEFAULT), List.of(DEFAULT), List.of(), List.of());
 
   /** Types the spans that meet every condition that is given. */
   public record TypeRule(
       @Nullable Glob name, @Nullable String attribute, @Nullable Glob value, SpanType type) {}
-
-  /** The first whose pattern matches a model counts. */
-  public record PriceRule(Glob model, Price price) {}
 
   /** Labels the tools that meet every condition that is given. */
   public record ServerRule(@Nullable Glob tool, @Nullable Glob address, String label) {}

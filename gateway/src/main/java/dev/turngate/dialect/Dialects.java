@@ -89,9 +89,15 @@ public final class Dialects {
   private static final Set<Dialect> FAULTY = ConcurrentHashMap.newKeySet();
 
   private final UserRules rules;
+  private volatile Pricing pricing = new Pricing(PriceSettings.DEFAULTS);
 
   public Dialects(Conventions conventions) {
     rules = new UserRules(conventions);
+  }
+
+  /** The spans that are read from now on get these prices. */
+  public void setPrices(PriceSettings prices) {
+    pricing = new Pricing(prices);
   }
 
   public Facts read(SpanView span) {
@@ -108,7 +114,8 @@ public final class Dialects {
       throw new AssertionError(e);
     }
     rules.finish(reading);
-    return reading.facts(revision, reading.is(SpanType.TOOL) ? digestOfArguments(reading) : 0);
+    return reading.facts(
+        revision, reading.is(SpanType.TOOL) ? digestOfArguments(reading) : 0, pricing.of(reading));
   }
 
   private static MethodHandle reader(Dialect dialect) {

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import dev.turngate.price.Price;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Map;

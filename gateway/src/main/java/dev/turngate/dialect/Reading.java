@@ -11,6 +11,7 @@ import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.otlp.Value;
+import dev.turngate.price.Price;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -44,7 +45,7 @@ public final class Reading {
   private boolean failed;
   private int sessionRank = Integer.MAX_VALUE;
   private final Metadata metadata = new Metadata();
-  @Nullable Price price;
+
   boolean sharesParent;
   private long reportedCost = -1;
   private @Nullable Key parsedKey;
@@ -207,6 +208,10 @@ public final class Reading {
     metadata.put(key, value);
   }
 
+  Usage usage() {
+    return usage;
+  }
+
   void usage(Usage stated) {
     if (!usage.isKnown()) {
       usage = stated;
@@ -250,7 +255,7 @@ public final class Reading {
     words.set(Fact.ERROR, null);
   }
 
-  Facts facts(long revision, int arguments) {
+  Facts facts(long revision, int arguments, @Nullable Price price) {
     var envelope = span.item().envelope();
     set(Fact.SERVICE, envelope.service());
     // Times are unsigned on the wire, may be missing, and may run backwards.

@@ -91,11 +91,7 @@ final class UserRules {
     if (span.isStep() && type(span) != null) {
       span.nameAfterSpan();
     }
-    if (!conventions.prices().isEmpty()) {
-      // A router is asked under an alias, and its answer names the model that ran.
-      Price asked = price(span.get(Fact.MODEL));
-      span.price = asked == null && span.isStep() ? price(span.text(GenAi.RESPONSE_MODEL)) : asked;
-    }
+
     if (span.is(SpanType.TOOL)) {
       for (Conventions.ServerRule rule : conventions.servers()) {
         if ((rule.tool() == null || rule.tool().matches(span.get(Fact.TOOL_NAME)))
@@ -104,15 +100,6 @@ final class UserRules {
         }
       }
     }
-  }
-
-  private @Nullable Price price(@Nullable String model) {
-    for (Conventions.PriceRule rule : conventions.prices()) {
-      if (rule.model().matches(model)) {
-        return rule.price();
-      }
-    }
-    return null;
   }
 
   private static Attributes resource(Reading span) {

@@ -48,6 +48,7 @@ public final class Gateway implements AutoCloseable {
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final Config config;
   private final Exporters exporters;
+  private final Dialects dialects;
   private final Keys keys;
   private final Map<String, URI> urls;
 
@@ -62,7 +63,8 @@ public final class Gateway implements AutoCloseable {
               kafka == null
                   ? new FileJournals(data.root, config.journal().maxBytes(), meters)
                   : new KafkaJournals(kafka, meters));
-      var dialects = new Dialects(config.conventions());
+      dialects = new Dialects(config.conventions());
+      dialects.setPrices(config.prices());
       var setAside = new SetAside(data.root, meters);
       exporters =
           keep(new Exporters(data, journals, setAside, config.roles(), dialects, clock, meters));
@@ -186,7 +188,8 @@ public final class Gateway implements AutoCloseable {
   }
 
   /**
-   * Takes up the routes, exporters and keys of another configuration. If it throws, none of them.
+   * Takes up the routes, exporters, keys and prices of another configuration. If it throws, none of
+   * them.
    */
   public synchronized void reload(Config next) throws IOException, InterruptedException {
     if (started.isEmpty()) {
@@ -194,6 +197,7 @@ public final class Gateway implements AutoCloseable {
     }
     exporters.apply(next);
     keys.apply(next.auth());
+    dialects.setPrices(next.prices());
     config
         .fixedSections()
         .forEach(

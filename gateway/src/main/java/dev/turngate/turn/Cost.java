@@ -1,13 +1,13 @@
 package dev.turngate.turn;
 
-import dev.turngate.dialect.Price;
 import dev.turngate.dialect.Usage;
+import dev.turngate.price.Price;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What some calls cost.
  *
- * @param nanos billionths of the price table's currency; negative if no part is known
+ * @param nanos billionths of the currency; negative if no part is known
  * @param partial whether some part is missing, for want of a price or of usage
  */
 public record Cost(long nanos, boolean partial) {

@@ -2,6 +2,7 @@ package dev.turngate.turn;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.price.Price;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,10 +22,8 @@ final class Costs {
     Cost total = Cost.NONE;
     for (Step step : parentsFirst) {
       step.covered = step.counted.isKnown() || (step.parent != null && step.parent.covered);
-      if (step.counted.isKnown()) {
-        step.cost = Cost.of(step.counted, step.modelFrom.price);
-      } else if (step.type == SpanType.GENERATION && !step.covered) {
-        step.cost = Cost.MISSING;
+      if (step.counted.isKnown() || (step.type == SpanType.GENERATION && !step.covered)) {
+        price(step);
       }
       total = total.plus(step.cost);
       if (step.agent != null) {
@@ -32,6 +31,22 @@ final class Costs {
       }
     }
     return total;
+  }
+
+  private static void price(Step step) {
+    Price price = step.modelFrom.price;
+    boolean isOwnPrice = price != null && !price.isListed();
+    // The cost that an agent reports covers its subagents, whose tokens are priced where they
+    // count.
+    boolean coversOnlyThis = step.type == SpanType.GENERATION || !step.countedBelow.isKnown();
+    if (!isOwnPrice && step.reportedCost >= 0 && coversOnlyThis) {
+      step.cost = new Cost(step.reportedCost, false);
+      step.costSource = CostSource.REPORTED;
+    } else {
+      step.cost = Cost.of(step.counted, price);
+      step.costSource =
+          step.cost.nanos() < 0 ? null : isOwnPrice ? CostSource.CONFIGURED : CostSource.LIST;
+    }
   }
 
   /** A total on a span that names no model is of its agent's calls, if they all used one. */

@@ -4,12 +4,12 @@ import dev.turngate.dialect.Coverage;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.ParentLink;
-import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
+import dev.turngate.price.Price;
 import dev.turngate.proto.JournalProto;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,6 +41,7 @@ public final class FactsCodec {
   private static final int USAGE = JournalProto.Facts.USAGE_FIELD_NUMBER;
   private static final int METADATA = JournalProto.Facts.METADATA_FIELD_NUMBER;
   private static final int REPORTED_COST = JournalProto.Facts.REPORTED_COST_FIELD_NUMBER;
+  private static final int LISTED_PRICE = JournalProto.Facts.LISTED_PRICE_FIELD_NUMBER;
   private static final int PRICE = JournalProto.Facts.PRICE_FIELD_NUMBER;
 
   /** The number of the first {@link Fact}; the others follow. */
@@ -82,14 +83,15 @@ public final class FactsCodec {
       Price price = facts.price();
       if (price != null) {
         out.bytes(
-            PRICE,
-            Slice.of(
-                ByteBuffer.allocate(4 * Double.BYTES)
-                    .putDouble(price.input())
-                    .putDouble(price.cachedInput())
-                    .putDouble(price.cacheWrite())
-                    .putDouble(price.output())
-                    .array()));
+                PRICE,
+                Slice.of(
+                    ByteBuffer.allocate(4 * Double.BYTES)
+                        .putDouble(price.input())
+                        .putDouble(price.cachedInput())
+                        .putDouble(price.cacheWrite())
+                        .putDouble(price.output())
+                        .array()))
+            .flag(LISTED_PRICE, price.isListed());
       }
       if (facts.reportedCost() >= 0) {
         out.varint(REPORTED_COST, facts.reportedCost());
@@ -119,7 +121,8 @@ public final class FactsCodec {
     long[] numbers = new long[USAGE];
     Usage usage = Usage.NONE;
     Map<String, String> metadata = Map.of();
-    Price price = null;
+    ByteBuffer rates = null;
+    boolean isListed = false;
     long reportedCost = -1;
     var words = new Facts.Words();
     for (var in = new ProtoReader(encoded); in.next(); ) {
@@ -128,9 +131,9 @@ public final class FactsCodec {
       } else if (in.field() == USAGE) {
         usage = readUsage(in.bytes());
       } else if (in.field() == PRICE) {
-        ByteBuffer rates = in.bytes().buffer();
-        price =
-            new Price(rates.getDouble(), rates.getDouble(), rates.getDouble(), rates.getDouble());
+        rates = in.bytes().buffer();
+      } else if (in.field() == LISTED_PRICE) {
+        isListed = in.number() != 0;
       } else if (in.field() == REPORTED_COST) {
         reportedCost = in.number();
       } else if (in.field() == METADATA) {
@@ -150,7 +153,14 @@ public final class FactsCodec {
         (int) numbers[DIGEST],
         numbers[REVISION],
         (int) numbers[ARGUMENTS],
-        price,
+        rates == null
+            ? null
+            : new Price(
+                rates.getDouble(),
+                rates.getDouble(),
+                rates.getDouble(),
+                rates.getDouble(),
+                isListed),
         reportedCost,
         orFirst(TYPES, numbers[TYPE]),
         numbers[FAILED] != 0,

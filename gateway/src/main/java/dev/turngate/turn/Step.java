@@ -3,9 +3,9 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.ParentLink;
-import dev.turngate.dialect.Price;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.price.Price;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -71,6 +71,8 @@ public final class Step {
   Cost cost = Cost.NONE;
 
   Cost ownCost = Cost.NONE;
+
+  @Nullable CostSource costSource;
 
   /** Whether usage is counted on it or above it. */
   boolean covered;
@@ -143,7 +145,7 @@ public final class Step {
     if (absorbed.size() < MAX_TWINS) {
       absorbed = Stream.concat(absorbed.stream(), Stream.of(twin)).toList();
     }
-    price = price == null ? twin.price : price;
+    price = Price.better(price, twin.price);
     reportedCost = reportedCost < 0 ? twin.reportedCost : reportedCost;
     twin.reportedCost = -1;
     arguments = arguments == 0 ? twin.arguments : arguments;
@@ -218,6 +220,11 @@ public final class Step {
 
   public Cost countedCost() {
     return cost;
+  }
+
+  /** Returns where {@link #countedCost} is from, or null if it is unknown. */
+  public @Nullable CostSource costSource() {
+    return costSource;
   }
 
   public String countedModel() {

@@ -5,6 +5,7 @@ import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.price.Price;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +46,7 @@ final class StreamedCalls {
         var words = call.words().or(call.words());
         words.set(Fact.MODEL, above.get(Fact.MODEL));
         var whole = new Step(call.with(call.type(), call.usage(), call.metadata(), words));
-        whole.price = above.price;
+        whole.price = Price.better(above.price, whole.price);
         return whole;
       }
       above = byId.get(above.facts.parentId());

@@ -1,0 +1,2 @@
+/** What models cost: the shipped list, price files, and the spellings of a model's name. */
+package dev.turngate.price;
