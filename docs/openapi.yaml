@@ -293,9 +293,14 @@ paths:
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/agent"
         - $ref: "#/components/parameters/model"
-        - {name: tool, in: query, schema: {type: string}}
-        - {name: mcp_server, in: query, schema: {type: string}}
-        - {name: looped, in: query, schema: {type: boolean}}
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/looped"
+        - $ref: "#/components/parameters/metadata"
+        - $ref: "#/components/parameters/score"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
         - $ref: "#/components/parameters/from_ms"
         - $ref: "#/components/parameters/until_ms"
         - $ref: "#/components/parameters/limit"
@@ -311,10 +316,14 @@ paths:
       tags: [turngate]
       security: [{key: [api.agents.read]}]
       parameters:
-        - {name: by, in: query, schema: {enum: [agent, model, tool, mcp_server], default: agent}}
-        - {name: name, in: query, description: "Limits the points and the total to one", schema: {type: string}}
-        - {name: range_ms, in: query, schema: {type: integer, minimum: 60000, default: 86400000}}
-        - {name: until_ms, in: query, description: "By default the present. If the range would be empty, it ends with the latest turn before", schema: {type: integer}}
+        - {name: by, in: query, schema: {type: string, default: agent}, description: "`agent`, `model`, `tool`, `mcp_server` or `metadata.KEY`"}
+        - {name: name, in: query, schema: {type: string}, description: Narrows `total` and `points` to one}
+        - {name: range_ms, in: query, schema: {type: integer, minimum: 60000, maximum: 31622400000, default: 86400000}, description: For a range without a start}
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/from_ms"
+        - $ref: "#/components/parameters/until_ms"
         - $ref: "#/components/parameters/project"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
@@ -363,6 +372,76 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Access"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/usage:
+    get:
+      operationId: getUsage
+      summary: "What the closed turns that meet every filter used"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - {name: by, in: query, schema: {type: string, default: agent}, description: "`agent`, `model`, `tool`, `mcp_server`, `day` or `metadata.KEY`"}
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/looped"
+        - $ref: "#/components/parameters/metadata"
+        - $ref: "#/components/parameters/score"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/from_ms"
+        - $ref: "#/components/parameters/until_ms"
+        - {name: sort, in: query, schema: {type: string}, description: "A member of a row, or `scores.NAME`. By default `cost`, and `name` for days"}
+        - {name: order, in: query, schema: {enum: [asc, desc]}, description: By default names ascend and figures descend}
+        - {name: format, in: query, schema: {enum: [json, csv], default: json}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1}, description: "By default 1000, and all rows for CSV"}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/UsageReport"}}, text/csv: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/erasures:
+    post:
+      operationId: erase
+      summary: "Erase the turns of one user, or those with another pair of metadata"
+      tags: [turngate]
+      security: [{key: [api.agents.write]}]
+      parameters:
+        - $ref: "#/components/parameters/project"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              oneOf: [{required: [user]}, {required: [metadata]}]
+              properties:
+                user: {type: string}
+                metadata: {type: object, minProperties: 1, maxProperties: 1, additionalProperties: {type: string}}
+                dry_run: {type: boolean, default: false}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/scores:
+    post:
+      operationId: sendScores
+      summary: One score, or a list. docs/scores.md lists the vendors' paths that take them too
+      tags: [receive]
+      security: [{key: [ingest]}, {key: [api.agents.write]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {oneOf: [{$ref: "#/components/schemas/Score"}, {type: array, items: {$ref: "#/components/schemas/Score"}}]}
+      responses:
+        "200":
+          description: Durable
+          content: {application/json: {schema: {type: object, properties: {data: {type: array, items: {$ref: "#/components/schemas/Score"}}}}}}
+        default: {description: A google.rpc.Status with the cause. None of the scores was kept}
   /v1/traces:
     post:
       operationId: sendTraces
@@ -519,6 +598,13 @@ components:
     model: {name: model, in: query, schema: {type: string}, description: Any model that the turn used}
     from_ms: {name: from_ms, in: query, schema: {type: integer, minimum: 0}, description: The earliest start in Unix milliseconds}
     until_ms: {name: until_ms, in: query, schema: {type: integer, minimum: 0}, description: The start is before this}
+    tool: {name: tool, in: query, schema: {type: string}, description: Any tool that the turn called}
+    mcp_server: {name: mcp_server, in: query, schema: {type: string}, description: The label of any MCP server that the turn called}
+    looped: {name: looped, in: query, schema: {type: boolean}, description: Only turns with a loop}
+    score: {name: score, in: query, schema: {type: string}, description: "A score's name, or a condition such as `thumbs < 1` or `tone = rude`"}
+    from: {name: from, in: query, schema: {type: string, format: date}, description: The first day}
+    to: {name: to, in: query, schema: {type: string, format: date}, description: The last day}
+    time_zone: {name: time_zone, in: query, schema: {type: string, default: UTC}, description: "Of all days, such as `Europe/Berlin`"}
     cursor: {name: after, in: query, schema: {type: string}, description: The `next` of the page before}
 
   responses:
@@ -584,6 +670,8 @@ components:
         model: {type: [string, "null"]}
         question: {type: [string, "null"]}
         answer: {type: [string, "null"]}
+        metadata: {type: object, additionalProperties: {type: string}}
+        scores: {type: array, items: {$ref: "#/components/schemas/Score"}}
         root_turn_id: {type: string}
         span_id: {type: string}
     Agent:
@@ -757,17 +845,76 @@ components:
         server_label: {type: string}
         cost: {type: number}
         cost_partial: {type: boolean}
+        cost_source: {$ref: "#/components/schemas/CostSource"}
+        scores: {type: array, items: {$ref: "#/components/schemas/Score"}}
         repeats: {type: integer, description: "For a tool in a loop, how often it was called so"}
         activity: {enum: [retrieval, embedding], description: "What a step of the type other does, where that is known"}
         critical:
           description: "Its own stretches on the critical path"
           type: array
           items: {type: object, properties: {offset_ms: {type: number}, duration_ms: {type: number}}}
+    CostSource: {enum: [configured, reported, list]}
+    Score:
+      description: "It needs a `value`, `label` or `comment`, and a `trace_id`, `span_id` or `session_id`"
+      type: object
+      required: [name]
+      properties:
+        id: {type: string, maxLength: 256, description: A later score with the same id replaces it}
+        name: {type: string, maxLength: 256}
+        value: {type: [number, boolean], description: A boolean is kept as 1 or 0}
+        label: {type: string, maxLength: 256}
+        comment: {type: string, maxLength: 100000}
+        trace_id: {type: string}
+        span_id: {type: string}
+        session_id: {type: string}
+        time_ms: {type: integer, readOnly: true}
+    UsageRow:
+      description: "Null is unknown. For agents, days and metadata, each turn is one call"
+      type: object
+      required: [turns, failed, calls, failed_calls, failure_rate, p50_ms, p95_ms, p99_ms, input_tokens, cached_tokens, output_tokens, total_tokens, cost, cost_partial, cost_sources, scores, score_counts]
+      properties:
+        name: {type: [string, "null"], description: Null for the turns that lack the key}
+        turns: {type: integer}
+        failed: {type: integer, description: The turns with a failed call}
+        calls: {type: integer}
+        failed_calls: {type: integer}
+        failure_rate: {type: [number, "null"], description: "Of calls, from 0 to 1"}
+        p50_ms: {type: [number, "null"]}
+        p95_ms: {type: [number, "null"]}
+        p99_ms: {type: [number, "null"]}
+        input_tokens: {type: [integer, "null"]}
+        cached_tokens: {type: [integer, "null"], description: The part of the input that was read from a cache}
+        output_tokens: {type: [integer, "null"]}
+        total_tokens: {type: [integer, "null"]}
+        cost: {type: [number, "null"]}
+        cost_partial: {type: boolean}
+        cost_sources: {type: array, items: {$ref: "#/components/schemas/CostSource"}}
+        scores: {type: object, additionalProperties: {type: number}, description: The mean value of each name}
+        score_counts: {type: object, additionalProperties: {type: integer}}
+    UsageReport:
+      type: object
+      required: [data, rows, has_more, next, total]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/UsageRow"}}
+        rows: {type: integer, description: On all pages}
+        has_more: {type: boolean}
+        next: {type: [string, "null"]}
+        total: {$ref: "#/components/schemas/UsageRow"}
+    Erasure:
+      type: object
+      required: [erased, turns, trace_ids, exporters, journals_clear_by_ms]
+      properties:
+        erased: {type: boolean, description: False for a dry run}
+        turns: {type: integer}
+        trace_ids: {type: array, items: {type: string}}
+        exporters: {type: array, items: {type: string}, description: Those that have been sent some of the turns}
+        journals_clear_by_ms: {type: [integer, "null"], description: Null where Kafka's retention decides}
     Sums:
       type: object
       required: [count, failed, input_tokens, output_tokens, p50_ms, p95_ms, p99_ms, cost, cost_partial]
       properties:
         name: {type: string}
+        from_ms: {type: integer, description: Where a point begins}
         count: {type: integer, description: "Turns for an agent, and otherwise calls"}
         failed: {type: integer}
         input_tokens: {type: [integer, "null"]}
@@ -779,13 +926,15 @@ components:
         cost_partial: {type: boolean}
     Overview:
       type: object
-      required: [from_ms, step_ms, total, points, names]
+      required: [from_ms, until_ms, step_ms, total, points, names, more_names]
       properties:
         from_ms: {type: integer}
-        step_ms: {type: integer}
+        until_ms: {type: integer}
+        step_ms: {type: integer, description: "A step of a day or more follows the calendar, and may be an hour off"}
         total: {$ref: "#/components/schemas/Sums"}
         points: {type: array, items: {$ref: "#/components/schemas/Sums"}}
-        names: {type: array, description: "The 50 busiest", items: {$ref: "#/components/schemas/Sums"}}
+        names: {type: array, description: "The 1,000 busiest, and none for metadata", items: {$ref: "#/components/schemas/Sums"}}
+        more_names: {type: boolean, description: "Whether some are left out. `/v1/usage` has all"}
     Outline:
       type: object
       required: [turn, start_time_unix_nano, data]
@@ -844,10 +993,11 @@ components:
         next: {type: [string, "null"]}
     Filters:
       type: object
-      required: [models, agents]
+      required: [models, agents, metadata_keys]
       properties:
         models: {type: array, items: {type: string}}
         agents: {type: array, items: {type: string}}
+        metadata_keys: {type: array, items: {type: string}}
     Source:
       type: object
       required: [service, scope, spans, recognised, last_ms]
@@ -880,10 +1030,11 @@ components:
         trace_export: {type: boolean}
     Access:
       type: object
-      required: [keyed, store, projects]
+      required: [keyed, store, can_write, projects]
       properties:
         keyed: {type: boolean}
         store: {type: boolean}
+        can_write: {type: boolean}
         projects: {type: array, items: {$ref: "#/components/schemas/Project"}}
     Count:
       type: object

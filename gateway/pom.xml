@@ -360,7 +360,7 @@
                 <configuration>
                   <includes>
                     <include>*CT</include>
-                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest, LongSessionTest, HistoryTest, SharedTraceTest, RepeatedCallTest</include>
+                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest, LongSessionTest, HistoryTest, SharedTraceTest, RepeatedCallTest, UsageTest, ScoresTest, ErasureTest</include>
                   </includes>
                   <forkCount>1</forkCount>
                   <reportNameSuffix>cluster</reportNameSuffix>

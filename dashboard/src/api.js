@@ -32,17 +32,17 @@ export const sessionPath = (session, ...more) =>
 
 /**
  * @param {string} path
- * @param {AbortSignal} [signal]
+ * @param {RequestInit} [options]
  */
-async function call(path, signal) {
-  const headers = new Headers();
+async function call(path, options) {
+  const headers = new Headers(options?.headers);
   const { project } = currentRoute().query;
   if (hasKey()) headers.set("authorization", `Bearer ${localStorage.getItem(KEY)}`);
   if (project) headers.set("openai-project", project);
-  const response = await fetch(path, { headers, signal });
+  const response = await fetch(path, { ...options, headers });
   if (!response.ok) {
     const body = await response.json().catch(() => null);
-    throw new ApiError(response.status, body?.error?.message ?? `HTTP ${response.status}`);
+    throw new ApiError(response.status, body?.error?.message ?? body?.message ?? `HTTP ${response.status}`);
   }
   return response;
 }
@@ -52,7 +52,14 @@ async function call(path, signal) {
  * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export const get = async (path, signal) => (await call(path, signal)).json();
+export const get = async (path, signal) => (await call(path, { signal })).json();
+
+/**
+ * @param {string} path
+ * @param {object} body
+ */
+export const post = (path, body) =>
+  call(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 
 /**
  * @param {string} path

@@ -4,15 +4,16 @@ import { sessionPath } from "./api.js";
 import { RawAttributes } from "./attributes.js";
 import { timeOf } from "./axis.js";
 import { Said, Text } from "./content.js";
-import { cost, count, duration, instant, title } from "./format.js";
+import { cost, costSources, count, duration, instant, title } from "./format.js";
 import { html } from "./preact.js";
 import { link } from "./route.js";
+import { Scores } from "./scores.js";
 import { Copy, Facts, Status } from "./widgets.js";
 
 export const NOT_A_BILL = "Counts may still change, and are not a bill.";
 
-/** @param {{ session: string, turn: Turn, number: number, step?: Step, steps: Step[] }} props */
-export function Details({ session, turn, number, step, steps }) {
+/** @param {{ session: string, turn: Turn, number: number, step?: Step, steps: Step[], canWrite: boolean }} props */
+export function Details({ session, turn, number, step, steps, canWrite }) {
   const { from, to } = timeOf(turn, step);
   const figures = step ?? turn.turngate;
   const { outcome, duration_ms } = figures;
@@ -21,6 +22,9 @@ export function Details({ session, turn, number, step, steps }) {
   const path = step && sessionPath(session, "turns", turn.id, "spans", step.span_id);
   const address = new URL(link({ session, turn: turn.id, step: step?.span_id }), location.href).href;
   const kind = !step ? "" : step.agent_type === "root" ? "root agent" : (step.agent_type ?? step.type);
+  const priced = steps.filter(
+    (each) => !step || each === step || (each.type !== "agent" && each.agent_span_id === step.span_id),
+  );
   const parent = steps.find(({ span_id }) => span_id === step?.parent_span_id);
 
   /** @type {[string, Html][]} */
@@ -48,7 +52,8 @@ export function Details({ session, turn, number, step, steps }) {
     </header>
     ${error && html`<${Text} heading="Error" text=${error} kind="error" />`}
     <${Facts} of=${facts} />
-    ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} />`}
+    ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} priced=${priced} />`}
+    <${Scores} ...${{ session, turn, step, steps, canWrite }} />
     ${
       step
         ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other" && !step.activity} />`
@@ -70,6 +75,7 @@ const turnFacts = ({ id, agent_id, turngate }) => [
     "Steps",
     `${count(turngate.agents)} agent · ${count(turngate.generations)} generation · ${count(turngate.tools)} tool`,
   ],
+  ...Object.entries(turngate.metadata),
 ];
 
 /** @type {(step: Step) => [string, Html][]} */
@@ -81,8 +87,8 @@ const stepFacts = (step) => [
   ["Tool type", step.tool_type],
 ];
 
-/** @param {{ of: Step | Figures, own: boolean }} props */
-const Tokens = ({ of, of: { usage }, own }) =>
+/** @param {{ of: Step | Figures, own: boolean, priced: Step[] }} props */
+const Tokens = ({ of, of: { usage }, own, priced }) =>
   html`<section>
     <h3>${own ? "Own tokens, without subagents" : "Tokens"}</h3>
     <${Facts}
@@ -96,5 +102,5 @@ const Tokens = ({ of, of: { usage }, own }) =>
         ["Cost", cost(of)],
       ]}
     />
-    <small>${NOT_A_BILL}</small>
+    <small>${costSources(priced.map((each) => each.cost_source))} ${NOT_A_BILL}</small>
   </section>`;

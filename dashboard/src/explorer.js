@@ -14,8 +14,8 @@ import { useZoom } from "./zoom.js";
 /** A session with no more turns than this starts with all of them open and in view. */
 const FEW_TURNS = 4;
 
-/** @param {{ session: string, turns: Turn[], route: Route }} props */
-export function Explorer({ session, turns, route }) {
+/** @param {{ session: string, turns: Turn[], route: Route, canWrite: boolean }} props */
+export function Explorer({ session, turns, route, canWrite }) {
   const turn = turns.find(({ id }) => id === route.turn) ?? turns[turns.length - 1];
   const [options, setOptions] = useState({ events: false, fold: false, others: false });
   const [opened, setOpened] = useState(() => new Map([[rowKey(turn.id), true]]));
@@ -120,6 +120,7 @@ export function Explorer({ session, turns, route }) {
       number=${turns.indexOf(turn) + 1}
       step=${step}
       steps=${steps.get(turn.id) ?? []}
+      canWrite=${canWrite}
     />
   </div>`;
 }

@@ -9,7 +9,7 @@ export const count = (value) => (value == null ? "unknown" : value.toLocaleStrin
  */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-/** @param {number} value In the price table's currency, which the gateway does not know. */
+/** @param {number} value In the gateway's one currency. */
 export const amount = (value) =>
   value.toLocaleString(
     "en-US",
@@ -18,6 +18,18 @@ export const amount = (value) =>
 
 /** @param {{ cost?: number | null, cost_partial?: boolean }} of */
 export const cost = (of) => (of.cost == null ? "unknown" : amount(of.cost) + (of.cost_partial ? " (partial)" : ""));
+
+/** @type {Record<CostSource, string>} */
+const SOURCES = { configured: "your prices", reported: "costs that the spans reported", list: "list prices in USD" };
+
+/** @param {(CostSource | undefined)[]} sources */
+export function costSources(sources) {
+  const used = Object.entries(SOURCES).filter(([source]) => sources.some((each) => each === source));
+  return used.length === 0 ? "" : `Cost is from ${new Intl.ListFormat("en").format(used.map(([, words]) => words))}.`;
+}
+
+/** @param {number | null} share */
+export const percent = (share) => (share === null ? "unknown" : `${Number((100 * share).toPrecision(3))}%`);
 
 /** @param {number} ms */
 export function duration(ms) {

@@ -29,7 +29,7 @@ function page(route, access, project, error) {
   }
   if (!access || !project) return html`<${Problem} error=${error} />`;
   if (route.session) {
-    return html`<${SessionPage} key="${project.id} ${route.session}" route=${route} exports=${project.trace_export} />`;
+    return html`<${SessionPage} key="${project.id} ${route.session}" route=${route} exports=${project.trace_export} canWrite=${access.can_write} />`;
   }
   if (route.page === "arrivals" || !access.store) return html`<${ArrivalsPage} key=${project.id} access=${access} />`;
   if (route.page === "overview") return html`<${OverviewPage} key=${project.id} route=${route} />`;

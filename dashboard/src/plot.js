@@ -16,11 +16,11 @@ const HEIGHT = 100;
  */
 
 /** @param {Props} props */
-export function Plot({ heading, figure, overview: { from_ms, step_ms, points }, series, format, linkTo }) {
+export function Plot({ heading, figure, overview: { from_ms, until_ms, points }, series, format, linkTo }) {
   const most = Math.max(0, ...series.flatMap(([, value]) => points.map((point) => value(point) ?? 0)));
   /** @type {(point: Sums, index: number) => Html} */
   const column = (point, index) => {
-    const from = from_ms + index * step_ms;
+    const from = point.from_ms;
     const known = series.flatMap(([name, read], rank) => {
       const value = read(point);
       return value === null ? [] : [{ name, rank, value }];
@@ -31,7 +31,7 @@ export function Plot({ heading, figure, overview: { from_ms, step_ms, points }, 
         html`<i class="series-${rank}" style=${{ height: `${value && (HEIGHT * value) / most}%` }} />`,
     );
     return point.count > 0
-      ? html`<a href=${linkTo(from, from + step_ms)} title=${label} aria-label=${label}>${bars}</a>`
+      ? html`<a href=${linkTo(from, points[index + 1]?.from_ms ?? until_ms)} title=${label} aria-label=${label}>${bars}</a>`
       : html`<span>${bars}</span>`;
   };
   return html`<figure class="card plot" aria-label=${heading}>
@@ -41,6 +41,6 @@ export function Plot({ heading, figure, overview: { from_ms, step_ms, points }, 
     </figcaption>
     <small>${most > 0 ? format(most) : "\u00a0"}</small>
     <div class="columns">${points.map(column)}</div>
-    <small class="ends"><span>${moment(from_ms)}</span><span>${moment(from_ms + points.length * step_ms)}</span></small>
+    <small class="ends"><span>${moment(from_ms)}</span><span>${moment(until_ms)}</span></small>
   </figure>`;
 }

@@ -56,6 +56,7 @@ function SessionRow({ session, turn }) {
   return html`<a class="session" href=${to}>
     <span>
       <${Status} status=${session.status} />
+      ${turn.turngate.scores.slice(-2).map(({ name, label, value }) => html`<small>${name} ${label ?? value}</small>`)}
       ${errors > 0 && html`<small class="bad">${count(errors)} failed ${errors === 1 ? "step" : "steps"}</small>`}
     </span>
     <span>

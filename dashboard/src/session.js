@@ -8,8 +8,8 @@ import { useTurns } from "./session-data.js";
 import { NOT_A_BILL } from "./details.js";
 import { Action, Copy, Facts, Problem, Status } from "./widgets.js";
 
-/** @param {{ route: Route, exports: boolean }} props */
-export function SessionPage({ route, exports }) {
+/** @param {{ route: Route, exports: boolean, canWrite: boolean }} props */
+export function SessionPage({ route, exports, canWrite }) {
   const id = route.session ?? "";
   /** @type {{ data?: Session, error?: Error }} */
   const { data: session, error } = useApi(sessionPath(id), LIVE_MS);
@@ -17,7 +17,7 @@ export function SessionPage({ route, exports }) {
   document.title = `${id} · Turngate`;
   return html`<main class="session-page">
     <${Problem} error=${error} />
-    ${session && html`<${Summary} session=${session} exports=${exports} /><${Turns} session=${session} route=${route} />`}
+    ${session && html`<${Summary} session=${session} exports=${exports} /><${Turns} ...${{ session, route, canWrite }} />`}
   </main>`;
 }
 
@@ -37,10 +37,10 @@ function useMoved({ session, step }, missing) {
   }, [data]);
 }
 
-/** @param {{ session: Session, route: Route }} props */
-function Turns({ session, route }) {
+/** @param {{ session: Session, route: Route, canWrite: boolean }} props */
+function Turns({ session, route, canWrite }) {
   const turns = useTurns(session);
-  return turns.length > 0 && html`<${Explorer} session=${session.id} turns=${turns} route=${route} />`;
+  return turns.length > 0 && html`<${Explorer} session=${session.id} ...${{ turns, route, canWrite }} />`;
 }
 
 /** @param {{ session: Session, exports: boolean }} props */

@@ -25,6 +25,19 @@ interface Figures {
   loops: number;
   cost: number | null;
   cost_partial: boolean;
+  scores: Score[];
+}
+
+type CostSource = "configured" | "reported" | "list";
+
+interface Score {
+  id: string;
+  name: string;
+  value?: number;
+  label?: string;
+  comment?: string;
+  span_id?: string;
+  session_id?: string;
 }
 
 interface Session {
@@ -40,7 +53,13 @@ interface Turn {
   id: string;
   agent_id: string;
   error: { message: string } | null;
-  turngate: Figures & { trace_id: string; model: string | null; question: string | null; answer: string | null };
+  turngate: Figures & {
+    trace_id: string;
+    metadata: Record<string, string>;
+    model: string | null;
+    question: string | null;
+    answer: string | null;
+  };
 }
 
 interface Step {
@@ -67,6 +86,7 @@ interface Step {
   preview?: string | null;
   cost?: number;
   cost_partial?: boolean;
+  cost_source?: CostSource;
   repeats?: number;
   critical?: { offset_ms: number; duration_ms: number }[];
 }
@@ -97,6 +117,7 @@ interface Content {
 interface Access {
   keyed: boolean;
   store: boolean;
+  can_write: boolean;
   projects: { id: string; trace_export: boolean }[];
 }
 
@@ -127,7 +148,7 @@ interface GatewayStatus {
 }
 
 interface Sums {
-  name: string;
+  from_ms: number;
   count: number;
   failed: number;
   input_tokens: number | null;
@@ -141,10 +162,27 @@ interface Sums {
 
 interface Overview {
   from_ms: number;
-  step_ms: number;
+  until_ms: number;
   total: Sums;
   points: Sums[];
-  names: Sums[];
+}
+
+interface UsageRow extends Omit<Sums, "from_ms" | "count"> {
+  name: string | null;
+  turns: number;
+  calls: number;
+  failure_rate: number | null;
+  cached_tokens: number | null;
+  total_tokens: number | null;
+  cost_sources: CostSource[];
+  scores: Record<string, number>;
+}
+
+interface UsageReport {
+  data: UsageRow[];
+  rows: number;
+  next: string | null;
+  total: UsageRow;
 }
 
 interface Route {

@@ -24,6 +24,7 @@ class ArchitectureTest {
           "dialect",
           "content",
           "agentlogs",
+          "score",
           "receive",
           "follow",
           "turn",

@@ -12,6 +12,7 @@ import dev.turngate.http.Response;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.store.NotStored;
 import dev.turngate.store.SessionStore;
+import dev.turngate.store.Unanswerable;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -31,6 +32,8 @@ public final class ApiEndpoint implements Endpoint {
     this.operator = operator;
     operations.addAll(new SessionsApi(access).operations());
     operations.addAll(new DashboardApi(access, arrivals, clock).operations());
+    operations.add(UsageApi.operation());
+    operations.add(new ErasuresApi(operator, clock).operation());
     operations.addAll(new AdminApi(operator).operations());
   }
 
@@ -40,6 +43,8 @@ public final class ApiEndpoint implements Endpoint {
 
   public static boolean serves(String path) {
     return path.startsWith("/v1/agents/")
+        || path.equals(UsageApi.PATH)
+        || path.equals(ErasuresApi.PATH)
         || path.startsWith(DashboardApi.PATH + "/")
         || isAdmin(path);
   }
@@ -47,6 +52,7 @@ public final class ApiEndpoint implements Endpoint {
   /** Such a request keeps its worker for a long time. */
   public static boolean streams(String path) {
     return isAdmin(path)
+        || path.equals(ErasuresApi.PATH)
         || path.startsWith(TurnStream.PATH)
         || (serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*"));
   }
@@ -89,6 +95,10 @@ public final class ApiEndpoint implements Endpoint {
           finish(match.operation().handler().handle(match.call())));
     } catch (NotStored e) {
       throw new Refusal(Refusal.Reason.NOT_FOUND, String.valueOf(e.getMessage()));
+    } catch (Unanswerable e) {
+      throw new Refusal(
+          e.isTemporary ? Refusal.Reason.STORAGE : Refusal.Reason.MALFORMED,
+          String.valueOf(e.getMessage()));
     } catch (SQLException e) {
       if (SessionStore.isTemporary(e)) {
         throw new Refusal(

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.access.Access;
+import dev.turngate.access.Grant;
 import dev.turngate.access.Scope;
 import dev.turngate.content.Trees;
 import dev.turngate.http.Refusal;
-import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.store.Search;
@@ -29,9 +29,6 @@ final class DashboardApi {
   private static final long MAX_OUTLINE_SPANS = Runtime.getRuntime().maxMemory() / 5000;
 
   private static final String SPAN = SessionsApi.TURN + "/spans/{span_id}";
-  private static final List<String> OUTCOMES =
-      List.of("completed", "failed", "cancelled", "incomplete", StoredTurn.IN_PROGRESS);
-  static final long LATEST = 999_999_999_999_999_999L;
 
   private interface SpanShape {
     ObjectNode of(StoredSpans spans, Step step) throws SQLException;
@@ -54,20 +51,10 @@ final class DashboardApi {
         new Operation(
             "GET", TurnStream.PATH, Scope.AGENTS_READ, call -> TurnStream.open(call, access)),
         Operation.get(PATH + "/search", DashboardApi::search)
-            .taking(
-                "q",
-                "status",
-                "agent",
-                "model",
-                "tool",
-                "mcp_server",
-                "looped",
-                "from_ms",
-                "until_ms",
-                "limit",
-                "after"),
+            .taking(Filters.PARAMETERS)
+            .taking("limit", "after"),
         Operation.get(PATH + "/overview", (call, store) -> OverviewApi.read(call, store, clock))
-            .taking("by", "name", "range_ms", "until_ms"),
+            .taking("by", "name", "range_ms", "from", "to", "time_zone", "from_ms", "until_ms"),
         Operation.get(PATH + "/filters", DashboardApi::filters),
         Operation.get(SessionsApi.TURN + "/spans", DashboardApi::outline),
         Operation.get(SPAN, (call, store) -> span(call, store, StepShapes::raw))
@@ -84,7 +71,9 @@ final class DashboardApi {
             .put("keyed", access.wantsKey())
             .put("store", call.anyStore() != null);
     ArrayNode projects = body.putArray("projects");
-    for (String project : access.require(call.request(), Scope.AGENTS_READ).projects()) {
+    Grant grant = access.require(call.request(), Scope.AGENTS_READ);
+    body.put("can_write", grant.allows(Scope.AGENTS_WRITE));
+    for (String project : grant.projects()) {
       projects.addObject().put("id", project).put("trace_export", access.exportsTraces(project));
     }
     return call.json(body);
@@ -116,24 +105,13 @@ final class DashboardApi {
   }
 
   private static JsonNode search(Call call, StoreReader store) throws SQLException {
-    Request request = call.request();
-    String status = call.choice("status", OUTCOMES);
     Search.Found found =
         store
             .search()
             .find(
-                new Search.Query(
-                    request.parameter("q"),
-                    request.parameter("model"),
-                    request.parameter("agent"),
-                    request.parameter("tool"),
-                    request.parameter("mcp_server"),
-                    "true".equals(call.choice("looped", List.of("true", "false"))),
-                    status,
-                    call.number("from_ms", 0, 0, LATEST),
-                    call.number("until_ms", LATEST, 0, LATEST),
-                    call.number("after", Long.MAX_VALUE, 0, LATEST),
-                    call.limit()));
+                Filters.read(call),
+                call.number("after", Long.MAX_VALUE, 0, Filters.LATEST),
+                call.limit());
     ObjectNode body =
         Trees.JSON
             .createObjectNode()
@@ -151,6 +129,7 @@ final class DashboardApi {
     ObjectNode body = Trees.JSON.createObjectNode();
     store.search().models().forEach(body.putArray("models")::add);
     store.search().agents().forEach(body.putArray("agents")::add);
+    store.search().metadataKeys().forEach(body.putArray("metadata_keys")::add);
     return body;
   }
 

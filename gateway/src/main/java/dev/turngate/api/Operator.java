@@ -1,11 +1,14 @@
 package dev.turngate.api;
 
 import dev.turngate.export.ExporterRunner;
+import dev.turngate.store.ErasedTurns;
 import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the running gateway does for its operator. */
@@ -36,6 +39,18 @@ public interface Operator {
 
   /** Returns how many items it dropped. */
   long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException;
+
+  /** Takes what has been erased out of this node's parked files. */
+  void applyErasures() throws IOException;
+
+  /**
+   * Returns the longest that the journals keep a span once every exporter has it, or null if Kafka
+   * decides that.
+   */
+  @Nullable Duration journalsKeep();
+
+  /** Returns the exporters that may have been sent some of these turns. */
+  Set<String> mayHave(ErasedTurns erased);
 
   /** Throws if there is no room for a backup. */
   void checkBackup() throws IOException;

@@ -3,25 +3,18 @@ package dev.turngate.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.access.Access;
 import dev.turngate.access.Scope;
-import dev.turngate.dialect.Facts;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Response;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSubagent;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The operations that OpenAI's Agents API has too. */
 final class SessionsApi {
   static final String SESSION = "/v1/agents/sessions/{session_id}";
   static final String TURN = SESSION + "/turns/{turn_id}";
   private static final String SUBAGENT = SESSION + "/subagents/{subagent_id}";
-
-  private static final Pattern METADATA = Pattern.compile("metadata\\[(.*)]", Pattern.DOTALL);
 
   private final Access access;
 
@@ -66,27 +59,16 @@ final class SessionsApi {
   }
 
   private static JsonNode sessions(Call call, StoreReader store) throws SQLException {
-    Map<String, String> metadata = new HashMap<>();
-    call.request()
-        .parameters()
-        .forEach(
-            (name, values) -> {
-              Matcher key = METADATA.matcher(name);
-              if (key.matches()) {
-                metadata.put(key.group(1), values.get(0));
-              }
-            });
+
     String agentId = call.request().parameter("agent_id");
     if (agentId == null && call.request().parameters().containsKey("agent_id")) {
       throw Refusal.ofParameter(
           "agent_id", "agent_id is empty. Leave it out to list the sessions of every agent.");
     }
-    if (metadata.size() > Facts.MAX_METADATA) {
-      throw new Refusal(
-          Refusal.Reason.MALFORMED,
-          "At most " + Facts.MAX_METADATA + " metadata filters are allowed.");
-    }
-    return Shapes.list(store.sessions().list(agentId, metadata, call.page()), Shapes::session);
+
+    return Shapes.list(
+        store.sessions().list(agentId, Filters.metadata(call.request()), call.page()),
+        Shapes::session);
   }
 
   private static Response delete(Call call) throws SQLException {

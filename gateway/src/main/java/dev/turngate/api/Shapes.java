@@ -2,8 +2,11 @@ package dev.turngate.api;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.SpanId;
+import dev.turngate.score.OwnScores;
+import dev.turngate.score.Score;
 import dev.turngate.store.Page;
 import dev.turngate.store.StoredSession;
 import dev.turngate.store.StoredSubagent;
@@ -51,7 +54,7 @@ final class Shapes {
             session.cost(),
             session.startNanos(),
             session.endNanos());
-    figures(exact, session.figures()).put("turns", session.turns());
+    scores(figures(exact, session.figures()).put("turns", session.turns()), session.scores());
     return node;
   }
 
@@ -93,7 +96,13 @@ final class Shapes {
         .put("model", turn.model())
         .put("question", orNull(stored.text().question()))
         .put("answer", orNull(stored.text().answer()));
+    turn.metadata().forEach(node.withObjectProperty("turngate").putObject("metadata")::put);
+    scores(node.withObjectProperty("turngate"), stored.scores());
     return node;
+  }
+
+  private static void scores(ObjectNode owner, List<Score> scores) {
+    owner.putArray("scores").addAll(Lists.transform(scores, OwnScores::write));
   }
 
   /** A subagent's turn. */

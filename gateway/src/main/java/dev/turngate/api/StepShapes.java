@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import dev.turngate.content.Content;
 import dev.turngate.content.Trees;
 import dev.turngate.dialect.Fact;
@@ -16,6 +17,8 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
+import dev.turngate.score.OwnScores;
+import dev.turngate.score.Score;
 import dev.turngate.store.QuestionAndAnswer;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
@@ -43,6 +46,7 @@ final class StepShapes {
   /** Every span of a turn, parents first, without its content. */
   static ObjectNode outline(StoredTurn turn, StoredSpans spans) throws SQLException {
     Map<Step, ObjectNode> shapes = new HashMap<>();
+    var scores = Multimaps.index(turn.scores(), score -> score.subject().spanId());
     long allowance = PREVIEW_ALLOWANCE_BYTES;
     for (Step step : spans.inStoredOrder()) {
       ObjectNode shape = step(step, turn.summary().startNanos());
@@ -55,6 +59,9 @@ final class StepShapes {
         shape.put(
             "preview",
             Shapes.orNull(QuestionAndAnswer.preview(preview(step, spans.content(step)))));
+      }
+      for (Score score : scores.get(step.id())) {
+        shape.withArrayProperty("scores").add(OwnScores.write(score));
       }
       for (var stretch : Lists.reverse(spans.turn().criticalPath().of(step))) {
         shape

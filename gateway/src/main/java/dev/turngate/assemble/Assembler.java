@@ -92,7 +92,7 @@ public final class Assembler implements AutoCloseable {
             recovery,
             clock,
             this::hold,
-            new SignalForwarder(writer, context.routes()),
+            new SignalForwarder(writer, context.routes(), context.meters().scores),
             context.setAside());
     releaser =
         new Releaser(

@@ -16,6 +16,7 @@ public final class AssemblyMeters {
   final Counter readBack;
   private final Counter unrouted;
   final AgentMeters agents;
+  final ScoreMeters scores;
   final AtomicLong openTurns = new AtomicLong();
   final AtomicLong openSpans = new AtomicLong();
   final AtomicLong openBytes = new AtomicLong();
@@ -23,6 +24,7 @@ public final class AssemblyMeters {
 
   public AssemblyMeters(MeterRegistry meters) {
     agents = new AgentMeters(meters);
+    scores = new ScoreMeters(meters);
     recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
     duplicate = counter("spans.duplicate", "Spans whose id had been seen").register(meters);
     assembled = counter("spans.assembled", "Spans handed on to the exporters").register(meters);

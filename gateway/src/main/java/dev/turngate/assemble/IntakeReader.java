@@ -114,6 +114,8 @@ final class IntakeReader implements AutoCloseable {
       case SPANS, AMENDMENTS, TRACE_METADATA, MESSAGES ->
           onSpans.accept(key, new Incoming(record, entry, origin, replayed));
       case LOGS -> forwarder.forward(Signal.LOGS, key, record.payload(), origin);
+      case SCORES -> forwarder.forwardScores(key, record.payload(), origin);
+      case ROUTED_SCORES -> forwarder.forwardRouted(key, record.payload(), origin);
       case METRICS -> forwarder.forward(Signal.METRICS, key, record.payload(), origin);
     }
   }

@@ -172,11 +172,7 @@ final class Export implements Callable<Integer> {
 
   private void read(List<String> sessions, TraceFile.Sink sink)
       throws IOException, InterruptedException {
-    Privacy none = Privacy.NONE;
-    var dropper =
-        new Scrubber(
-            new Privacy(
-                true, none.keys(), none.patterns(), none.builtIn(), none.maxValueBytes(), false));
+    var dropper = new Scrubber(Privacy.DROP);
     try (var progress = new Progress()) {
       for (int i = 0; i < sessions.size(); i++) {
         String which = "Session " + (i + 1) + " of " + sessions.size();

@@ -130,6 +130,16 @@ final class Remote {
     }
   }
 
+  JsonNode post(String path, JsonNode body) throws IOException, InterruptedException {
+    try (InputStream in =
+        open(
+            request(path)
+                .header("Content-Type", Encoding.JSON.contentType())
+                .POST(HttpRequest.BodyPublishers.ofString(body.toString())))) {
+      return Trees.JSON.readTree(in);
+    }
+  }
+
   HttpRequest.Builder request(String path) throws IOException {
     try {
       var request =

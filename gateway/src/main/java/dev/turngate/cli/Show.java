@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.content.Trees;
 import dev.turngate.http.Outbound;
 import dev.turngate.otlp.Text;
+import dev.turngate.store.QuestionAndAnswer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -93,6 +94,15 @@ final class Show implements Callable<Integer> {
                 spent(figures),
                 figures.path("question").asText(""))
             .strip());
+    for (JsonNode score : figures.path("scores")) {
+      Output.line(
+          String.join(
+                  "  ",
+                  "Score " + score.path("name").asText(),
+                  score.path("label").asText(score.path("value").asText()),
+                  QuestionAndAnswer.preview(score.path("comment").asText()))
+              .strip());
+    }
     Map<String, Map<String, List<JsonNode>>> byAgent = new HashMap<>();
     outline
         .path("data")

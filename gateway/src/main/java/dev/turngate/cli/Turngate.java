@@ -27,6 +27,8 @@ public final class Turngate {
           SessionsCommand.class,
           Show.class,
           Tail.class,
+          UsageCommand.class,
+          Erase.class,
           Import.class,
           Export.class,
           Status.class,

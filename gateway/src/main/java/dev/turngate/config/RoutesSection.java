@@ -39,7 +39,7 @@ final class RoutesSection {
   private static Route route(Setting route, List<String> exporters) {
     Setting to =
         route
-            .allow("to", "when", "sample", "content", "redact", "max_value_size", "history")
+            .allow("to", "when", "sample", "content", "keep", "redact", "max_value_size", "history")
             .get("to");
     String known = "one of the exporters: " + String.join(", ", exporters);
     if (to.items().isEmpty()) {
@@ -93,8 +93,13 @@ final class RoutesSection {
           .get("max_value_size")
           .error("must be at least " + Privacy.LEAST_VALUE_BYTES + "B");
     }
+    boolean drops = Values.choice(route.get("content"), Content.KEEP) == Content.DROP;
+    if (route.get("keep").isListed() && !drops) {
+      throw route.get("keep").error("has no effect without content: drop");
+    }
     return new Privacy(
-        Values.choice(route.get("content"), Content.KEEP) == Content.DROP,
+        drops,
+        new TreeSet<>(Values.texts(route.get("keep"), "[^*]+", "an attribute's whole name")),
         new TreeSet<>(Values.texts(redact.get("keys"), ".+", "a name, in which * is any text")),
         new TreeSet<>(redact.get("patterns").items().stream().map(RoutesSection::pattern).toList()),
         new TreeSet<>(

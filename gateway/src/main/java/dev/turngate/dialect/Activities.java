@@ -18,6 +18,7 @@ final class Activities implements Dialect {
           "genkit:metadata:subtype",
           "langwatch.span.type",
           "ai.operationId");
+  private static final Key EVALUATION = Key.of("gen_ai.evaluation.name");
   private static final Key MODEL = Key.of("embedding.model_name");
 
   @Override
@@ -25,6 +26,9 @@ final class Activities implements Dialect {
     for (int i = 0; i < KINDS.length && !span.isStep(); i++) {
       String kind = Json.unquoted(span.text(KINDS[i]));
       span.set(Fact.ACTIVITY, kind == null ? null : activity(kind.toLowerCase(Locale.ROOT)));
+    }
+    if (!span.isStep() && span.attributes().has(EVALUATION)) {
+      span.set(Fact.ACTIVITY, Fact.EVALUATION);
     }
     if (Fact.EMBEDDING.equals(span.get(Fact.ACTIVITY))) {
       span.read(Fact.MODEL, GenAi.REQUEST_MODEL, MODEL);
@@ -37,6 +41,7 @@ final class Activities implements Dialect {
       case "embedding", "embeddings", "aembedding", "embedder", "ai.embed", "ai.embedmany" ->
           Fact.EMBEDDING;
       case "invoke_workflow" -> Fact.WORKFLOW;
+      case "evaluator", "evaluation", "evaluate" -> Fact.EVALUATION;
       default -> null;
     };
   }

@@ -30,13 +30,14 @@ public enum Fact {
   RESPONSE_ID,
   /** The kind of exception with which the span was stopped or paused on purpose. */
   CANCELLED_BY,
-  /** What a span without a type does, as one of the four constants that follow. */
+  /** What a span without a type does, as one of the five constants that follow. */
   ACTIVITY;
 
   public static final String RETRIEVAL = "retrieval";
   public static final String EMBEDDING = "embedding";
   public static final String WORKFLOW = "workflow";
   public static final String ANSWER = "answer";
+  public static final String EVALUATION = "evaluation";
 
   public static final String ANY = "*";
 

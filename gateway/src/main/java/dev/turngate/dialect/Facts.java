@@ -53,7 +53,10 @@ public record Facts(
           .thenComparingInt(Facts::digest)
           .thenComparing(Facts::parentLink);
 
-  /** The most pairs of metadata that a span, a turn or a session has. */
+  /**
+   * The most pairs of metadata that a session shows, and that a span or a turn has beside the
+   * standard ones.
+   */
   public static final int MAX_METADATA = 16;
 
   private static final int MIN_RESPONSE_ID_CHARS = 16;

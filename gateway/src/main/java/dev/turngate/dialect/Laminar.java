@@ -22,7 +22,7 @@ final class Laminar implements Dialect {
             : type.equals("LLM") && !span.name().contains("embed") ? SpanType.GENERATION : null);
     span.nameAfterSpan();
     span.session(SESSION);
-    span.metadata("user.id", span.text(USER));
+    span.user(span.text(USER));
     span.attributes().forEachUnder(METADATA, span::metadata);
   }
 

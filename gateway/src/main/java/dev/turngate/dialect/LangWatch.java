@@ -25,7 +25,7 @@ final class LangWatch implements Dialect {
         });
     span.nameAfterSpan();
     span.session(THREAD);
-    span.metadata("user.id", span.text(USER));
+    span.user(span.text(USER));
     span.metadata(span.json(LangChain.METADATA));
     if (span.is(SpanType.GENERATION)) {
       span.usage(GenAi.usage(span));

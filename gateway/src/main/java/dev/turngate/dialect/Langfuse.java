@@ -19,12 +19,14 @@ final class Langfuse implements Dialect {
   private static final Key LEVEL = Key.of("langfuse.observation.level");
   private static final Key STATUS_MESSAGE = Key.of("langfuse.observation.status_message");
   private static final Key SESSION = Key.of("langfuse.session.id");
+  static final Key RELEASE = Key.of("langfuse.release");
+  static final Key ENVIRONMENT = Key.of("langfuse.environment");
   private static final Key USER = Key.of("langfuse.user.id");
 
   @Override
   public void read(Reading span) {
     span.session(SESSION);
-    span.metadata("user.id", span.text(USER));
+    span.user(span.text(USER));
     String type = span.text(TYPE);
     if (type == null) {
       return;
@@ -44,6 +46,8 @@ final class Langfuse implements Dialect {
       }
     }
     span.nameAfterSpan();
+    span.metadata(Metadata.RELEASE, span.text(RELEASE));
+    span.metadata(Metadata.ENVIRONMENT, span.text(ENVIRONMENT));
     span.attributes()
         .forEachUnder(TRACE_METADATA, (key, value) -> span.metadata(key, Json.unquoted(value)));
     if ("ERROR".equals(span.text(LEVEL))) {

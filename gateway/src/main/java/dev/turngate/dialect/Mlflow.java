@@ -35,7 +35,7 @@ final class Mlflow implements Dialect {
     for (Key key : SESSION) {
       span.session(Json.unquoted(span.text(key)));
     }
-    span.metadata("user.id", Json.unquoted(span.text(USER)));
+    span.user(Json.unquoted(span.text(USER)));
     span.set(Fact.MODEL, Json.unquoted(span.text(MODEL)));
     span.set(Fact.PROVIDER, Json.unquoted(span.text(PROVIDER)));
     span.set(Fact.TOOL_CALL_ID, Json.unquoted(span.text(TOOL_CALL_ID)));

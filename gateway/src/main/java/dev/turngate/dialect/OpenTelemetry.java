@@ -10,7 +10,20 @@ final class OpenTelemetry implements Dialect {
   /** People set the first; SDKs set the second, and make one up if they are given none. */
   static final Key[] SESSION = Key.all("", "session.id", "gen_ai.conversation.id");
 
-  private static final Key[] USER = Key.all("", "user.id", "enduser.id");
+  static final Key[] USER = Key.all("", Metadata.USER, "enduser.id");
+
+  /** People and some instrumentations name the user so. LiteLLM's proxy writes the last. */
+  private static final Key[] OTHER_USER =
+      Key.all(
+          "",
+          "user_id",
+          "userId",
+          "enduser.pseudo.id",
+          "gen_ai.user.id",
+          "gen_ai.request.user",
+          "llm.user",
+          "metadata.user_api_key_end_user_id");
+
   static final Key ERROR_TYPE = Key.of("error.type");
   static final Key EXCEPTION_TYPE = Key.of("exception.type");
   private static final Key EXCEPTION_MESSAGE = Key.of("exception.message");
@@ -23,7 +36,11 @@ final class OpenTelemetry implements Dialect {
       span.session(id == null || id.startsWith("resp_") ? null : id);
     }
     for (Key key : USER) {
-      span.metadata("user.id", span.text(key));
+      span.user(span.text(key));
+    }
+    for (Key key : OTHER_USER) {
+      String id = span.text(key);
+      span.set(Fact.USER_ID, "None".equals(id) ? null : id);
     }
     if (span.span().hasErrorStatus() || span.text(ERROR_TYPE) != null) {
       span.fail(span.span().statusMessage());

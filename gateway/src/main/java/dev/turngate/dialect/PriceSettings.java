@@ -13,6 +13,6 @@ import java.util.List;
 public record PriceSettings(List<Rule> rules, PriceFile file, boolean inDollars) {
   public static final PriceSettings DEFAULTS = new PriceSettings(List.of(), PriceFile.NONE, true);
 
-  /** One entry under {@code prices}. */
+  /** The price of the models that match a pattern. */
   public record Rule(Glob model, Price price) {}
 }

@@ -13,7 +13,6 @@ import dev.turngate.otlp.TraceId;
 import dev.turngate.otlp.Value;
 import dev.turngate.price.Price;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +26,6 @@ public final class Reading {
 
   /** No call costs this much. */
   private static final double MAX_DOLLARS = 10_000;
-
-  /** The names under which SDKs keep the user in a trace's metadata. */
-  private static final Set<String> USER_KEYS =
-      Set.of("user.id", "user_id", "userId", "langfuse_user_id");
 
   private static final Key SENT = Key.of("turngate.sent.");
 
@@ -47,6 +42,7 @@ public final class Reading {
   private final Metadata metadata = new Metadata();
 
   boolean sharesParent;
+  private boolean hasStandardUser;
   private long reportedCost = -1;
   private @Nullable Key parsedKey;
   private JsonNode parsed = MissingNode.getInstance();
@@ -195,11 +191,29 @@ public final class Reading {
 
   /** A pair that an SDK calls the trace's metadata. */
   void metadata(String key, @Nullable String value) {
-    if (value != null && USER_KEYS.contains(key)) {
+    if (value == null) {
+      return;
+    }
+    if (key.equals(Metadata.USER)) {
+      user(value);
+      return;
+    }
+    if (Metadata.USER_KEYS.contains(key)) {
       set(Fact.USER_ID, value);
     }
-    if (dialectMetadata && value != null && !Metadata.isInternal(key)) {
+    if (dialectMetadata && !Metadata.isInternal(key)) {
       keep(key, value);
+    }
+  }
+
+  /**
+   * Names the user by an attribute that is meant for it, which comes before a key in the metadata.
+   */
+  void user(@Nullable String id) {
+    if (id != null && !id.isEmpty() && !hasStandardUser) {
+      hasStandardUser = true;
+      words.set(Fact.USER_ID, null);
+      set(Fact.USER_ID, id);
     }
   }
 

@@ -13,6 +13,10 @@ final class UserRules {
   private static final Key ADDRESS = Key.of("server.address");
   private static final Key PORT = Key.of("server.port");
 
+  private static final Key RELEASE = Key.of(Metadata.RELEASE);
+  private static final Key ENVIRONMENT = Key.of(Metadata.ENVIRONMENT);
+  private static final Key ENVIRONMENT_NAME = Key.of(Metadata.ENVIRONMENT_NAME);
+
   private record Typing(Conventions.TypeRule rule, @Nullable Key attribute) {}
 
   private final Conventions conventions;
@@ -22,6 +26,7 @@ final class UserRules {
   private final List<Key> metadataPrefixes;
   private final int defaultSessionRank;
   private final boolean defaultMetadata;
+  private final boolean keepsUser;
 
   UserRules(Conventions conventions) {
     this.conventions = conventions;
@@ -35,6 +40,7 @@ final class UserRules {
     defaultSessionRank = conventions.sessionKeys().indexOf(Conventions.DEFAULT);
     List<String> metadata = conventions.metadataKeys();
     defaultMetadata = metadata.contains(Conventions.DEFAULT);
+    keepsUser = defaultMetadata || metadata.contains(Metadata.USER);
     metadataKeys =
         metadata.stream()
             .filter(key -> !key.endsWith("*") && !key.equals(Conventions.DEFAULT))
@@ -88,6 +94,12 @@ final class UserRules {
     for (int i = 0; i < OpenTelemetry.SESSION.length && defaultSessionRank >= 0; i++) {
       span.session(resource(span).text(OpenTelemetry.SESSION[i]), sessionKeys.size());
     }
+    if (span.isStep() || span.span().parentId() == 0) {
+      readResource(span);
+    }
+    if (keepsUser) {
+      span.keep(Metadata.USER, span.get(Fact.USER_ID));
+    }
     if (span.isStep() && type(span) != null) {
       span.nameAfterSpan();
     }
@@ -100,6 +112,21 @@ final class UserRules {
         }
       }
     }
+  }
+
+  /** What a span says itself comes before what its process says. */
+  private static void readResource(Reading span) {
+    Attributes resource = resource(span);
+    for (Key key : OpenTelemetry.USER) {
+      span.set(Fact.USER_ID, resource.text(key));
+    }
+    span.metadata(Metadata.RELEASE, resource.text(RELEASE));
+    span.metadata(Metadata.RELEASE, resource.text(Langfuse.RELEASE));
+    String environment = resource.text(ENVIRONMENT_NAME);
+    span.metadata(Metadata.ENVIRONMENT_NAME, environment);
+    span.metadata(
+        Metadata.ENVIRONMENT, environment == null ? resource.text(ENVIRONMENT) : environment);
+    span.metadata(Metadata.ENVIRONMENT, resource.text(Langfuse.ENVIRONMENT));
   }
 
   private static Attributes resource(Reading span) {

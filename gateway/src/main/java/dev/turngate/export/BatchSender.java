@@ -2,6 +2,7 @@ package dev.turngate.export;
 
 import com.google.common.math.IntMath;
 import dev.turngate.otlp.Signal;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.SignalRecord;
 import java.math.RoundingMode;
@@ -51,15 +52,25 @@ final class BatchSender {
     sender = shared.exporter().sender(signal, progress);
   }
 
-  /** Sends the records in one request. Returns null if the destination accepted it. */
-  @Nullable ExportRefusedException send(List<ExportRecord> records) throws Retrier.Stopped {
+  /**
+   * Sends the records in one request. Returns null if the destination accepted it.
+   *
+   * @param applied the erasures that the records were checked against
+   */
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable ExportRefusedException send(List<ExportRecord> records, Erasures applied)
+      throws Retrier.Stopped {
     return retrier.<@Nullable ExportRefusedException>retryWith(
         records,
         () -> {
+          if (shared.erasures().get() != applied) {
+            throw new Retrier.Outdated();
+          }
           long request = shared.history().startRequest();
           try {
             Exporter.Receipt receipt = sender.send(records);
             shared.history().accepted(request);
+            shared.lastAcceptedMillis().accumulateAndGet(shared.clock().millis(), Math::max);
             shared.meters().delivered(ExportRecord.countNew(records), receipt);
             if (receipt.rejected() > 0) {
               status.rejected(receipt.rejected(), receipt.message());
@@ -79,9 +90,12 @@ final class BatchSender {
    * @param refusal the answer to a request of just these items, if one was sent a moment ago
    */
   boolean sendInParts(
-      RefusedBatch batch, List<PendingItem> items, @Nullable ExportRefusedException refusal)
+      RefusedBatch batch,
+      List<PendingItem> items,
+      @Nullable ExportRefusedException refusal,
+      Erasures applied)
       throws Retrier.Stopped {
-    var bisection = new Bisection(batch, items.size());
+    var bisection = new Bisection(batch, items.size(), applied);
     try {
       if (!items.isEmpty()) {
         bisection.send(items, refusal);
@@ -108,12 +122,14 @@ final class BatchSender {
    */
   private final class Bisection {
     private final RefusedBatch batch;
+    private final Erasures applied;
     private int undelivered;
     private int refusalsLeft;
     private @Nullable String lastRefusal;
     private @Nullable String lastParked;
 
-    Bisection(RefusedBatch batch, int items) {
+    Bisection(RefusedBatch batch, int items, Erasures applied) {
+      this.applied = applied;
       this.batch = batch;
       undelivered = items;
       // Without evidence, the try goes down to one single item and then tries its neighbour.
@@ -140,7 +156,8 @@ final class BatchSender {
                       () ->
                           List.of(
                               SignalRecord.of(
-                                  signal, items.stream().map(PendingItem::item).toList()))));
+                                  signal, items.stream().map(PendingItem::item).toList()))),
+                  applied);
       if (refusal == null) {
         settle(items);
         return;

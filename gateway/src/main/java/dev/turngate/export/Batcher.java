@@ -109,9 +109,11 @@ final class Batcher {
 
   /** Returns false if the record does not fit, and has to start the next batch. */
   private boolean gather(Journal.Entry entry) {
+    if (ExportRecord.signalOf(entry.bytes().view()) != signal) {
+      return true;
+    }
     ExportRecord record = ExportRecord.decode(entry.bytes().view());
-    if (record.signal() != signal
-        || (record instanceof Revision revision && revision.release().isCopy())
+    if ((record instanceof Revision revision && revision.release().isCopy())
         || progress.isDone(entry.offset())) {
       return true;
     }

@@ -3,6 +3,7 @@ package dev.turngate.export;
 import dev.turngate.journal.Journal;
 import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Signal;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Subscription;
 import dev.turngate.turn.ExportRecord;
@@ -14,6 +15,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +43,8 @@ final class Delivery {
       AnswerHistory history,
       ExportMeters meters,
       Supplier<Preparer> preparer,
+      Supplier<Erasures> erasures,
+      AtomicLong lastAcceptedMillis,
       SetAside setAside,
       Clock clock) {
     /** The name of their cursors, which is part of the stored format. */
@@ -170,9 +174,7 @@ final class Delivery {
     if (!batch.offsets().isEmpty()) {
       unfinished.put(batch.from(), batch.timeMillis());
       try {
-        if (!send(
-            retrier.retryWith(work.loaded().records(), () -> prepare(work.loaded())),
-            work.refused())) {
+        if (!sendUnerased(work)) {
           return;
         }
       } catch (Retrier.Hopeless e) {
@@ -205,6 +207,24 @@ final class Delivery {
     shared.meters().dropped.increment((double) ExportRecord.countNew(List.of(record)));
   }
 
+  /** An erasure may come while a request waits for its next try, so every try checks for one. */
+  private boolean sendUnerased(Work work) throws Retrier.Stopped {
+    while (true) {
+      Erasures erasures = shared.erasures().get();
+      Batch.Loaded prepared =
+          retrier.retryWith(
+              work.loaded().records(),
+              () ->
+                  prepare(
+                      new ErasedItems(progress, shared.meters()).without(work.loaded(), erasures)));
+      try {
+        return prepared.records().isEmpty() || send(prepared, work.refused(), erasures);
+      } catch (Retrier.Outdated e) {
+        log.debug("Exporter {} checks a batch against a new erasure", shared.name());
+      }
+    }
+  }
+
   /** Applies the routes' privacy and the exporter's normalization. */
   private Batch.Loaded prepare(Batch.Loaded loaded) {
     Preparer preparer = shared.preparer().get();
@@ -214,11 +234,12 @@ final class Delivery {
   }
 
   /** Returns whether the batch is finished. If it is not, it waits in the retry queue. */
-  private boolean send(Batch.Loaded loaded, @Nullable RefusedBatch earlier) throws Retrier.Stopped {
+  private boolean send(Batch.Loaded loaded, @Nullable RefusedBatch earlier, Erasures applied)
+      throws Retrier.Stopped {
 
     ExportRefusedException refusal = null;
     if (earlier == null && settledItems(loaded.batch()) == 0) {
-      refusal = sender.send(loaded.records());
+      refusal = sender.send(loaded.records(), applied);
       if (refusal == null) {
         return true;
       }
@@ -227,7 +248,7 @@ final class Delivery {
     RefusedBatch batch =
         earlier == null ? new RefusedBatch(loaded.batch(), shared.history()) : earlier;
     List<PendingItem> items = retrier.retryUntilDone(() -> PendingItem.in(loaded, progress));
-    if (!sender.sendInParts(batch, items, refusal)) {
+    if (!sender.sendInParts(batch, items, refusal, applied)) {
       progress.doneExcept(loaded.batch(), items);
       retries.add(batch);
       return false;

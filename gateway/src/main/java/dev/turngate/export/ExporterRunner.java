@@ -4,6 +4,7 @@ import dev.turngate.journal.Journal;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Signal;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Subscription;
 import io.micrometer.core.instrument.Gauge;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ public final class ExporterRunner {
   public record Source(
       Journals journals,
       Supplier<Preparer> preparer,
+      Supplier<Erasures> erasures,
       SetAside setAside,
       Clock clock,
       MeterRegistry meters) {}
@@ -51,6 +54,7 @@ public final class ExporterRunner {
   private final List<Meter> gauges = new ArrayList<>();
   private final List<Closeable> memberships = new ArrayList<>();
   private final Map<Lane, Delivery> deliveries = new ConcurrentHashMap<>();
+  private final AtomicLong lastAcceptedMillis;
   private boolean running;
 
   /** The journal keeps its backlog from now on. */
@@ -66,6 +70,7 @@ public final class ExporterRunner {
     this.exporter = exporter;
     this.parked = parked;
     this.source = source;
+    lastAcceptedMillis = new AtomicLong(source.clock().millis());
     for (Signal signal : subscription.signals()) {
       shared.put(
           signal,
@@ -79,6 +84,8 @@ public final class ExporterRunner {
               new AnswerHistory(),
               new ExportMeters(name, signal, source.meters()),
               source.preparer(),
+              subscription.isStore() ? () -> Erasures.NONE : source.erasures(),
+              lastAcceptedMillis,
               source.setAside(),
               source.clock()));
     }
@@ -212,6 +219,14 @@ public final class ExporterRunner {
   /** Tries each parked item once, and returns how many are no longer parked. */
   public long resendParked() throws IOException {
     return new ParkedResend(shared).run(parked);
+  }
+
+  /**
+   * Whether its destination has accepted a request since then. What happened before its start is
+   * not known, and counts as yes.
+   */
+  public boolean mayHaveDeliveredSince(long millis) {
+    return lastAcceptedMillis.get() >= millis;
   }
 
   public long lagBytes() {

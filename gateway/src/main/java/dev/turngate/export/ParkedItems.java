@@ -11,6 +11,7 @@ import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.privacy.Erasures;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -125,6 +127,25 @@ public final class ParkedItems {
           count.decrementAndGet();
         });
     Files.deleteIfExists(resending);
+  }
+
+  /** Deletes the entries that have been erased. */
+  public void remove(Erasures erasures) throws IOException {
+    var any = new AtomicBoolean();
+    synchronized (resendLock) {
+      synchronized (this) {
+        for (Path each : List.of(resending, file)) {
+          read(
+              each,
+              Long.MAX_VALUE,
+              entry ->
+                  any.compareAndSet(false, erasures.coverParked(entry.signal(), entry.item())));
+        }
+      }
+      if (any.get()) {
+        rewrite(entry -> erasures.coverParked(entry.signal(), entry.item()) ? null : entry);
+      }
+    }
   }
 
   /** Deletes every entry, and returns how many there were. */

@@ -28,6 +28,9 @@ final class Retrier {
     }
   }
 
+  /** Something was erased after the batch was made ready, so it has to be made ready again. */
+  static final class Outdated extends RuntimeException {}
+
   private final Backoff backoff;
   private final DeliveryStatus status;
   private final CountDownLatch stopping = new CountDownLatch(1);
@@ -60,6 +63,8 @@ final class Retrier {
     for (int failures = 1; ; failures++) {
       try {
         return work.call();
+      } catch (Outdated e) {
+        throw e;
       } catch (Exception | OutOfMemoryError | StackOverflowError e) {
         if (isHopeless.test(e)) {
           throw new Hopeless(e);

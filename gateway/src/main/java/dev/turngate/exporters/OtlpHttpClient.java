@@ -16,6 +16,7 @@ import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -69,12 +70,32 @@ final class OtlpHttpClient implements AutoCloseable {
   /** {@code plainBytes} is the size of the body before compression. */
   Exporter.Receipt post(Signal signal, Slice body, long plainBytes)
       throws IOException, InterruptedException {
-    HttpResponse<Slice> response = exchange(request(signal, body));
+    HttpResponse<Slice> response =
+        accepted(
+            request(
+                Objects.requireNonNull(settings.urls().get(signal)),
+                body,
+                settings.encoding(),
+                settings.compression()),
+            plainBytes);
+    return receipt(
+        signal,
+        response.body(),
+        Encoding.ofContentType(response.headers().firstValue("content-type").orElse("")));
+  }
+
+  /** Posts to one of the provider's own APIs, which take no compression. */
+  void postJson(URI url, Slice body) throws IOException, InterruptedException {
+    accepted(request(url, body, Encoding.JSON, Compression.NONE), body.length());
+  }
+
+  /** Returns the reply if it is a success, and throws what it means otherwise. */
+  private HttpResponse<Slice> accepted(HttpRequest request, long plainBytes)
+      throws IOException, InterruptedException {
+    HttpResponse<Slice> response = exchange(request);
     int status = response.statusCode();
-    Encoding encoding =
-        Encoding.ofContentType(response.headers().firstValue("content-type").orElse(""));
     if (status / 100 == 2) {
-      return receipt(signal, response.body(), encoding);
+      return response;
     }
     String words = messages.ofError(response.body());
     String message = "HTTP " + status + (words.isEmpty() ? "" : ": " + words);
@@ -92,16 +113,16 @@ final class OtlpHttpClient implements AutoCloseable {
         message);
   }
 
-  private HttpRequest request(Signal signal, Slice body) {
+  private HttpRequest request(URI url, Slice body, Encoding encoding, Compression compression) {
     var request =
-        Outbound.request(Objects.requireNonNull(settings.urls().get(signal)), settings.proxy())
+        Outbound.request(url, settings.proxy())
             .timeout(settings.timeout())
             .POST(
                 HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()));
     settings.headers().forEach(request::setHeader);
-    request.setHeader("Content-Type", settings.encoding().contentType());
-    if (settings.compression() != Compression.NONE) {
-      request.setHeader("Content-Encoding", settings.compression().contentEncoding());
+    request.setHeader("Content-Type", encoding.contentType());
+    if (compression != Compression.NONE) {
+      request.setHeader("Content-Encoding", compression.contentEncoding());
     }
     return request.build();
   }

@@ -8,11 +8,13 @@ import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.score.ScoreApi;
 import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
 final class OtlpHttpExporter implements Exporter {
@@ -42,7 +44,12 @@ final class OtlpHttpExporter implements Exporter {
 
   @Override
   public Sender sender(Signal signal, Checkpoint checkpoint) {
-    return batch -> send(signal, batch);
+    Sender otlp = batch -> send(signal, batch);
+    ScoreApi api = settings.subscription().scoreApi();
+    return api == null || signal != Signal.LOGS
+        ? otlp
+        : new ScoreSender(
+            api, Objects.requireNonNull(settings.urls().get(Signal.TRACES)), client, otlp);
   }
 
   private Receipt send(Signal signal, List<ExportRecord> batch)

@@ -16,6 +16,7 @@ import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -57,7 +58,12 @@ public record OtlpHttpSettings(
     Encoding encoding = Values.choice(exporter.get("encoding"), Encoding.PROTO);
     Compression compression = Values.choice(exporter.get("compression"), Compression.GZIP);
     checkReadable(exporter, subscription.provider(), encoding, compression);
-    Set<Signal> signals = subscription.signals();
+    Set<Signal> signals = EnumSet.allOf(Signal.class);
+    // A provider's API for scores is found from its URL for traces.
+    signals.removeIf(
+        signal ->
+            !subscription.takes(signal)
+                && (signal != Signal.TRACES || subscription.scoreApi() == null));
     Map<Signal, URI> urls =
         signals.stream()
             .collect(Collectors.toMap(signal -> signal, signal -> url(exporter, signal)));

@@ -9,6 +9,7 @@ import dev.turngate.export.ExporterRunner;
 import dev.turngate.export.ParkedItems;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.route.Preparer;
 import dev.turngate.route.Routes;
 import dev.turngate.store.SessionStore;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +47,10 @@ final class Exporters implements Closeable {
   private final DataFolder data;
   private final Set<Role> roles;
   private final ExporterRunner.Source source;
-  private final Map<String, ParkedItems> parked = new HashMap<>();
+  private final Map<String, ParkedItems> parked = new ConcurrentHashMap<>();
+
+  /** For each parked file, the erasures that it has been cleared of. */
+  private final Map<ParkedItems, Erasures> cleared = new HashMap<>();
 
   private volatile Map<ExporterConfig, ExporterRunner> runners = Map.of();
   private final Dialects dialects;
@@ -68,7 +73,9 @@ final class Exporters implements Closeable {
     context = new ExporterContext(data.root, clock);
     routes = new Routes(List.of(), Map.of());
     preparer = new Preparer(routes, dialects, journals::secret);
-    source = new ExporterRunner.Source(journals, () -> preparer, setAside, clock, meters);
+    source =
+        new ExporterRunner.Source(
+            journals, () -> preparer, this::erasures, setAside, clock, meters);
   }
 
   /**
@@ -156,6 +163,29 @@ final class Exporters implements Closeable {
           .register(source.meters());
     }
     return known;
+  }
+
+  private Erasures erasures() {
+    SessionStore current = store;
+    return current == null ? Erasures.NONE : current.erasures();
+  }
+
+  /** Learns of new erasures, and takes what they cover out of the parked files. */
+  @SuppressWarnings("ReferenceEquality")
+  void applyErasures() throws IOException {
+    SessionStore current = store;
+    if (current != null) {
+      current.refreshErasures();
+      synchronized (cleared) {
+        Erasures erasures = current.erasures();
+        for (ParkedItems items : parked.values()) {
+          if (cleared.getOrDefault(items, Erasures.NONE) != erasures) {
+            items.remove(erasures);
+            cleared.put(items, erasures);
+          }
+        }
+      }
+    }
   }
 
   Routes routes() {

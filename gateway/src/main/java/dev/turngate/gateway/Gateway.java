@@ -17,6 +17,7 @@ import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.receive.AdmissionControl;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.Intake;
+import dev.turngate.receive.ScoreEndpoint;
 import dev.turngate.receive.SignalFilter;
 import dev.turngate.route.Subscription;
 import dev.turngate.store.SessionStore;
@@ -121,6 +122,11 @@ public final class Gateway implements AutoCloseable {
                             meters))));
       }
       startMaintenance(journals, diskMonitor);
+      if (config.roles().contains(Role.EXPORT)) {
+        keep(
+            Loop.whileBusy(
+                "scores", MAINTENANCE_EVERY, new ScoreForwarder(exporters, intake)::step));
+      }
       var listeners =
           keep(
               new Listeners(
@@ -132,8 +138,9 @@ public final class Gateway implements AutoCloseable {
           new ApiEndpoint(
               keys.access,
               arrivals,
-              new GatewayOperator(data, journals, exporters, diskMonitor),
-              clock));
+              new GatewayOperator(data, journals, exporters, diskMonitor, config.turns()),
+              clock),
+          new ScoreEndpoint(intake, keys.access, clock));
       urls = listeners.urls();
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();
@@ -170,6 +177,7 @@ public final class Gateway implements AutoCloseable {
               SessionStore store = exporters.store();
               return store != null && store.maintain();
             }));
+    keep(new Loop("erasures", MAINTENANCE_EVERY, exporters::applyErasures));
     keep(new Loop("disk", MAINTENANCE_EVERY, diskMonitor::watch));
     keep(new Loop("keys", MAINTENANCE_EVERY, keys::refresh));
   }

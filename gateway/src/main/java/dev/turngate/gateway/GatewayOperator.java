@@ -1,25 +1,36 @@
 package dev.turngate.gateway;
 
 import dev.turngate.api.Operator;
+import dev.turngate.assemble.TurnSettings;
 import dev.turngate.export.ExporterRunner;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
+import dev.turngate.route.Routes;
+import dev.turngate.route.Subscription;
+import dev.turngate.store.ErasedTurns;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the operator's commands. */
 record GatewayOperator(
-    DataFolder data, Journals journals, Exporters exporters, DiskMonitor diskMonitor)
+    DataFolder data,
+    Journals journals,
+    Exporters exporters,
+    DiskMonitor diskMonitor,
+    TurnSettings turns)
     implements Operator {
   @Override
   public String version() {
@@ -66,6 +77,40 @@ record GatewayOperator(
   @Override
   public long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException {
     return exporters.dropBacklog(runner, 0);
+  }
+
+  @Override
+  public void applyErasures() throws IOException {
+    exporters.applyErasures();
+  }
+
+  /**
+   * A turn may stay open, and then stalled. The file that it is in holds a further late window of
+   * others.
+   */
+  @Override
+  public @Nullable Duration journalsKeep() {
+    return journals instanceof FileJournals
+        ? turns.idleTimeout().plus(turns.maxPause()).plus(turns.lateWindow().multipliedBy(2))
+        : null;
+  }
+
+  @Override
+  public Set<String> mayHave(ErasedTurns erased) {
+    Routes routes = exporters.routes();
+    Set<String> names = new TreeSet<>(erased.routedTo().keySet());
+    if (journals instanceof FileJournals) {
+      runners().stream()
+          .filter(
+              runner ->
+                  !runner.mayHaveDeliveredSince(erased.routedTo().getOrDefault(runner.name, 0L)))
+          .forEach(runner -> names.remove(runner.name));
+    }
+    if (erased.hasUnknownRoutes()) {
+      routes.all().forEach(route -> names.addAll(route.to()));
+    }
+    names.removeIf(name -> routes.needs(name, Subscription::isStore));
+    return names;
   }
 
   @Override

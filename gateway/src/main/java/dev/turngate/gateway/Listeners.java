@@ -16,6 +16,7 @@ import dev.turngate.receive.GrpcServer;
 import dev.turngate.receive.Http2OnHttpPort;
 import dev.turngate.receive.Intake;
 import dev.turngate.receive.OtlpEndpoint;
+import dev.turngate.receive.ScoreEndpoint;
 import dev.turngate.receive.StrayEndpoint;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -69,8 +70,9 @@ final class Listeners implements AutoCloseable {
    * What has no port of its own shares the HTTP receiver's, or else the API's. Health is on every
    * port.
    */
-  void start(ApiEndpoint api) throws IOException {
-    var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts() : List.of());
+  void start(ApiEndpoint api, ScoreEndpoint scoreEndpoint) throws IOException {
+    var scores = new Mount(ScoreEndpoint::serves, scoreEndpoint, decoders, ingestMemory);
+    var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(scores) : List.of());
 
     if (config.grpc() != null && config.receivesOtlp()) {
       grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
@@ -80,12 +82,15 @@ final class Listeners implements AutoCloseable {
         List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
 
     var withApi = new ArrayList<>(apiMounts(api, config.roles().contains(Role.API)));
+    if (config.roles().contains(Role.API)) {
+      withApi.add(scores);
+    }
     (config.http() == null ? withApi : shared).addAll(serve("metrics", config.metrics(), metrics));
     shared.addAll(serve("api", config.api(), withApi));
     serve("http", config.http(), shared);
   }
 
-  private List<Mount> ingestMounts() {
+  private List<Mount> ingestMounts(Mount scores) {
     var mounts = new ArrayList<Mount>();
     for (Signal signal : Signal.values()) {
       var endpoint = new OtlpEndpoint(signal, intake);
@@ -94,6 +99,7 @@ final class Listeners implements AutoCloseable {
     mounts.add(
         new Mount(
             AgentsSdkEndpoint.PATH::equals, new AgentsSdkEndpoint(intake), decoders, ingestMemory));
+    mounts.add(scores);
     return mounts;
   }
 

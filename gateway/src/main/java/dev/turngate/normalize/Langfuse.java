@@ -7,6 +7,8 @@ import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Key;
 import dev.turngate.route.Subject;
+import dev.turngate.score.LangfuseScores;
+import dev.turngate.score.ScoreApi;
 
 /**
  * Langfuse. It reads most SDKs' own content, and works out usage anew for some of them unless it is
@@ -20,6 +22,11 @@ final class Langfuse extends Provider {
 
   Langfuse() {
     super(CONTENT, CONTENT);
+  }
+
+  @Override
+  public ScoreApi scoreApi() {
+    return LangfuseScores.API;
   }
 
   @Override

@@ -4,6 +4,8 @@ import dev.turngate.dialect.Place.Slot;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Key;
 import dev.turngate.route.Subject;
+import dev.turngate.score.PhoenixAnnotations;
+import dev.turngate.score.ScoreApi;
 
 /** Arize Phoenix. Its session view shows the input and output of each trace's top span. */
 final class Phoenix extends Provider {
@@ -17,6 +19,11 @@ final class Phoenix extends Provider {
   @Override
   public boolean readsJson() {
     return false;
+  }
+
+  @Override
+  public ScoreApi scoreApi() {
+    return PhoenixAnnotations.API;
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.turngate.dialect.Place.Slot;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Key;
+import dev.turngate.score.ScoreApi;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,11 @@ public abstract class Provider {
   /** Whether it shows a turn by the content of its top span. */
   public boolean wantsDialogue() {
     return false;
+  }
+
+  /** Returns null if the provider has no API for scores that the gateway knows. */
+  public @Nullable ScoreApi scoreApi() {
+    return null;
   }
 
   /** Adds what only this provider reads. */

@@ -37,6 +37,18 @@ final class AllowList implements Rewrite {
   private static final Set<String> OPERATIONS =
       Set.of("invoke_agent", "create_agent", "chat", "execute_tool", "embeddings", "tools/call");
 
+  private final Set<String> keep;
+
+  /** {@code keep} names further attributes, which leave whatever they hold. */
+  AllowList(Set<String> keep) {
+    this.keep = keep;
+  }
+
+  /** Whether a pair of metadata may leave, which it may if an attribute of that name would. */
+  static boolean allows(Set<String> keep, String key, String value) {
+    return keep.contains(key) || (KEYS.contains(key) && isName(value));
+  }
+
   private static Set<String> readKeys() {
     try (InputStream in =
         Objects.requireNonNull(AllowList.class.getResourceAsStream("allowed.txt"))) {
@@ -64,7 +76,7 @@ final class AllowList implements Rewrite {
         KEYS.contains(attribute.getKey())
             ? isPlain(value)
             : isUsageKey(attribute.getKey()) && isCounts(value);
-    return kept ? attribute : null;
+    return kept || keep.contains(attribute.getKey()) ? attribute : null;
   }
 
   private static boolean isPlain(AnyValue value) {

@@ -4,6 +4,7 @@ import com.google.common.hash.HashFunction;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Metadata;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Summary;
@@ -36,9 +37,14 @@ public final class FactScrubber {
       words.set(fact, word(fact, facts.get(fact)));
     }
     Map<String, String> metadata = new TreeMap<>();
-    if (!privacy.drop() && !facts.metadata().isEmpty()) {
+    if (!facts.metadata().isEmpty()) {
       (derived == null ? facts.metadata() : derived.metadata(facts.spanId()))
-          .forEach((key, value) -> metadata.put(trim(key), trim(value)));
+          .forEach(
+              (key, value) -> {
+                if (!privacy.drop() || AllowList.allows(privacy.keep(), key, value)) {
+                  metadata.put(trim(key), trim(value));
+                }
+              });
     }
     boolean showsService = Objects.equals(words.get(Fact.SERVICE), facts.get(Fact.SERVICE));
     return facts
@@ -75,10 +81,7 @@ public final class FactScrubber {
 
   /** Returns the fact's value as it may leave, or null if nothing of it may. */
   public @Nullable String word(Fact fact, @Nullable String value) {
-    if (value == null
-        || (privacy.drop()
-            && fact != Fact.RUN
-            && (fact == Fact.ERROR || fact == Fact.USER_ID || !AllowList.isName(value)))) {
+    if (value == null || (privacy.drop() && isDropped(fact, value))) {
       return null;
     }
     String masked = derived == null ? value : derived.text(value);
@@ -87,6 +90,15 @@ public final class FactScrubber {
       case SESSION_ID, TURN_ID, USER_ID -> trim(masked).equals(value) ? value : null;
       case RUN -> masked.equals(value) ? trim(value) : blindRun(value);
       default -> trim(masked);
+    };
+  }
+
+  private boolean isDropped(Fact fact, String value) {
+    return switch (fact) {
+      case RUN -> false;
+      case ERROR -> true;
+      case USER_ID -> !privacy.keep().contains(Metadata.USER);
+      default -> !AllowList.isName(value);
     };
   }
 

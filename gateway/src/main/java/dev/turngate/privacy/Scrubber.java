@@ -36,7 +36,7 @@ public final class Scrubber {
     masker = new Masker(privacy);
     masking = Redaction.masking(masker);
     if (privacy.drop()) {
-      afterMasking.add(new AllowList());
+      afterMasking.add(new AllowList(privacy.keep()));
     }
     if (privacy.maxValueBytes() < Privacy.NONE.maxValueBytes()) {
       afterMasking.add(Redaction.trimming(privacy.maxValueBytes()));

@@ -57,7 +57,19 @@ public enum Secrets {
       }
       return done == 0 ? text : masked.append(text, done, text.length()).toString();
     }
-  };
+  },
+
+  /** A bare run of digits is as often an id, so a number needs a plus sign or the usual groups. */
+  PHONE_NUMBERS(
+      "(?=[+(\\d])(?<![\\w+]|\\d[.:/-])(?:"
+          + String.join(
+              "|",
+              "\\+[1-9](?:(?:[ .-]?+\\(|\\)[ .-]?+|[ .-])?+\\d){7,14}+",
+              "(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?+|[2-9]\\d\\d[ .-])\\d{3}[ .-]\\d{4}", // North
+              // America.
+              "(?:\\(0\\d{1,4}+\\) ?+|0[1-9]\\d{0,3}+[ /-])(?:\\d{3,4}+[ -]\\d{3,4}+|\\d{6,8}+)", // A national number after a zero.
+              "0[1-9](?:[ .]\\d\\d){4}") // France.
+          + ")(?!\\w|[.:/-]\\d)");
 
   private final Pattern pattern;
 

@@ -11,7 +11,10 @@ import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.TraceId;
 import dev.turngate.otlp.WrongShape;
+import dev.turngate.score.Score;
+import dev.turngate.score.ScoreEvents;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
@@ -27,6 +30,9 @@ import org.slf4j.LoggerFactory;
 /** Makes a request durable, whichever protocol brought it. */
 public final class Intake {
   private static final Logger log = LoggerFactory.getLogger(Intake.class);
+
+  /** An encoded record for the turn journal. */
+  public record Routed(String project, Slice record) {}
 
   private final Journals journal;
   private final Access access;
@@ -101,8 +107,43 @@ public final class Intake {
     return append(signal, records, ack, began);
   }
 
+  CompletableFuture<Ack> acceptScores(String project, List<Score> scores, Budget.Lease lease)
+      throws IOException {
+    long began = System.nanoTime();
+    admission.awaitAdmission();
+    var records = new Records(project, clock.millis(), 0, lease);
+    scores.forEach(score -> records.addScore(ScoreEvents.write(score)));
+    return append(Signal.LOGS, records, new Ack(scores.size(), 0, ""), began);
+  }
+
+  /** Takes records of scores whose destinations are decided, and returns once they are durable. */
+  public void acceptRouted(List<Routed> records) throws IOException {
+    try {
+      journal
+          .accept(
+              records.stream()
+                  .map(
+                      each ->
+                          new Journals.Keyed(
+                              Slice.of(each.project()),
+                              new IntakeRecord(
+                                      IntakeRecord.Kind.ROUTED_SCORES,
+                                      each.project(),
+                                      clock.millis(),
+                                      TraceId.INVALID,
+                                      IntakeRecord.ORIGINAL,
+                                      0,
+                                      each.record())
+                                  .encode()))
+                  .toList())
+          .join();
+    } catch (CompletionException e) {
+      throw new IOException("the journal cannot be written", e);
+    }
+  }
+
   /**
-   * Takes a trace that was fetched, and returns once it is durable.
+   * * Takes a trace that was fetched, and returns once it is durable.
    *
    * @param again the spans of it that were taken before, in their new versions
    */

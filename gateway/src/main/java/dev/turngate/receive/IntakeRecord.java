@@ -43,7 +43,11 @@ public record IntakeRecord(
     /**
      * Logs that carry the messages of one trace, for the exporters that join them to their spans.
      */
-    MESSAGES
+    MESSAGES,
+    /** Logs that are all scores. */
+    SCORES,
+    /** Scores with their destinations. The payload is a record for the turn journal. */
+    ROUTED_SCORES
   }
 
   private static final int KIND = JournalProto.IntakeRecord.KIND_FIELD_NUMBER;

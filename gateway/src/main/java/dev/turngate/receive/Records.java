@@ -11,6 +11,8 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.score.Score;
+import dev.turngate.score.ScoreEvents;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,6 +35,7 @@ final class Records {
   }
 
   private final List<Pending> pending = new ArrayList<>();
+  private final List<Item> scores = new ArrayList<>();
   final String project;
 
   /** How many spans were made from the request's logs. */
@@ -83,6 +86,16 @@ final class Records {
     }
   }
 
+  /** Takes a log record if it is a score, and returns whether it is. */
+  boolean addScore(Item log) {
+    Score score = ScoreEvents.read(log);
+    if (score != null) {
+      checkRoom(scores.size());
+      scores.add(ScoreEvents.withId(log, score));
+    }
+    return score != null;
+  }
+
   /** What is acknowledged must get through the later stages, which hold a few copies of it. */
   private static void checkSize(List<Item> run, long size) {
     if (size > MAX_ITEM_BYTES) {
@@ -103,6 +116,7 @@ final class Records {
    * closes.
    */
   Borrowed<List<Journals.Keyed>> encode() {
+    add(IntakeRecord.Kind.SCORES, TraceId.INVALID, scores);
     var encoded = new ArrayList<Journals.Keyed>(pending.size());
     for (int from = 0, to = 0; from < pending.size(); from = to) {
       int room = 0;

@@ -17,9 +17,9 @@ import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 
 /**
- * Keeps the logs and metrics that some exporter wants, and the spans that coding agents' logs stand
- * for. SDKs send all three signals to one endpoint, so the rest is no error, but the sender is
- * told.
+ * Keeps scores, the logs and metrics that some exporter wants, and the spans that coding agents'
+ * logs stand for. SDKs send all three signals to one endpoint, so the rest is no error, but the
+ * sender is told.
  *
  * @param joinsMessages whether some exporter wants the messages in logs on their spans
  */
@@ -36,6 +36,10 @@ public record SignalFilter(
         request,
         item -> {
           Records.checkRoom(signal == Signal.LOGS ? kept[0] : forwarded.size());
+          if (signal == Signal.LOGS && records.addScore(item)) {
+            kept[0]++;
+            return;
+          }
           Events.Owner owner = joins ? Events.ownerOf(item) : null;
           boolean isForwarded = isWanted.test(signal, item);
           if (owner != null) {

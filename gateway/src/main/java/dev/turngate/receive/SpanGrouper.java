@@ -5,7 +5,9 @@ import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
+import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.score.ScoreEvents;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,6 +22,7 @@ final class SpanGrouper {
   private static final int RECORD_BYTES = 4 << 20;
 
   private final Map<TraceId, List<Item>> traces = new LinkedHashMap<>();
+  private final List<Item> evaluations = new ArrayList<>(0);
   private int accepted;
   private int rejected;
   private String firstFault = "";
@@ -31,6 +34,7 @@ final class SpanGrouper {
     var grouper = new SpanGrouper();
     Requests.forEach(request, grouper::add);
     grouper.traces.forEach((id, spans) -> addInPieces(kind, id, spans, records));
+    grouper.evaluations.forEach(records::addScore);
     return new Ack(grouper.accepted, grouper.rejected, grouper.firstFault, grouper.firstCause);
   }
 
@@ -54,12 +58,20 @@ final class SpanGrouper {
     TraceId traceId = TraceId.INVALID;
     long spanId = 0;
     boolean referencesFit = true;
+    SpanView view = null;
     for (var in = new ProtoReader(span.bytes()); in.next(); ) {
       switch (in.field()) {
         case Span.TRACE_ID_FIELD_NUMBER -> traceId = TraceId.of(in.bytes());
         case Span.SPAN_ID_FIELD_NUMBER -> spanId = SpanId.of(in.bytes());
         case Span.PARENT_SPAN_ID_FIELD_NUMBER -> referencesFit &= fits(in, SpanId.BYTES);
         case Span.LINKS_FIELD_NUMBER -> referencesFit &= linkFits(in.bytes());
+        case Span.EVENTS_FIELD_NUMBER -> {
+          if (ScoreEvents.isEvaluation(in.bytes())) {
+            Records.checkRoom(evaluations.size());
+            view = view == null ? new SpanView(span) : view;
+            evaluations.add(ScoreEvents.ofSpanEvent(view, in.bytes()));
+          }
+        }
         default -> {}
       }
     }

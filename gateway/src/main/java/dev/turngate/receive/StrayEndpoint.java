@@ -5,6 +5,7 @@ import dev.turngate.http.Refusal;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 
 /**
  * Answers the requests that nothing else serves. What is posted was probably meant to be spans, so
@@ -13,8 +14,18 @@ import java.util.concurrent.CompletableFuture;
  * @param receives whether this port takes OTLP
  */
 public record StrayEndpoint(Intake intake, boolean receives) implements Endpoint {
+  /** The clients of Langfuse, LangSmith, Phoenix and MLflow keep their other calls under these. */
+  private static final Pattern VENDORS =
+      Pattern.compile(
+          "/api/public/.*|/api/\\d\\.0/mlflow.*|(/api)?(/v1)?/(commits|repos|prompts|prompt_versions|datasets|examples|experiments|experiment_evaluations|evaluations|evaluators|feedback|runs|sessions|projects|settings|annotation-queues|annotation_configs|span_notes|document_annotations)(/.*)?");
+
   @Override
   public void admit(Request request) {
+    if (VENDORS.matcher(request.path()).matches()) {
+      throw new Refusal(
+          Refusal.Reason.NOT_FOUND,
+          "Turngate takes traces as OTLP at /v1/traces, and new scores. It runs no evaluators and keeps no prompts, data sets or media; send this call to the vendor itself");
+    }
     throw new Refusal(
         Refusal.Reason.NOT_FOUND,
         !receives

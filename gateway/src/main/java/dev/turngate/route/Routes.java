@@ -99,13 +99,17 @@ public final class Routes {
         .allMatch(route -> Boolean.FALSE.equals(route.test(turn)));
   }
 
-  /** Judges logs and metrics, of which only the project is known. */
-  public Map<String, Integer> judge(String project) {
+  /**
+   * Judges logs, metrics and scores, of which only the project is known, for the exporters that
+   * take them.
+   */
+  public Map<String, Integer> judge(String project, Predicate<Subscription> isTaken) {
     Map<String, Integer> destinations = new HashMap<>();
     for (Route route : routes) {
       Boolean takes = route.takesAllOf(project);
       for (String exporter : route.to()) {
-        if (takes == null ? needs(exporter, Subscription::takesUndecidedLogs) : takes) {
+        if (needs(exporter, isTaken)
+            && (takes == null ? needs(exporter, Subscription::takesUndecidedLogs) : takes)) {
           destinations.put(exporter, STRICTEST);
         }
       }

@@ -1,9 +1,12 @@
 package dev.turngate.route;
 
+import com.google.common.collect.Sets;
 import dev.turngate.content.Events;
 import dev.turngate.normalize.Provider;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Signal;
+import dev.turngate.score.Score;
+import dev.turngate.score.ScoreApi;
 import dev.turngate.turn.Revision;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,26 @@ public sealed interface Subscription {
 
   /** Whether it gets logs from a route that may or may not match their turn. */
   boolean takesUndecidedLogs();
+
+  /**
+   * Whether it is given the logs or metrics that were kept. It may read logs for their scores
+   * alone.
+   */
+  boolean takes(Signal signal);
+
+  boolean takes(Score score);
+
+  /**
+   * Whether it is where erasures and scores are kept. It must be shown an erased turn, to delete
+   * what it has of it.
+   */
+  boolean isStore();
+
+  /** Returns how its provider takes scores, or null if they go as log events. */
+  default @Nullable ScoreApi scoreApi() {
+    Provider provider = provider();
+    return provider == null ? null : provider.scoreApi();
+  }
 
   /** Whether it is shown turns that are still open. */
   boolean wantsPreviews();
@@ -52,10 +75,31 @@ public sealed interface Subscription {
   }
 
   /** A destination that cannot change what it has been sent, so it gets each span once. */
-  record Forward(Set<Signal> signals, @Nullable Provider provider) implements Subscription {
+  record Forward(Set<Signal> listed, @Nullable Provider provider) implements Subscription {
+    @Override
+    public Set<Signal> signals() {
+      return scoreApi() == null ? listed : Sets.union(listed, Set.of(Signal.LOGS));
+    }
+
     @Override
     public boolean wants(Signal signal, Item item) {
-      return signals.contains(signal);
+      return takes(signal);
+    }
+
+    @Override
+    public boolean takes(Signal signal) {
+      return listed.contains(signal);
+    }
+
+    @Override
+    public boolean takes(Score score) {
+      ScoreApi api = scoreApi();
+      return api == null ? takes(Signal.LOGS) : api.canSend(score);
+    }
+
+    @Override
+    public boolean isStore() {
+      return false;
     }
 
     @Override
@@ -97,6 +141,21 @@ public sealed interface Subscription {
     @Override
     public boolean wants(Signal signal, Item item) {
       return signal == Signal.LOGS && Events.ownerOf(item) != null;
+    }
+
+    @Override
+    public boolean takes(Signal signal) {
+      return signal == Signal.LOGS;
+    }
+
+    @Override
+    public boolean takes(Score score) {
+      return true;
+    }
+
+    @Override
+    public boolean isStore() {
+      return true;
     }
 
     /**

@@ -90,9 +90,13 @@ final class ChunkWriter {
             "INSERT INTO chunks (turn, stored_millis, facts, body, depth) VALUES (?, ?, ?, ?, ?) RETURNING ref",
             turn,
             nowMillis,
-            Compressed.of(FactsCodec.encode(facts).plain()).frame().copy(),
+            encode(facts),
             body.frame().copy(),
             depth));
+  }
+
+  static byte[] encode(List<Facts> facts) {
+    return Compressed.of(FactsCodec.encode(facts).plain()).frame().copy();
   }
 
   /** Returns an encoder that knows about so many bytes of the latest chunks. */

@@ -16,6 +16,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +68,8 @@ final class Columns {
             row.getString("error"),
             figures(row),
             metadata(row.getString("metadata"))),
-        new QuestionAndAnswer(row.getString("question"), row.getString("answer")));
+        new QuestionAndAnswer(row.getString("question"), row.getString("answer")),
+        List.of());
   }
 
   static Page.Place place(ResultSet row) throws SQLException {

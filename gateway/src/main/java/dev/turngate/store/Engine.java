@@ -45,6 +45,12 @@ interface Engine extends AutoCloseable {
    */
   @Nullable Long freeRef(Database database, long first, long end) throws SQLException;
 
+  /**
+   * Returns a condition that the column has one of the numbers in a parameter, which is a list in
+   * JSON.
+   */
+  String isAmong(String column);
+
   /** An expression over {@code trace_id} and {@code span_id} for {@link StoredSubagent.Run#id}. */
   String runId();
 

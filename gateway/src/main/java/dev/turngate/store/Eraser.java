@@ -52,12 +52,13 @@ final class Eraser {
     }
   }
 
-  /** Erases turns with their spans and logs. */
+  /** Erases turns with their spans, logs and scores. */
   void erase(Collection<Long> turns) throws SQLException {
     ChunkWriter.detach(database, turns);
     List<TurnRows.Row> erased = new ArrayList<>();
     for (long ref : turns) {
       erased.add(rows.get(ref));
+      database.update("DELETE FROM scores WHERE turn = ?", ref);
     }
     eraseRows(erased);
     for (TurnRows.Row row : erased) {
@@ -68,7 +69,7 @@ final class Eraser {
 
   /** The logs of a trace's other turns stay. */
   private void eraseLogs(TurnRows.Row erased) throws SQLException {
-    var key = new TurnKey(erased.project(), erased.turn().traceId());
+    TurnKey key = erased.key();
     List<Long> spanIds = EventRows.spanIds(key, database);
     if (!spanIds.isEmpty() && rows.count(key) > 0) {
       spanIds.retainAll(
@@ -83,8 +84,8 @@ final class Eraser {
   }
 
   /**
-   * Erases all that follows from the turns' spans, but leaves their chunks and logs. A session goes
-   * with its last turn.
+   * Erases all that follows from the turns' spans, but leaves their chunks, logs and scores. A
+   * session goes with its last turn.
    */
   void eraseRows(List<TurnRows.Row> turns) throws SQLException {
     Set<Long> sessions = new HashSet<>();
@@ -94,7 +95,8 @@ final class Eraser {
       sessions.add(row.session());
       lock(row.session());
       changes.computeIfAbsent(row.session(), first -> new SessionRows.Totals()).remove(row.turn());
-      rollups.add(row.project(), row.rollups(), -1);
+      rollups.remove(row);
+      ScoreRows.detach(database, ref);
       sessions.addAll(
           database.list(
               "DELETE FROM former_turns WHERE turn = ? RETURNING session",

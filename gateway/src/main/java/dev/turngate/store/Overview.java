@@ -1,90 +1,31 @@
 package dev.turngate.store;
 
-import dev.turngate.dialect.Usage;
-import dev.turngate.turn.Cost;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Comparator;
+import java.time.ZoneId;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one project's figures over time, from the {@link Rollups}. */
+/** Reads one project's figures over time, from the {@link Rollups} where those have them. */
 public final class Overview {
-  private static final List<Long> STEP_MINUTES =
-      List.of(1L, 5L, 15L, 60L, 180L, 720L, 1440L, 10_080L);
-  private static final int MAX_POINTS = 100;
-  private static final int MAX_NAMES = 50;
+  private static final int MAX_NAMES = 1000;
   private static final long MINUTE_MILLIS = 60_000;
   private static final String SUMS = Rollups.SUMS.replaceAll("\\w+", "sum($0) AS $0");
   private static final String WITHIN =
       " FROM rollups WHERE project = ?1 AND dimension = ?2 AND minutes = ?3 AND minute >= ?4 AND minute < ?5";
 
-  /** An agent's figures are of the turns that it is the root of. The others' are of calls. */
-  public enum Dimension {
-    AGENT,
-    MODEL,
-    TOOL,
-    MCP_SERVER;
-
-    public String label() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
-  /** Sums over some turns or calls. */
-  public static final class Figures {
-    private final TreeMap<Integer, Long> bins = new TreeMap<>();
-    public long calls;
-    public long failed;
-    public Usage usage = Usage.NONE;
-    public Cost cost = Cost.NONE;
-
-    private void add(ResultSet row) throws SQLException {
-      bins.merge(row.getInt("bin"), row.getLong("calls"), Long::sum);
-      calls += row.getLong("calls");
-      failed += row.getLong("failed");
-      if (row.getLong("usage_known") > 0) {
-        usage =
-            usage.plus(
-                new Usage(row.getLong("input_tokens"), row.getLong("output_tokens"), -1, -1, -1));
-      }
-      cost =
-          cost.plus(
-              new Cost(
-                  row.getLong("cost_known") > 0 ? row.getLong("cost") : -1,
-                  row.getLong("cost_partial") > 0));
-    }
-
-    /** Within a tenth of the true one. Null without calls. */
-    public @Nullable Double percentileMillis(int percent) {
-      long seen = 0;
-      for (var bin : bins.entrySet()) {
-        seen += bin.getValue();
-        if (seen > 0 && seen * 100 >= calls * percent) {
-          return Rollups.millis(bin.getKey());
-        }
-      }
-      return null;
-    }
-  }
-
   /**
-   * The points follow each other from {@code fromMillis}.
+   * There is a point for each step.
    *
    * @param names the busiest first
+   * @param hasMoreNames whether less busy ones are left out
    */
   public record Report(
-      long fromMillis,
-      long stepMillis,
-      List<Figures> points,
-      Figures total,
-      Map<String, Figures> names) {}
+      List<Sums> points, Sums total, Map<String, Sums> names, boolean hasMoreNames) {}
 
   private final Database database;
   private final String project;
@@ -118,57 +59,115 @@ public final class Overview {
    * The range ends at {@code untilMillis}; or if it would then be empty, with the latest turn
    * before.
    */
-  public Report read(Dimension by, @Nullable String name, long rangeMillis, long untilMillis)
-      throws SQLException {
+  public Steps latest(long rangeMillis, long untilMillis, ZoneId zone) throws SQLException {
     long minutes = rangeMillis / MINUTE_MILLIS;
-    long step =
-        STEP_MINUTES.stream()
-            .filter(each -> minutes / each <= MAX_POINTS)
-            .findFirst()
-            .orElseThrow();
     long last = untilMillis / MINUTE_MILLIS;
     Long latest = latestMinute(last);
-    long end =
-        ((latest == null || latest > last - minutes + step ? last : latest) / step + 1) * step;
-    long from = end - Math.max(1, minutes / step) * step;
-    int grain = Rollups.GRAINS.get(step < Rollups.GRAINS.get(1) ? 0 : 1);
+    return Steps.upTo(
+        latest == null || latest > last - minutes + Steps.lengthFor(minutes) ? last : latest,
+        minutes,
+        zone);
+  }
 
-    List<Figures> points = Stream.generate(Figures::new).limit((end - from) / step).toList();
-    var total = new Figures();
-    database.forEach(
-        "SELECT (minute - ?4) / ?6 AS point, bin, "
-            + SUMS
-            + WITHIN
-            + (name == null ? "" : " AND name = ?7")
-            + " GROUP BY 1, 2",
-        row -> {
-          points.get(row.getInt("point")).add(row);
-          total.add(row);
-        },
-        project,
-        by.label(),
-        grain,
+  /** A name narrows the points and the total. */
+  public Report read(Dimension by, @Nullable String name, Steps steps) throws SQLException {
+    List<Sums> points = Stream.generate(Sums::new).limit(steps.count()).toList();
+    var total = new Sums();
+    for (int i = 0; i < points.size(); i++) {
+      Sums point = points.get(i);
+      forEach(
+          "SELECT bin, " + SUMS + WITHIN + (name == null ? "" : " AND name = ?6") + " GROUP BY 1",
+          by,
+          steps.edges().get(i),
+          steps.edges().get(i + 1),
+          name,
+          row -> {
+            point.addRollup(row);
+            total.addRollup(row);
+          });
+    }
+    long from = steps.edges().get(0);
+    long until = steps.edges().get(steps.count());
+    Map<String, Long> calls = new HashMap<>();
+    forEach(
+        "SELECT name, sum(calls)" + WITHIN + " GROUP BY 1",
+        by,
         from,
-        end,
-        step,
-        name);
-    Map<String, Figures> names = new HashMap<>();
-    database.forEach(
-        "SELECT name, bin, %1$s %2$s AND name IN (SELECT name %2$s GROUP BY name ORDER BY sum(calls) DESC, name LIMIT ?6) GROUP BY 1, 2"
-            .formatted(SUMS, WITHIN),
-        row -> names.computeIfAbsent(row.getString("name"), first -> new Figures()).add(row),
-        project,
-        by.label(),
-        grain,
-        from,
-        end,
-        MAX_NAMES);
-    Map<String, Figures> busiestFirst = new LinkedHashMap<>();
-    names.entrySet().stream()
+        until,
+        null,
+        row -> calls.merge(row.getString(1), row.getLong(2), Long::sum));
+    Map<String, Sums> busiest = new LinkedHashMap<>();
+    calls.entrySet().stream()
         .sorted(
-            Comparator.<Map.Entry<String, Figures>>comparingLong(each -> -each.getValue().calls)
-                .thenComparing(Map.Entry::getKey))
-        .forEach(each -> busiestFirst.put(each.getKey(), each.getValue()));
-    return new Report(from * MINUTE_MILLIS, step * MINUTE_MILLIS, points, total, busiestFirst);
+            Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry::getKey))
+        .limit(MAX_NAMES)
+        .forEach(each -> busiest.put(each.getKey(), new Sums()));
+    forEach(
+        "SELECT name, bin, " + SUMS + WITHIN + " GROUP BY 1, 2",
+        by,
+        from,
+        until,
+        null,
+        row -> {
+          Sums sums = busiest.get(row.getString("name"));
+          if (sums != null) {
+            sums.addRollup(row);
+          }
+        });
+    return new Report(points, total, busiest, calls.size() > MAX_NAMES);
+  }
+
+  /** Runs a query on the range's whole hours, and on the minutes before and after them. */
+  private void forEach(
+      String sql,
+      Dimension by,
+      long from,
+      long until,
+      @Nullable String name,
+      Database.Visitor visitor)
+      throws SQLException {
+    long firstHour =
+        Math.min(until, Math.floorDiv(from + Rollups.HOUR - 1, Rollups.HOUR) * (long) Rollups.HOUR);
+    long afterHours = Math.max(firstHour, Math.floorDiv(until, Rollups.HOUR) * (long) Rollups.HOUR);
+    long[] edges = {from, firstHour, afterHours, until};
+    for (int i = 0; i < 3; i++) {
+      if (edges[i] < edges[i + 1]) {
+        database.forEach(
+            sql,
+            visitor,
+            project,
+            by.label(),
+            i == 1 ? Rollups.HOUR : 1,
+            edges[i],
+            edges[i + 1],
+            name);
+      }
+    }
+  }
+
+  /**
+   * Reads the turns that have a pair of metadata, which the rollups do not know. It lists no names.
+   */
+  public Report read(String key, @Nullable String value, Steps steps) throws SQLException {
+    if (value == null) {
+      Report all = read(Dimension.AGENT, null, steps);
+      return new Report(all.points(), all.total(), Map.of(), true);
+    }
+    List<Sums> points = Stream.generate(Sums::new).limit(steps.count()).toList();
+    var total = new Sums();
+    UsageScan.run(
+        database,
+        project,
+        TurnFilter.ofMetadata(Map.of(key, value), steps.millis(0), steps.millis(steps.count())),
+        turns -> {
+          for (UsageScan.Entry turn : turns) {
+            int found =
+                Collections.binarySearch(steps.edges(), turn.usage().startMillis() / MINUTE_MILLIS);
+            var rows = turn.usage().rows(Dimension.AGENT);
+            points.get(found < 0 ? -found - 2 : found).add(rows);
+            total.add(rows);
+          }
+        });
+    return new Report(points, total, Map.of(), true);
   }
 }

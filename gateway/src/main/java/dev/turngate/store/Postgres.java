@@ -121,6 +121,11 @@ final class Postgres implements Engine {
   }
 
   @Override
+  public String isAmong(String column) {
+    return column + " = ANY (translate(?, '[]', '{}')::bigint[])";
+  }
+
+  @Override
   public String runId() {
     return "('turn_' || encode(trace_id, 'hex') || '_' || lpad(to_hex(span_id), 16, '0'))::bytewise";
   }

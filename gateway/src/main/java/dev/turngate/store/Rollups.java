@@ -1,22 +1,10 @@
 package dev.turngate.store;
 
-import com.google.common.primitives.Longs;
-import com.google.protobuf.InvalidProtocolBufferException;
-import dev.turngate.dialect.Fact;
-import dev.turngate.dialect.SpanType;
-import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.Slice;
-import dev.turngate.proto.StoreProto;
-import dev.turngate.turn.Cost;
-import dev.turngate.turn.Outcome;
-import dev.turngate.turn.Step;
-import dev.turngate.turn.Summary;
+import dev.turngate.proto.StoreProto.TurnUsage.Row;
 import dev.turngate.turn.Turn;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -25,19 +13,19 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Keeps the sums behind the overview. It serves one transaction. A row is what one agent, model,
- * tool or MCP server did in the turns that began in one minute or hour, and took about equally
- * long.
+ * Keeps each closed turn's usage, and the sums behind the overview. It serves one transaction. A
+ * sum is what one agent, model, tool or MCP server did in the turns that began in one minute or
+ * hour, and took about equally long.
  */
 final class Rollups {
-  static final List<Integer> GRAINS = List.of(1, 60);
+  static final int HOUR = 60;
   static final String SUMS =
       "calls, failed, input_tokens, output_tokens, usage_known, cost, cost_known, cost_partial";
-  static final int SUM_COUNT = 8;
 
   /** Durations that differ by under 19% may share a bin. */
-  private static final int BINS_PER_DOUBLING = 4;
+  static final int BINS_PER_DOUBLING = 4;
 
+  private static final int SUM_COUNT = 8;
   private static final String KEY = "project, dimension, minutes, minute, name, bin";
   private static final String ADD =
       "INSERT INTO rollups VALUES (?%s) ON CONFLICT (%s) DO UPDATE SET %s"
@@ -52,8 +40,6 @@ final class Rollups {
   private record Key(
       String project, String dimension, int minutes, long minute, String name, int bin) {}
 
-  private record Row(Overview.Dimension dimension, String name, int bin) {}
-
   private final Database database;
   private final Map<Key, long[]> changes = new HashMap<>();
 
@@ -61,104 +47,70 @@ final class Rollups {
     this.database = database;
   }
 
-  private static int bin(long nanos) {
-    return (int) (Math.log(Math.max(1, nanos / 1000.0)) / Math.log(2) * BINS_PER_DOUBLING);
+  void add(String project, long ref, Turn turn) throws SQLException {
+    var usage = TurnUsage.of(turn);
+    database.update(
+        "INSERT INTO turn_usage VALUES (?, ?, ?, ?)",
+        project,
+        usage.startMillis(),
+        ref,
+        usage.encoded().copy());
+    add(project, usage, 1);
   }
 
-  /** The middle of a bin. */
-  static double millis(int bin) {
-    return Math.pow(2, (bin + 0.5) / BINS_PER_DOUBLING) / 1000;
+  /** Subtracts exactly what the turn added, even if the rules have changed since. */
+  void remove(TurnRows.Row turn) throws SQLException {
+    byte[] stored =
+        database.first(
+            "DELETE FROM turn_usage WHERE project = ? AND start_millis = ? AND turn = ? RETURNING body",
+            row -> row.getBytes(1),
+            turn.project(),
+            TurnUsage.startMillis(turn.summary()),
+            turn.ref());
+    if (stored != null) {
+      add(turn.project(), new TurnUsage(Slice.of(stored)), -1);
+    }
   }
 
-  /**
-   * Returns what a closed turn adds. It is stored with the turn, so that exactly the same is
-   * subtracted later, even if the rules have changed by then.
-   */
-  static Slice contribution(Turn turn) {
-    Summary summary = turn.summary();
-    Map<Row, long[]> rows = new LinkedHashMap<>();
-    add(
-        rows,
-        Overview.Dimension.AGENT,
-        summary.agentId(),
-        summary.endNanos() - summary.startNanos(),
-        sums(true, summary.outcome(), summary.usage(), summary.cost()));
-    for (Step step : turn.steps()) {
-      boolean generation = step.type() == SpanType.GENERATION;
-      if (generation || step.counted().isKnown()) {
-        add(
-            rows,
-            Overview.Dimension.MODEL,
-            step.countedModel(),
-            step.durationNanos(),
-            sums(generation, step.outcome(), step.counted(), step.countedCost()));
-      }
-      if (step.type() == SpanType.TOOL) {
-        long[] call = sums(true, step.outcome(), Usage.NONE, Cost.NONE);
-        add(rows, Overview.Dimension.TOOL, step.toolName(), step.durationNanos(), call);
-        String server = step.get(Fact.MCP_SERVER);
-        if (server != null) {
-          add(rows, Overview.Dimension.MCP_SERVER, server, step.durationNanos(), call);
+  private void add(String project, TurnUsage usage, int sign) throws SQLException {
+    long minute = TimeUnit.MILLISECONDS.toMinutes(usage.startMillis());
+    for (Dimension dimension : Dimension.values()) {
+      for (Row row : usage.rows(dimension)) {
+        // All but the number of calls goes with the first call, since only latency is read by bin.
+        for (int i = 0; i < Math.max(1, row.getMicrosCount()); i++) {
+          int bin =
+              row.getMicrosCount() == 0 ? 0 : Latencies.bin(row.getMicros(i), BINS_PER_DOUBLING);
+          add(
+              new Key(project, dimension.label(), 1, minute, row.getName(), bin),
+              sign,
+              i == 0 ? sums(row) : new long[] {1});
         }
       }
     }
-    var contribution =
-        StoreProto.Contribution.newBuilder()
-            .setMinute(TimeUnit.NANOSECONDS.toMinutes(summary.startNanos()));
-    rows.forEach(
-        (row, sums) ->
-            contribution
-                .addRowsBuilder()
-                .setDimension(row.dimension().label())
-                .setName(row.name())
-                .setBin(row.bin())
-                .addAllSums(Longs.asList(sums)));
-    return Slice.of(contribution.build().toByteArray());
   }
 
-  private static void add(
-      Map<Row, long[]> rows, Overview.Dimension dimension, String name, long nanos, long[] sums) {
-    long[] total =
-        rows.computeIfAbsent(new Row(dimension, name, bin(nanos)), first -> new long[SUM_COUNT]);
-    Arrays.setAll(total, i -> total[i] + sums[i]);
-  }
-
-  /** {@code sign} is -1 to take a turn's contribution out again. An empty one adds nothing. */
-  void add(String project, Slice contribution, int sign) throws SQLException {
-    try {
-      var turn = StoreProto.Contribution.parseFrom(contribution.buffer());
-      for (var row : turn.getRowsList()) {
-        add(
-            new Key(project, row.getDimension(), 1, turn.getMinute(), row.getName(), row.getBin()),
-            sign,
-            Longs.toArray(row.getSumsList()));
-      }
-    } catch (InvalidProtocolBufferException e) {
-      throw new SQLException("a turn's rollups are damaged", e);
-    }
-  }
-
-  private static long[] sums(boolean isCall, Outcome outcome, Usage usage, Cost cost) {
+  private static long[] sums(Row row) {
     return new long[] {
-      isCall ? 1 : 0,
-      isCall && outcome == Outcome.FAILED ? 1 : 0,
-      Math.max(0, usage.input()),
-      Math.max(0, usage.output()),
-      usage.isKnown() ? 1 : 0,
-      Math.max(0, cost.nanos()),
-      cost.nanos() < 0 ? 0 : 1,
-      cost.partial() ? 1 : 0
+      Math.min(1, row.getMicrosCount()),
+      row.getFailed(),
+      row.getInputTokens(),
+      row.getOutputTokens(),
+      row.hasInputTokens() || row.hasOutputTokens() ? 1 : 0,
+      row.getCost(),
+      row.hasCost() ? 1 : 0,
+      row.getCostPartial() ? 1 : 0
     };
   }
 
   private void add(Key key, int sign, long[] sums) {
     long[] total = changes.computeIfAbsent(key, first -> new long[SUM_COUNT]);
-    Arrays.setAll(total, i -> total[i] + sign * sums[i]);
+    for (int i = 0; i < sums.length; i++) {
+      total[i] += sign * sums[i];
+    }
   }
 
   /** Call it last: other writers wait for these rows. They go in one order, so none deadlocks. */
   void flush() throws SQLException {
-    int hour = GRAINS.get(1);
     Map.copyOf(changes)
         .forEach(
             (key, sums) ->
@@ -166,8 +118,8 @@ final class Rollups {
                     new Key(
                         key.project(),
                         key.dimension(),
-                        hour,
-                        key.minute() / hour * hour,
+                        HOUR,
+                        key.minute() / HOUR * HOUR,
                         key.name(),
                         key.bin()),
                     1,

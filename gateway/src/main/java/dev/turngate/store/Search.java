@@ -6,7 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds sessions by their turns, the latest first. */
@@ -14,28 +15,7 @@ public final class Search {
   /** A page ends after at least this many turns, however few sessions they belong to. */
   private static final int MAX_TURNS = 10_000;
 
-  private static final int MAX_WORDS = 32;
-  private static final int MIN_PREFIX_CHARS = 3;
   private static final int RECENT_TURNS = 1000;
-
-  /**
-   * What one turn must meet, all of it.
-   *
-   * @param untilMillis like {@code fromMillis} for its start, but exclusive
-   * @param after the cursor of the page before
-   */
-  public record Query(
-      @Nullable String words,
-      @Nullable String model,
-      @Nullable String agent,
-      @Nullable String tool,
-      @Nullable String server,
-      boolean looped,
-      @Nullable String outcome,
-      long fromMillis,
-      long untilMillis,
-      long after,
-      int limit) {}
 
   /** A session, and its latest turn that matches. */
   public record Match(StoredSession session, StoredTurn turn) {}
@@ -55,28 +35,26 @@ public final class Search {
     this.sessions = sessions;
   }
 
-  public Found find(Query query) throws SQLException {
+  /** {@code after} is the cursor of the page before. */
+  public Found find(TurnFilter filter, long after, int limit) throws SQLException {
+    var hitsOfFilter = new Matches(database, project, filter);
     String sql =
         "SELECT hit.rowid, session, project FROM (%s) AS hit %s turns ON ref = hit.rowid ORDER BY 1 DESC"
-            .formatted(database.engine.matches(), database.engine.orderedJoin());
-    String expression = expression(query);
+            .formatted(hitsOfFilter.sql, database.engine.orderedJoin());
     Map<Long, Long> latest = new LinkedHashMap<>();
-    long before = Math.min(query.after(), TurnRows.firstRefAt(query.untilMillis()));
+    long before = Math.min(after, TurnRows.firstRefAt(filter.untilMillis()));
     boolean full = false;
     boolean more = true;
-    for (int seen = 0, asked = 2 * query.limit();
+    for (int seen = 0, asked = 2 * limit;
         more && !full && seen < MAX_TURNS;
         seen += asked, asked *= 2) {
       List<Hit> hits =
           database.list(
               sql,
               row -> new Hit(row.getLong(1), row.getLong(2), row.getString(3)),
-              expression,
-              TurnRows.firstRefAt(query.fromMillis()),
-              before,
-              asked);
+              hitsOfFilter.parameters(TurnRows.firstRefAt(filter.fromMillis()), before, asked));
       for (Hit hit : hits) {
-        full |= latest.size() == query.limit() && !latest.containsKey(hit.session());
+        full |= latest.size() == limit && !latest.containsKey(hit.session());
         before = full ? before : hit.ref();
         if (!full && hit.project().equals(project)) { // Tags are digests, so it is checked again.
           latest.putIfAbsent(hit.session(), hit.ref());
@@ -88,40 +66,12 @@ public final class Search {
     for (var found : latest.entrySet()) {
       StoredTurn turn =
           database.first(Columns.TURNS + " WHERE ref = ?", Columns::turn, found.getValue());
-      matches.add(new Match(sessions.read(found.getKey()), Objects.requireNonNull(turn)));
+      matches.add(
+          new Match(
+              sessions.read(found.getKey()),
+              ScoreRows.with(database, Objects.requireNonNull(turn))));
     }
     return new Found(matches, more ? before : null);
-  }
-
-  private String expression(Query query) throws SQLException {
-    var tags = new Terms().project(project);
-    Optional.ofNullable(query.model()).ifPresent(tags::model);
-    Optional.ofNullable(query.agent()).ifPresent(tags::agent);
-    Optional.ofNullable(query.outcome()).ifPresent(tags::outcome);
-    Optional.ofNullable(query.tool()).ifPresent(tags::tool);
-    Optional.ofNullable(query.server()).ifPresent(tags::server);
-    if (query.looped()) {
-      tags.looped();
-    }
-    var terms =
-        new ArrayList<>(new Terms().words(query.words()).list().stream().limit(MAX_WORDS).toList());
-    int last = terms.size() - 1;
-    // A word that no turn has is probably still being typed. Prefixes are too slow to try always.
-    if (last >= 0 && terms.get(last).length() >= MIN_PREFIX_CHARS && !isKnown(terms.get(last))) {
-      terms.set(last, terms.get(last) + "*");
-    }
-    terms.addAll(tags.list());
-    return database.engine.query(terms);
-  }
-
-  private boolean isKnown(String term) throws SQLException {
-    return database.number(
-            database.engine.matches(),
-            database.engine.query(List.of(term, ofProject())),
-            0,
-            Long.MAX_VALUE,
-            1)
-        != null;
   }
 
   /** The models of the latest turns, to choose from. */
@@ -132,6 +82,13 @@ public final class Search {
   /** This is the same for their root agents. */
   public List<String> agents() throws SQLException {
     return recent("agent_id");
+  }
+
+  /** This is the same for the keys of their metadata. */
+  public Set<String> metadataKeys() throws SQLException {
+    Set<String> keys = new TreeSet<>();
+    recent("metadata").forEach(json -> keys.addAll(Columns.metadata(json).keySet()));
+    return keys;
   }
 
   private List<String> recent(String column) throws SQLException {

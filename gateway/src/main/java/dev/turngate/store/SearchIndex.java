@@ -2,6 +2,7 @@ package dev.turngate.store;
 
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
@@ -73,6 +74,13 @@ final class SearchIndex {
     names.forEach(terms::words);
     if (open) {
       opened.add(ref);
+    } else {
+      // A score may name nothing but a span or a response. These come last, since a long text is
+      // cut.
+      for (Step step : turn.steps()) {
+        terms.exact(SpanId.hex(step.id()));
+        Optional.ofNullable(step.responseId()).ifPresent(terms::response);
+      }
     }
     waiting.put(ref, terms.text());
   }

@@ -21,7 +21,7 @@ final class SessionRows {
 
   private static final String OFFER_METADATA =
       """
-      INSERT INTO metadata SELECT ref, ?, ?, ?, project, position, id FROM sessions WHERE ref = ?
+      INSERT INTO metadata (key, value, start_nanos, session) VALUES (?, ?, ?, ?)
       ON CONFLICT (session, key) DO UPDATE SET value = excluded.value, start_nanos = excluded.start_nanos
       WHERE (excluded.start_nanos, excluded.value) > (metadata.start_nanos, metadata.value)
       """;
@@ -50,12 +50,12 @@ final class SessionRows {
   void addMetadata(long session, long turn, Summary summary) throws SQLException {
     for (var pair : summary.metadata().entrySet()) {
       database.update(
-          "INSERT INTO turn_metadata VALUES (?, ?, ?, ?, ?)",
-          session,
+          "INSERT INTO turn_metadata SELECT ref, ?, ?, ?, ?, project, position, id FROM sessions WHERE ref = ?",
           pair.getKey(),
           summary.startNanos(),
           pair.getValue(),
-          turn);
+          turn,
+          session);
       database.update(
           OFFER_METADATA, pair.getKey(), pair.getValue(), summary.startNanos(), session);
     }

@@ -3,8 +3,7 @@ package dev.turngate.store;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
-import dev.turngate.otlp.Slice;
-import dev.turngate.otlp.TraceId;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.SignalRecord;
@@ -16,8 +15,6 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +29,6 @@ public final class SessionStore implements Closeable {
   /** The name of the SQLite file in the data folder. */
   public static final String FILE = "sessions.db";
 
-  /** Ingest goes on between the transactions of a long deletion. */
-  private static final int DELETED_AT_ONCE = 100;
-
   /**
    * In a shared store, a transaction holds two locks for each record, and other writers may wait
    * for those.
@@ -42,6 +36,7 @@ public final class SessionStore implements Closeable {
   private static final int SHARED_RECORDS_AT_ONCE = 100;
 
   private final Watches watches = new Watches();
+  private final ErasureLog erasures = new ErasureLog();
   private final Clock clock;
   final Engine engine;
   final @Nullable PostgresUrl url;
@@ -54,7 +49,8 @@ public final class SessionStore implements Closeable {
     this.url = url;
     try {
       engine = url == null ? new Sqlite(file, watches).open() : new Postgres(url, watches);
-      backfilling = engine.write(RollupBackfill::step);
+      engine.write(erasures::refresh);
+      backfilling = engine.write(Backfill::step);
     } catch (SQLException e) {
       throw new IOException("cannot open " + (url == null ? file : url) + ": " + e.getMessage(), e);
     }
@@ -121,13 +117,17 @@ public final class SessionStore implements Closeable {
     long kept = 0;
     for (List<ExportRecord> some :
         Lists.partition(batch, engine.isShared() ? SHARED_RECORDS_AT_ONCE : Integer.MAX_VALUE)) {
-      Set<Long> withResponses = new HashSet<>();
-      kept += engine.write(database -> write(some, database, withResponses));
+      Written written = engine.write(database -> write(some, database));
+      kept += written.kept();
+      Set<Long> withResponses = written.withResponses();
+      if (written.hasErased()) {
+        engine.scrub();
+      }
       if (engine.isShared() && !withResponses.isEmpty()) {
         // Another node may have been writing the same call, which neither transaction could see.
         engine.write(
             database -> {
-              var describer = new TurnDescriber(database);
+              var describer = new TurnDescriber(database, new Tombstones(database));
               describer.eraser().eraseRepeats(withResponses);
               describer.finish();
               return true;
@@ -137,8 +137,9 @@ public final class SessionStore implements Closeable {
     return kept;
   }
 
-  private long write(List<ExportRecord> batch, Database database, Set<Long> withResponses)
-      throws SQLException {
+  private record Written(long kept, Set<Long> withResponses, boolean hasErased) {}
+
+  private Written write(List<ExportRecord> batch, Database database) throws SQLException {
     Map<TurnKey, List<Revision>> turns = new LinkedHashMap<>();
     for (ExportRecord record : batch) {
       if (record instanceof Revision revision) {
@@ -157,12 +158,15 @@ public final class SessionStore implements Closeable {
                         each.key(),
                         Watches.Session.of(each.key().project(), each.summary().sessionId()))));
     var tombstones = new Tombstones(database);
-    var writer = new TurnWriter(database, tombstones, clock.millis());
+    var writer = new TurnWriter(database, tombstones, erasures.refresh(database), clock.millis());
     long kept = 0;
     SetMultimap<TurnKey, Long> logged = LinkedHashMultimap.create();
     for (ExportRecord record : batch) {
       kept +=
-          record instanceof Revision ? 0 : EventRows.write(record, database, tombstones, logged);
+          record instanceof Revision
+              ? 0
+              : EventRows.write(record, database, tombstones, logged)
+                  + ScoreRows.write(record, database, tombstones);
     }
     for (List<Revision> revisions : turns.values()) {
       kept += writer.write(revisions);
@@ -170,43 +174,42 @@ public final class SessionStore implements Closeable {
     for (TurnKey key : logged.keySet()) {
       writer.reread(key, logged.get(key));
     }
-    withResponses.addAll(writer.finish());
-    return kept;
+    return new Written(kept, writer.finish(), writer.hasErased);
   }
 
   /** Takes the session out of the store and its index. */
   public void delete(String project, String sessionId) throws SQLException {
-    long nowMillis = clock.millis();
-    Engine.Writing<Boolean> some = database -> deleteSome(database, project, sessionId, nowMillis);
-    if (!engine.write(some)) {
-      throw new NotStored("session", sessionId);
-    }
-    for (boolean more = true; more; ) {
-      more = engine.write(some);
-    }
-    engine.scrub();
+    new Deletions(engine, project, clock.millis()).deleteSession(sessionId);
   }
 
-  private static boolean deleteSome(
-      Database database, String project, String sessionId, long nowMillis) throws SQLException {
-    database.lockAll();
-    Map<Long, TraceId> turns = new HashMap<>();
-    database.forEach(
-        "SELECT ref, trace_id FROM turns WHERE session = (SELECT ref FROM sessions WHERE project = ? AND id = ?) LIMIT ?",
-        row -> turns.put(row.getLong(1), TraceId.of(Slice.of(row.getBytes(2)))),
-        project,
-        sessionId,
-        DELETED_AT_ONCE);
-    if (turns.isEmpty()) {
-      return false;
+  /** Erases the turns that have a pair of metadata, or with {@code dryRun} only finds them. */
+  public ErasedTurns erase(String project, String key, String value, boolean dryRun)
+      throws SQLException {
+    var deletions = new Deletions(engine, project, clock.millis());
+    return dryRun ? deletions.find(key, value) : deletions.erase(key, value, erasures);
+  }
+
+  /** Returns the erasures that this node knows of, without asking the database. */
+  public Erasures erasures() {
+    return erasures.known();
+  }
+
+  /** Learns of the erasures that were written since, by other nodes too. */
+  public void refreshErasures() throws IOException {
+    try {
+      engine.write(erasures::refresh);
+    } catch (SQLException e) {
+      throw new IOException(e);
     }
-    var tombstones = new Tombstones(database);
-    tombstones.add(project, sessionId, nowMillis);
-    for (TraceId traceId : turns.values()) {
-      tombstones.add(new TurnKey(project, traceId), sessionId, nowMillis);
+  }
+
+  /** Hands on a bounded number of the scores that are due, and returns whether more may be. */
+  public boolean forwardScores(DueScores.Forwarder forwarder) throws IOException {
+    try {
+      return DueScores.forward(engine, clock.millis(), forwarder);
+    } catch (SQLException e) {
+      throw new IOException(e);
     }
-    Eraser.eraseNow(database, turns.keySet(), true);
-    return true;
   }
 
   /**
@@ -216,11 +219,12 @@ public final class SessionStore implements Closeable {
   public boolean maintain() throws IOException {
     Retention kept = retention;
     try {
-      backfilling = backfilling && engine.write(RollupBackfill::step);
+      backfilling = backfilling && engine.write(Backfill::step);
       if (!kept.equals(Retention.FOREVER)
           && engine.write(database -> new RetentionEnforcer(database, kept).trim(clock.millis()))) {
         return true;
       }
+      engine.write(database -> ScoreRows.expire(database, clock.millis(), kept.maxAge()));
       engine.tidy(kept.maxBytes());
       return backfilling;
     } catch (SQLException e) {

@@ -1,6 +1,8 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Metadata;
+import dev.turngate.score.Score;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Summary;
 import java.sql.SQLException;
@@ -41,6 +43,7 @@ public final class Sessions {
     this.project = project;
   }
 
+  /** Each pair of metadata may be met by any turn of a session. */
   public Page<StoredSession> list(
       @Nullable String agentId, Map<String, String> metadata, Page.Query query)
       throws SQLException {
@@ -51,11 +54,17 @@ public final class Sessions {
           .append(agentId == null ? "IS NOT NULL" : "= ?");
     } else {
       String rarest = rarest(metadata);
-      sql.append("SELECT session FROM metadata AS m WHERE project = ? AND key = ? AND value = ?");
+      sql.append(
+          "SELECT DISTINCT session, position, id FROM turn_metadata AS m WHERE project = ? AND key = ? AND value = ?");
       parameters.addAll(List.of(rarest, Objects.requireNonNull(metadata.get(rarest))));
       for (var pair : metadata.entrySet()) {
-        sql.append(" AND (SELECT value FROM metadata WHERE session = m.session AND key = ?) = ?");
-        parameters.addAll(List.of(pair.getKey(), pair.getValue()));
+        if (!pair.getKey().equals(rarest)) {
+          sql.append(
+              " AND (SELECT 1 FROM turn_metadata WHERE session = m.session AND key = ? AND "
+                  + database.engine.unindexed("value")
+                  + " = ? LIMIT 1) = 1");
+          parameters.addAll(List.of(pair.getKey(), pair.getValue()));
+        }
       }
       sql.append(
           agentId == null ? "" : " AND (SELECT agent_id FROM sessions WHERE ref = m.session) = ?");
@@ -76,7 +85,7 @@ public final class Sessions {
     var byCount = new TreeMap<Long, String>();
     for (var pair : metadata.entrySet()) {
       String sql =
-          "SELECT count(*) FROM (SELECT 1 FROM metadata WHERE project = ? AND key = ? AND value = ? LIMIT ?) AS few";
+          "SELECT count(*) FROM (SELECT 1 FROM turn_metadata WHERE project = ? AND key = ? AND value = ? LIMIT ?) AS few";
       byCount.put(
           Objects.requireNonNull(
               database.number(sql, project, pair.getKey(), pair.getValue(), COMMON)),
@@ -112,10 +121,14 @@ public final class Sessions {
     String model = model(ref, first.agentId());
     Map<String, String> metadata = new TreeMap<>();
     database.forEach(
-        "SELECT key, value FROM metadata WHERE session = ? ORDER BY key LIMIT ?",
+        "SELECT key, value FROM metadata WHERE session = ? ORDER BY key IN (?, ?, ?), key LIMIT ?",
         row -> metadata.put(row.getString(1), row.getString(2)),
         ref,
+        Metadata.RELEASE,
+        Metadata.ENVIRONMENT,
+        Metadata.ENVIRONMENT_NAME,
         Facts.MAX_METADATA);
+    List<Score> scores = ScoreRows.ofSession(database, project, first.sessionId());
     return Objects.requireNonNull(
         database.first(
             ROW,
@@ -132,7 +145,8 @@ public final class Sessions {
                     first,
                     latest,
                     model,
-                    metadata),
+                    metadata,
+                    scores),
             ref));
   }
 

@@ -124,6 +124,11 @@ final class Sqlite implements Engine {
   }
 
   @Override
+  public String isAmong(String column) {
+    return column + " IN (SELECT value FROM json_each(?))";
+  }
+
+  @Override
   public String runId() {
     return "printf('turn_%s_%016x', lower(hex(trace_id)), span_id)";
   }

@@ -27,9 +27,13 @@ public final class StoreCopy {
           "chunk_sources",
           "events",
           "rollups",
+          "turn_usage",
+          "stale_turns",
+          "scores",
+          "erasures",
           "tombstones");
 
-  private static final List<String> NUMBERED = List.of("sessions", "chunks", "events");
+  private static final List<String> NUMBERED = List.of("sessions", "chunks", "events", "erasures");
   private static final String TERMS =
       "(SELECT rowid, terms FROM search UNION ALL SELECT rowid, terms FROM open_search)";
   private static final int ROWS_AT_ONCE = 500;

@@ -44,6 +44,10 @@ public final class StoreReader implements AutoCloseable {
     return new Overview(database, project);
   }
 
+  public UsageReport usage() {
+    return new UsageReport(database, project);
+  }
+
   public Search search() {
     return new Search(database, project, sessions());
   }
@@ -53,12 +57,14 @@ public final class StoreReader implements AutoCloseable {
   }
 
   public @Nullable StoredTurn turn(TraceId traceId, int part) throws SQLException {
-    return database.first(
-        Columns.TURNS + " WHERE project = ? AND trace_id = ? AND part = ?",
-        Columns::turn,
-        project,
-        traceId.bytes().copy(),
-        part);
+    StoredTurn turn =
+        database.first(
+            Columns.TURNS + " WHERE project = ? AND trace_id = ? AND part = ?",
+            Columns::turn,
+            project,
+            traceId.bytes().copy(),
+            part);
+    return turn == null ? null : ScoreRows.with(database, turn);
   }
 
   public Subagents subagents(String sessionId) throws SQLException {

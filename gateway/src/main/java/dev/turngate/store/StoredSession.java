@@ -1,9 +1,11 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Usage;
+import dev.turngate.score.Score;
 import dev.turngate.turn.Cost;
 import dev.turngate.turn.Figures;
 import dev.turngate.turn.Summary;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param first its earliest turn that has an agent, or else its earliest
  * @param model the latest that the agent of that turn used
  * @param metadata for each key, the value of the latest turn that has it
+ * @param scores those that are of the whole session
  */
 public record StoredSession(
     String id,
@@ -26,4 +29,5 @@ public record StoredSession(
     Summary first,
     Summary latest,
     @Nullable String model,
-    Map<String, String> metadata) {}
+    Map<String, String> metadata,
+    List<Score> scores) {}

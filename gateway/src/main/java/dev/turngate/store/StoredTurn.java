@@ -1,7 +1,9 @@
 package dev.turngate.store;
 
 import dev.turngate.otlp.TraceId;
+import dev.turngate.score.Score;
 import dev.turngate.turn.Summary;
+import java.util.List;
 
 /**
  * A turn's summary row. {@code ref} finds its spans.
@@ -9,9 +11,16 @@ import dev.turngate.turn.Summary;
  * @param part tells apart the turns of a trace that has several sessions, or too many spans for one
  *     turn
  * @param text its first words
+ * @param scores empty until {@link ScoreRows#with} has read them
  */
 public record StoredTurn(
-    long ref, TraceId traceId, int part, boolean open, Summary summary, QuestionAndAnswer text) {
+    long ref,
+    TraceId traceId,
+    int part,
+    boolean open,
+    Summary summary,
+    QuestionAndAnswer text,
+    List<Score> scores) {
   public static final String IN_PROGRESS = "in_progress";
 
   public String outcome() {

@@ -15,8 +15,8 @@ final class Terms {
   private static final int MAX_WORD_CHARS = 64;
 
   /**
-   * PostgreSQL indexes at most 1 MB of a row. Only a turn with thousands of different tools has
-   * more than this.
+   * PostgreSQL indexes at most 1 MB of a row. Only a turn with thousands of steps has more than
+   * this.
    */
   private static final int MAX_CHARS = 200_000;
 
@@ -44,6 +44,16 @@ final class Terms {
 
   Terms server(String label) {
     return tag('s', label);
+  }
+
+  Terms response(String id) {
+    return tag('r', id);
+  }
+
+  /** Adds a word that needs no folding, such as an id in hex. */
+  Terms exact(String word) {
+    terms.add(word);
+    return this;
   }
 
   Terms looped() {

@@ -1,7 +1,6 @@
 package dev.turngate.store;
 
 import dev.turngate.otlp.Slice;
-import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
@@ -36,6 +35,27 @@ final class Tombstones {
     add(digest(project, sessionId), nowMillis);
   }
 
+  /**
+   * Notes that a stored turn is deleted, and its scores, which may not name its trace when they
+   * come again.
+   */
+  void add(TurnRows.Row turn, long nowMillis) throws SQLException {
+    add(turn.key(), turn.summary().sessionId(), nowMillis);
+    for (String id :
+        database.list(
+            "SELECT id FROM scores WHERE turn = ?", row -> row.getString(1), turn.ref())) {
+      add(scoreDigest(turn.project(), id), nowMillis);
+    }
+  }
+
+  boolean coverScore(String project, String id) throws SQLException {
+    return any && deletedMillis(scoreDigest(project, id)) != null;
+  }
+
+  private static byte[] scoreDigest(String project, String id) {
+    return Slice.of(project + " score " + id).sha256().copy();
+  }
+
   private void add(byte[] digest, long nowMillis) throws SQLException {
     any = true;
     database.update(
@@ -65,11 +85,10 @@ final class Tombstones {
     }
     Summary turn = revision.summary();
     Long deleted = deletedMillis(digest(revision.key().project(), turn.sessionId()));
-    boolean knowsSession =
-        turn.namesSession(revision.key().traceId())
-            && (turn.outcome() != Outcome.INCOMPLETE || revision.release().isOneOfSeveral());
+
     return (deleted != null && revision.sinceMillis() < deleted)
-        || cover(revision.key(), knowsSession ? turn.sessionId() : ANY_SESSION);
+        || cover(
+            revision.key(), revision.isKnownToBeInItsSession() ? turn.sessionId() : ANY_SESSION);
   }
 
   private @Nullable Long deletedMillis(byte[] digest) throws SQLException {

@@ -1,7 +1,6 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.SpanType;
-import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
@@ -22,12 +21,14 @@ final class TurnDescriber {
   private final TurnRows rows;
   private final SearchIndex index;
   private final Rollups rollups;
+  private final ScoreTargets scores;
   private final List<Watches.Notification> changes = new ArrayList<>();
 
   /** The turns described so far that may share a model call with another. */
   final Set<Long> withResponses = new HashSet<>();
 
-  TurnDescriber(Database database) {
+  TurnDescriber(Database database, Tombstones tombstones) {
+    scores = new ScoreTargets(database, tombstones);
     this.database = database;
     rows = new TurnRows(database);
     index = new SearchIndex(database);
@@ -46,19 +47,18 @@ final class TurnDescriber {
       int part,
       boolean open,
       StoredSpans spans,
-      List<Chunk> known)
+      List<Chunk> known,
+      StoredVerdict verdict)
       throws SQLException {
     Turn turn = spans.turn();
     QuestionAndAnswer text = QuestionAndAnswer.of(spans);
-    Slice contribution = open ? Slice.EMPTY : Rollups.contribution(turn);
+
     long ref =
         rows.save(
-            before,
-            new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), contribution));
-    rollups.add(key.project(), before == null ? Slice.EMPTY : before.rollups(), -1);
-    rollups.add(key.project(), contribution, 1);
+            before, new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), verdict));
     Set<Long> knownSubagents = new HashSet<>();
     if (before != null) {
+      rollups.remove(before);
       index.remove(ref);
       Responses.remove(database, ref);
       database.forEach(
@@ -67,6 +67,10 @@ final class TurnDescriber {
           ref);
     }
     index.add(ref, key, turn, open, text);
+    scores.offer(key, turn);
+    if (!open) {
+      rollups.add(key.project(), ref, turn);
+    }
     Subagents.write(database, ref, turn.steps());
     if (!open && Responses.add(database, ref, key.project(), turn)) {
       withResponses.add(ref);
@@ -106,6 +110,7 @@ final class TurnDescriber {
   /** Call it last in the transaction. */
   void finish() throws SQLException {
     index.flush(true);
+    scores.attach();
     database.engine.publish(database, changes);
     rollups.flush();
   }

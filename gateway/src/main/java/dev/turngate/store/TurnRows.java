@@ -1,7 +1,6 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Enriched;
-import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
@@ -21,14 +20,18 @@ final class TurnRows {
    */
   private static final int REF_BITS = 12;
 
-  /** A stored turn, where it is listed, and what it added to the rollups. */
+  /** A stored turn, where it is listed, and where it was routed. */
   record Row(
       StoredTurn turn,
       String project,
       long session,
       long position,
       String tiebreak,
-      Slice rollups) {
+      StoredVerdict verdict) {
+    TurnKey key() {
+      return new TurnKey(project, turn.traceId());
+    }
+
     long ref() {
       return turn.ref();
     }
@@ -45,7 +48,7 @@ final class TurnRows {
       boolean open,
       Summary summary,
       QuestionAndAnswer text,
-      Slice rollups) {}
+      StoredVerdict verdict) {}
 
   private final Database database;
   private final SessionRows sessions;
@@ -77,8 +80,11 @@ final class TurnRows {
   }
 
   Row get(long ref) throws SQLException {
-    return Objects.requireNonNull(
-        database.first(Columns.TURNS + " WHERE ref = ?", TurnRows::row, ref));
+    return Objects.requireNonNull(find(ref));
+  }
+
+  @Nullable Row find(long ref) throws SQLException {
+    return database.first(Columns.TURNS + " WHERE ref = ?", TurnRows::row, ref);
   }
 
   private static Row row(ResultSet row) throws SQLException {
@@ -88,7 +94,7 @@ final class TurnRows {
         row.getLong("session"),
         row.getLong("position"),
         row.getString("tiebreak"),
-        Slice.of(Objects.requireNonNullElse(row.getBytes("rollups"), new byte[0])));
+        StoredVerdict.read(row));
   }
 
   /** Returns the turn's ref. */
@@ -161,7 +167,7 @@ final class TurnRows {
     row.put("metadata", Columns.json(summary.metadata()));
     row.put("question", now.text().question());
     row.put("answer", now.text().answer());
-    row.put("rollups", now.rollups().copy());
+    row.put("verdict", now.verdict().stored().toByteArray());
     database.insert("turns", row);
   }
 

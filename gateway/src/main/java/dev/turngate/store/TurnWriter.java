@@ -2,6 +2,7 @@ package dev.turngate.store;
 
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.SpanId;
+import dev.turngate.privacy.Erasures;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.LogOwners;
@@ -19,16 +20,21 @@ import java.util.stream.Stream;
 final class TurnWriter {
   private final Database database;
   private final Tombstones tombstones;
+  private final Erasures erasures;
   private final long nowMillis;
   private final TurnRows rows;
   private final TurnDescriber describer;
 
-  TurnWriter(Database database, Tombstones tombstones, long nowMillis) {
+  /** Whether it has erased a turn, of which the database may still hold copies. */
+  boolean hasErased;
+
+  TurnWriter(Database database, Tombstones tombstones, Erasures erasures, long nowMillis) {
+    this.erasures = erasures;
     this.database = database;
     this.tombstones = tombstones;
     this.nowMillis = nowMillis;
     rows = new TurnRows(database);
-    describer = new TurnDescriber(database);
+    describer = new TurnDescriber(database, tombstones);
   }
 
   /**
@@ -64,12 +70,41 @@ final class TurnWriter {
     for (List<Revision> rest = isPreview && hasClosed ? List.of() : wanted; !rest.isEmpty(); ) {
       var merge = new TraceMerge(database, stored, rest);
       if (!merge.changesNothing) {
-        write(key, merge, stored.isEmpty() ? 0 : stored.get(stored.size() - 1).turn().part() + 1);
+        write(
+            key,
+            merge,
+            rest,
+            stored.isEmpty() ? 0 : stored.get(stored.size() - 1).turn().part() + 1);
       }
       rest = merge.rest;
       stored = rest.isEmpty() ? stored : rows.of(key);
     }
-    return ExportRecord.countNew(wanted);
+    return eraseCovered(key, wanted) ? 0 : ExportRecord.countNew(wanted);
+  }
+
+  /**
+   * Erases the trace's turns that an erasure covers, and returns whether there were any. This
+   * follows the write, because a route's privacy may leave the metadata in the facts alone.
+   */
+  private boolean eraseCovered(TurnKey key, List<Revision> revisions) throws SQLException {
+    long sinceMillis =
+        revisions.stream().mapToLong(Revision::sinceMillis).min().orElse(Long.MAX_VALUE);
+    var covered = new ArrayList<Long>();
+    for (TurnRows.Row row :
+        erasures.concern(key.project()) ? rows.of(key) : List.<TurnRows.Row>of()) {
+      if (erasures.coverPair(key.project(), row.summary(), sinceMillis)) {
+        covered.add(row.ref());
+        tombstones.add(row, nowMillis);
+        ErasureLog.add(database, Erasures.Entry.ofTurn(key, row.summary().sessionId(), nowMillis));
+      }
+    }
+    if (!covered.isEmpty()) {
+      hasErased = true;
+      database.update(
+          "DELETE FROM scores WHERE turn IS NULL AND target = ?", ScoreTargets.ofTrace(key));
+      describer.eraser().erase(covered);
+    }
+    return !covered.isEmpty();
   }
 
   private static boolean startsTurn(Revision revision) {
@@ -104,7 +139,8 @@ final class TurnWriter {
     return part.startNanos() >= whole.startNanos() && part.endNanos() <= whole.endNanos();
   }
 
-  private void write(TurnKey key, TraceMerge merge, int freePart) throws SQLException {
+  private void write(TurnKey key, TraceMerge merge, List<Revision> revisions, int freePart)
+      throws SQLException {
     var bodies = new ChunkReader(database, null);
     StoredSpans trace = merge.spans(bodies);
     var placement = new Placement(merge, trace.turn());
@@ -126,6 +162,13 @@ final class TurnWriter {
                   bodies)
               : trace;
       TurnRows.Row row = target.row;
+      StoredVerdict verdict = row == null ? StoredVerdict.NONE : row.verdict();
+      for (Revision revision : revisions) {
+        if (!placement.turns.areSeveral()
+            || revision.summary().sessionId().equals(target.turn.summary().sessionId())) {
+          verdict = verdict.after(revision);
+        }
+      }
       long ref =
           describer.describe(
               key,
@@ -133,7 +176,8 @@ final class TurnWriter {
               row == null ? freePart++ : row.turn().part(),
               merge.isOpen,
               spans,
-              merge.stored.getOrDefault(row, List.of()));
+              merge.stored.getOrDefault(row, List.of()),
+              verdict);
       // The span that names the session may be in a later batch, but every revision knows it.
       String sessionId =
           placement.turns.areSeveral() ? target.turn.summary().sessionId() : merge.sessionId;
@@ -166,7 +210,8 @@ final class TurnWriter {
       List<Chunk> chunks = Chunk.ofTurn(database, row.ref());
       var spans = new StoredSpans(database, key, chunks);
       if (!LogOwners.of(spans.turn(), spanIds).isEmpty()) {
-        describer.describe(key, row, row.turn().part(), row.turn().open(), spans, chunks);
+        describer.describe(
+            key, row, row.turn().part(), row.turn().open(), spans, chunks, row.verdict());
       }
     }
   }

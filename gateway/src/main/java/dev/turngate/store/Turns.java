@@ -29,9 +29,13 @@ public final class Turns {
   private Page<StoredTurn> list(String condition, Page.Query query) throws SQLException {
     var parameters = new ArrayList<Object>(List.of(session));
     parameters.addAll(query.bounds(place(query.after())));
-    return query.cut(
+    var turns = new ArrayList<StoredTurn>();
+    for (StoredTurn turn :
         database.list(
-            OF_SESSION + condition + query.sql("tiebreak"), Columns::turn, parameters.toArray()));
+            OF_SESSION + condition + query.sql("tiebreak"), Columns::turn, parameters.toArray())) {
+      turns.add(ScoreRows.with(database, turn));
+    }
+    return query.cut(turns);
   }
 
   private Page.@Nullable Place place(@Nullable String id) throws SQLException {
@@ -47,8 +51,10 @@ public final class Turns {
   }
 
   public StoredTurn get(String id) throws SQLException {
-    return NotStored.unlessNull(
-        database.first(OF_SESSION + " AND id = ?", Columns::turn, session, id), "turn", id);
+    return ScoreRows.with(
+        database,
+        NotStored.unlessNull(
+            database.first(OF_SESSION + " AND id = ?", Columns::turn, session, id), "turn", id));
   }
 
   public @Nullable StoredTurn find(TraceId traceId, int part) throws SQLException {
@@ -57,6 +63,7 @@ public final class Turns {
             + " WHERE "
             + database.engine.unindexed("session")
             + " = ?1 AND project = (SELECT project FROM sessions WHERE ref = ?1) AND trace_id = ?2 AND part = ?3";
-    return database.first(sql, Columns::turn, session, traceId.bytes().copy(), part);
+    StoredTurn turn = database.first(sql, Columns::turn, session, traceId.bytes().copy(), part);
+    return turn == null ? null : ScoreRows.with(database, turn);
   }
 }

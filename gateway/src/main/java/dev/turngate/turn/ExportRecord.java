@@ -1,7 +1,10 @@
 package dev.turngate.turn;
 
+import dev.turngate.journal.NewerRecordException;
+import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
+import dev.turngate.proto.JournalProto;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
@@ -45,6 +48,12 @@ public sealed interface ExportRecord permits Revision, SignalRecord {
         .filter(each -> !(each instanceof Revision revision) || revision.kind().isFirstDelivery())
         .mapToLong(ExportRecord::count)
         .sum();
+  }
+
+  /** Reads an encoded record's signal, at a fraction of the cost of decoding it. */
+  static Signal signalOf(Slice bytes) {
+    int field = JournalProto.ExportRecord.SIGNAL_FIELD_NUMBER;
+    return NewerRecordException.choose(Signal.values(), new Fields(bytes, field).number(field));
   }
 
   /** The returned record has its own copy of the bytes. */

@@ -95,7 +95,10 @@ public record Revision(
     return Signal.TRACES;
   }
 
-  /** Returns the revision as one exporter gets it, without what only the gateway may see. */
+  /**
+   * Returns the revision as one exporter gets it, without what only the gateway may see. It has
+   * destinations only if it is routed there.
+   */
   public Revision forExporter(
       String exporter, Summary newSummary, Compressed newFacts, Compressed newBody) {
     return new Revision(
@@ -105,7 +108,7 @@ public record Revision(
         intakeEnd,
         sinceMillis,
         kind,
-        destinations.containsKey(exporter) ? Map.of(exporter, 0) : Map.of(),
+        destinations.containsKey(exporter) ? destinations : Map.of(),
         release,
         newSummary,
         count,
@@ -180,6 +183,15 @@ public record Revision(
             || summary.namesSession(key.traceId())
         ? summary.sessionId()
         : null;
+  }
+
+  /**
+   * Whether the spans are surely of the session that they name, and of no other turn of their
+   * trace.
+   */
+  public boolean isKnownToBeInItsSession() {
+    return summary.namesSession(key.traceId())
+        && (summary.outcome() != Outcome.INCOMPLETE || release.isOneOfSeveral());
   }
 
   /** Whether it only says what intake is covered. */

@@ -49,6 +49,10 @@ public final class Step {
   Step top = this;
 
   int depth;
+
+  /** The latest end of this span and those above it. */
+  long outerEndNanos;
+
   SpanType type;
   boolean failed;
 

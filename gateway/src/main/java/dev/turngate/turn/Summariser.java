@@ -3,6 +3,7 @@ package dev.turngate.turn;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.Metadata;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
@@ -11,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a turn's summary off its finished tree. */
@@ -35,10 +35,11 @@ final class Summariser {
   private @Nullable Step lastRoot;
   private boolean entered;
   private long start = Long.MAX_VALUE;
-  private long end;
+  private final long end;
 
   Summariser(List<Step> steps, @Nullable Facts ofTrace) {
     this.steps = steps;
+    end = TurnEnd.of(steps);
     sources = new ArrayList<>(steps);
     if (ofTrace != null) {
       var trace = new Step(ofTrace);
@@ -47,7 +48,7 @@ final class Summariser {
     }
     for (Step step : steps) {
       start = step.facts.startNanos() > 0 ? Math.min(start, step.facts.startNanos()) : start;
-      end = Math.max(end, step.facts.endNanos());
+
       entered |= step.isEntry();
       if (step.root == step) {
         firstRoot = Step.earlier(firstRoot, step);
@@ -98,16 +99,9 @@ final class Summariser {
       }
     }
     withMetadata.sort(NEAREST_THE_TOP);
-    Map<String, String> merged = new TreeMap<>();
-    for (Step source : withMetadata) {
-      for (var pair : new TreeMap<>(source.facts.metadata()).entrySet()) {
-        if (merged.size() == Facts.MAX_METADATA) {
-          return merged;
-        }
-        merged.putIfAbsent(pair.getKey(), pair.getValue());
-      }
-    }
-    return merged;
+    var merged = new Metadata();
+    withMetadata.forEach(source -> source.facts.metadata().forEach(merged::put));
+    return merged.pairs();
   }
 
   /**

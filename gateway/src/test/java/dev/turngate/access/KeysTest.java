@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,9 @@ class KeysTest {
           - {key: both, project: [shop, vault], scopes: [api.agents.read]}
       """;
 
+  private static final Map<String, String> BODIES =
+      Map.of("/v1/traces/ingest", "{\"data\":[]}", "/v1/erasures", "{\"user\":\"ann\"}");
+
   record Target(String method, String path, Scope scope) {}
 
   @TempDir Path folder;
@@ -63,7 +67,10 @@ class KeysTest {
     client
         .withKey("ingest")
         .send(
-            agent(1, 0, "lead").session("s").said("hidden question", "hidden answer"),
+            agent(1, 0, "lead")
+                .session("s")
+                .with("user.id", "ann")
+                .said("hidden question", "hidden answer"),
             agent(2, 1, "hidden"));
     gateway.settle();
   }
@@ -98,16 +105,19 @@ class KeysTest {
               .replace("{span_id}", "%016x".formatted(1));
       targets.add(new Target(operation.method(), path, operation.scope()));
     }
-    targets.sort(Comparator.comparing(target -> target.method().equals("DELETE")));
+    targets.sort(
+        Comparator.comparing(
+            target ->
+                target.path().equals("/v1/erasures")
+                    ? 2
+                    : target.method().equals("DELETE") ? 1 : 0));
     return targets;
   }
 
   private static HttpResponse<byte[]> open(Target target, Client caller) {
     return target.method().equals("POST")
         ? caller.post(
-            target.path(),
-            Client.JSON,
-            (target.path().endsWith("/ingest") ? "{\"data\":[]}" : "{}").getBytes(UTF_8))
+            target.path(), Client.JSON, BODIES.getOrDefault(target.path(), "{}").getBytes(UTF_8))
         : caller.call(target.method(), target.path());
   }
 
@@ -158,6 +168,29 @@ class KeysTest {
       }
     }
     assertThat(client.withKey("api.agents.read").spans("s")).hasSize(2);
+  }
+
+  @Test
+  void score_needsAKeyThatSendsOrWrites_andStaysInItsProject() {
+    for (String key :
+        List.of("ingest", "api.agents.write", "rival", "api.agents.read", "admin", "guess")) {
+      String score = "{\"name\": \"%s\", \"value\": 1, \"trace_id\": \"%032x\"}".formatted(key, 1);
+      assertThat(
+              client
+                  .withKey(key)
+                  .post("/v1/scores", Client.JSON, score.getBytes(UTF_8))
+                  .statusCode())
+          .as(key)
+          .isEqualTo(key.equals("guess") ? 401 : key.matches("admin|.*read") ? 403 : 200);
+    }
+    gateway.settle();
+    assertThat(
+            client
+                .withKey("api.agents.read")
+                .json(Client.session("s") + "/turns")
+                .at("/data/0/turngate/scores")
+                .findValuesAsText("name"))
+        .containsExactlyInAnyOrder("ingest", "api.agents.write");
   }
 
   @Test

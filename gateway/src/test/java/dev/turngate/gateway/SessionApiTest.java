@@ -212,7 +212,7 @@ class SessionApiTest {
   }
 
   @Test
-  void metadataFilters_matchEachKeysLatestValue() {
+  void metadataFilters_matchAnyTurn() {
     store(
         agent(1, 0, "a")
             .session("s1")
@@ -236,7 +236,7 @@ class SessionApiTest {
     assertThat(ids(client.json(user))).containsExactly("s2", "s1");
     assertThat(ids(client.json(user + "&after=s2"))).containsExactly("s1");
     assertThat(ids(client.json(user + "&agent_id=a"))).containsExactly("s1");
-    assertThat(ids(client.json(user + "&metadata%5Bplan%5D=free"))).containsExactly("s2");
+    assertThat(ids(client.json(user + "&metadata%5Bplan%5D=free"))).containsExactly("s2", "s1");
     assertThat(ids(client.json(user + "&metadata%5Bplan%5D=pro+%5Beu%5D"))).containsExactly("s1");
     assertThat(ids(client.json(user + "&metadata%5Bother%5D=x"))).isEmpty();
   }

@@ -86,6 +86,8 @@ class NormalizerTest {
     for (JsonNode session : client.all(SESSIONS)) {
       for (JsonNode turn : client.all(session(session.get("id").asText()) + "/turns")) {
         ObjectNode figures = turn.get("turngate").deepCopy();
+        // This repeats the session, and is read from more spans once their kinds are corrected.
+        figures.withObjectProperty("metadata").remove("thread_id");
         turns.put(
             session.get("id").asText() + " " + turn.get("id").asText(),
             figures.put("agent", turn.path("agent_id").asText()).without("spans").toString());

@@ -89,6 +89,15 @@ public record Client(URI url, Map<String, String> headers) {
                     body.length)));
   }
 
+  /** Posts JSON that is written with single quotes. */
+  public HttpResponse<byte[]> postJson(String path, String json) {
+    return post(path, JSON, json.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void score(String json) {
+    assertThat(postJson("/v1/scores", json).statusCode()).as(json).isEqualTo(200);
+  }
+
   public void send(TestSpan... spans) {
     send(List.of(spans));
   }

@@ -98,7 +98,10 @@ public final class Provider implements AutoCloseable {
   }
 
   public List<Seen> spans() {
-    return accepted.stream().flatMap(call -> call.spans().stream()).toList();
+    return accepted.stream()
+        .filter(call -> !call.path().endsWith("/v1/logs"))
+        .flatMap(call -> call.spans().stream())
+        .toList();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Builds spans with the generated classes. By default span N runs from second N for 1,000. */
@@ -20,6 +21,7 @@ public final class TestSpan {
   private final Span.Builder span = Span.newBuilder();
   private String scope = "test";
   private String service = "shop";
+  private final List<KeyValue> resource = new ArrayList<>();
 
   private TestSpan() {}
 
@@ -99,6 +101,12 @@ public final class TestSpan {
     return this;
   }
 
+  /** A request has the resource of its first span. */
+  public TestSpan resource(String key, String value) {
+    resource.add(attribute(key, value));
+    return this;
+  }
+
   public TestSpan event(String name, String... keysAndValues) {
     var event = span.addEventsBuilder().setName(name);
     for (int i = 0; i < keysAndValues.length; i += 2) {
@@ -145,7 +153,8 @@ public final class TestSpan {
         ResourceSpans.newBuilder()
             .setResource(
                 Resource.newBuilder()
-                    .addAttributes(attribute("service.name", spans.get(0).service)));
+                    .addAttributes(attribute("service.name", spans.get(0).service))
+                    .addAllAttributes(spans.get(0).resource));
     ScopeSpans.Builder scope = null;
     for (TestSpan each : spans) {
       if (scope == null || !scope.getScope().getName().equals(each.scope)) {

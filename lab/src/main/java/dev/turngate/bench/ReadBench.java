@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,6 +39,9 @@ public final class ReadBench implements Callable<Integer> {
   @Option(names = "--tries", description = "Of each read.")
   int tries = 300;
 
+  @Option(names = "--report-tries", description = "Of each usage report, which reads every turn.")
+  int reportTries = 10;
+
   @Option(names = "--rate", description = "Lean spans a second, during ingest.")
   long rate = 10_000;
 
@@ -52,6 +56,8 @@ public final class ReadBench implements Callable<Integer> {
           Locale.ROOT, "%,d turns in %,d MB%n", turns, gateway.storeBytes() / 1_000_000);
       measure(gateway.url());
       report("at rest", measure(gateway.url()));
+      measure(gateway.url(), reportTries, ReadBench::reports);
+      report("usage reports, at rest", measure(gateway.url(), reportTries, ReadBench::reports));
       var senders =
           new Senders(
               new HttpLink(gateway.url()),
@@ -110,9 +116,29 @@ public final class ReadBench implements Callable<Integer> {
   }
 
   private Map<String, Histogram> measure(URI gateway) throws IOException {
+    return measure(gateway, tries, this::reads);
+  }
+
+  private static Map<String, List<String>> reports() {
+    Map<String, List<String>> reads = new LinkedHashMap<>();
+    for (String query :
+        List.of(
+            "by=metadata.user.id",
+            "by=metadata.user.id&format=csv",
+            "by=day&time_zone=Asia/Kolkata",
+            "by=tool",
+            "by=day&metadata%5Buser.id%5D=user_500",
+            "by=agent&status=failed")) {
+      reads.put(query, List.of("/v1/usage?" + query));
+    }
+    return reads;
+  }
+
+  private static Map<String, Histogram> measure(
+      URI gateway, int times, Supplier<Map<String, List<String>>> reads) throws IOException {
     Map<String, Histogram> micros = new LinkedHashMap<>();
-    for (int i = 0; i < tries; i++) {
-      for (var read : reads().entrySet()) {
+    for (int i = 0; i < times; i++) {
+      for (var read : reads.get().entrySet()) {
         long began = System.nanoTime();
         for (String path : read.getValue()) {
           Http.get(gateway.resolve(path));
@@ -126,12 +152,12 @@ public final class ReadBench implements Callable<Integer> {
   }
 
   private static void report(String when, Map<String, Histogram> micros) {
-    System.out.printf("%n%-30s %8s %8s%n", when, "p50 ms", "p99 ms");
+    System.out.printf("%n%-40s %8s %8s%n", when, "p50 ms", "p99 ms");
     micros.forEach(
         (name, times) ->
             System.out.printf(
                 Locale.ROOT,
-                "%-30s %8.1f %8.1f%n",
+                "%-40s %8.1f %8.1f%n",
                 name,
                 times.getValueAtPercentile(50) / 1e3,
                 times.getValueAtPercentile(99) / 1e3));

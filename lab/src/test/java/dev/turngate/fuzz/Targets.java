@@ -52,6 +52,7 @@ public final class Targets {
       new Scrubber(
           new Privacy(
               false,
+              new TreeSet<>(),
               new TreeSet<>(Set.of("password")),
               new TreeSet<>(),
               new TreeSet<>(Set.of(Secrets.values())),

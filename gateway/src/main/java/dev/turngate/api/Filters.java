@@ -1,0 +1,132 @@
+package dev.turngate.api;
+
+import dev.turngate.dialect.Facts;
+import dev.turngate.http.Refusal;
+import dev.turngate.http.Request;
+import dev.turngate.store.ScoreCondition;
+import dev.turngate.store.StoredTurn;
+import dev.turngate.store.TurnFilter;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the parameters that choose turns, which search and usage reports have in common. */
+final class Filters {
+  static final String[] PARAMETERS = {
+    "q",
+    "status",
+    "agent",
+    "model",
+    "tool",
+    "mcp_server",
+    "looped",
+    "metadata[]",
+    "score",
+    "from",
+    "to",
+    "time_zone",
+    "from_ms",
+    "until_ms"
+  };
+  static final long LATEST = 999_999_999_999_999_999L;
+
+  private static final List<String> OUTCOMES =
+      List.of("completed", "failed", "cancelled", "incomplete", StoredTurn.IN_PROGRESS);
+  private static final Pattern METADATA = Pattern.compile("metadata\\[(.*)]", Pattern.DOTALL);
+
+  private Filters() {}
+
+  static TurnFilter read(Call call) {
+    Request request = call.request();
+    return new TurnFilter(
+        request.parameter("q"),
+        request.parameter("model"),
+        request.parameter("agent"),
+        request.parameter("tool"),
+        request.parameter("mcp_server"),
+        "true".equals(call.choice("looped", List.of("true", "false"))),
+        call.choice("status", OUTCOMES),
+        metadata(request),
+        score(request),
+        fromMillis(call),
+        untilMillis(call));
+  }
+
+  static Map<String, String> metadata(Request request) {
+    Map<String, String> metadata = new HashMap<>();
+    request
+        .parameters()
+        .forEach(
+            (name, values) -> {
+              Matcher key = METADATA.matcher(name);
+              if (key.matches()) {
+                metadata.put(key.group(1), values.get(0));
+              }
+            });
+    if (metadata.size() > Facts.MAX_METADATA) {
+      throw new Refusal(
+          Refusal.Reason.MALFORMED,
+          "At most " + Facts.MAX_METADATA + " metadata filters are allowed.");
+    }
+    return metadata;
+  }
+
+  private static @Nullable ScoreCondition score(Request request) {
+    String text = request.parameter("score");
+    ScoreCondition condition = text == null ? null : ScoreCondition.parse(text);
+    if (text != null && condition == null) {
+      throw Refusal.ofParameter(
+          "score", "score must be a name, or a condition such as thumbs < 1 or tone = rude.");
+    }
+    return condition;
+  }
+
+  static ZoneId zone(Call call) {
+    String name = call.request().parameter("time_zone");
+    try {
+      // A plus sign that was not escaped arrives as a space.
+      return name == null ? ZoneOffset.UTC : ZoneId.of(name.replace(' ', '+'));
+    } catch (DateTimeException e) {
+      throw Refusal.ofParameter(
+          "time_zone",
+          "time_zone must be a name such as Europe/Berlin, or an offset such as -08:00.");
+    }
+  }
+
+  static long fromMillis(Call call) {
+    LocalDate from = date(call, "from");
+    LocalDate to = date(call, "to");
+    if (from != null && to != null && from.isAfter(to)) {
+      throw Refusal.ofParameter("from", "from is after to.");
+    }
+    return Math.max(call.number("from_ms", 0, 0, LATEST), from == null ? 0 : startOf(from, call));
+  }
+
+  /** The day in {@code to} is included. */
+  static long untilMillis(Call call) {
+    LocalDate to = date(call, "to");
+    return Math.min(
+        call.number("until_ms", LATEST, 0, LATEST),
+        to == null ? LATEST : startOf(to.plusDays(1), call));
+  }
+
+  private static long startOf(LocalDate day, Call call) {
+    return day.atStartOfDay(zone(call)).toInstant().toEpochMilli();
+  }
+
+  private static @Nullable LocalDate date(Call call, String name) {
+    String text = call.request().parameter(name);
+    try {
+      return text == null ? null : LocalDate.parse(text.length() == 10 ? text : "");
+    } catch (DateTimeException e) {
+      throw Refusal.ofParameter(name, name + " must be a date such as 2027-03-02.");
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.turngate.cli;
+
+import dev.turngate.dialect.Metadata;
+import dev.turngate.http.Outbound;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options that choose turns, which {@code sessions} and {@code usage} have in common. */
+final class FilterOptions {
+  enum Status {
+    COMPLETED,
+    FAILED,
+    CANCELLED,
+    INCOMPLETE,
+    IN_PROGRESS
+  }
+
+  @Parameters(
+      paramLabel = "WORD",
+      description = "Of the user's message or the answer; or a name or id.")
+  List<String> words = List.of();
+
+  @Option(names = "--agent", description = "An agent's id.")
+  String agent = "";
+
+  @Option(names = "--model", description = "A model's name.")
+  String model = "";
+
+  @Option(names = "--tool", description = "A tool's name.")
+  String tool = "";
+
+  @Option(names = "--mcp-server", paramLabel = "LABEL", description = "An MCP server's label.")
+  String server = "";
+
+  @Option(
+      names = "--status",
+      description = "completed, failed, cancelled, incomplete or in_progress.")
+  @Nullable Status status;
+
+  @Option(names = "--looped", description = "Only with a loop.")
+  boolean looped;
+
+  @Option(names = "--user", paramLabel = "ID", description = "The same as --metadata user.id=ID.")
+  @Nullable String user;
+
+  @Option(
+      names = "--metadata",
+      paramLabel = "KEY=VALUE",
+      description = "A pair of the turn's metadata.")
+  Map<String, String> metadata = new HashMap<>();
+
+  @Option(names = "--score", paramLabel = "CONDITION", description = "Such as 'thumbs < 1'.")
+  String score = "";
+
+  @Option(
+      names = {"--since", "--from"},
+      paramLabel = "DATE",
+      description = "The first day, as 2027-03-02.")
+  String from = "";
+
+  @Option(names = "--to", paramLabel = "DATE", description = "The last day.")
+  String to = "";
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Of those days. By default this machine's.")
+  String zone = ZoneId.systemDefault().getId();
+
+  /** Returns the parameters of a query, each after an ampersand. */
+  String query() {
+    var query = new StringBuilder("&looped=" + looped);
+    Map.of(
+            "q",
+            String.join(" ", words),
+            "agent",
+            agent,
+            "model",
+            model,
+            "tool",
+            tool,
+            "mcp_server",
+            server,
+            "status",
+            status == null ? "" : status.name().toLowerCase(Locale.ROOT),
+            "score",
+            score,
+            "from",
+            from,
+            "to",
+            to,
+            "time_zone",
+            zone)
+        .forEach((name, value) -> query.append(value.isEmpty() ? "" : parameter(name, value)));
+    metadata.forEach((key, value) -> query.append(parameter("metadata[" + key + "]", value)));
+    return query + (user == null ? "" : parameter("metadata[" + Metadata.USER + "]", user));
+  }
+
+  static String parameter(String name, String value) {
+    return "&" + Outbound.escape(name) + "=" + Outbound.escape(value);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.turngate.store;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.turngate.proto.StoreProto;
+import dev.turngate.route.Routes;
+import dev.turngate.turn.Revision;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Set;
+
+/** Where a stored turn was routed. Its scores follow it there, and an erasure reports it. */
+record StoredVerdict(StoreProto.Verdict stored) {
+  static final StoredVerdict NONE = new StoredVerdict(StoreProto.Verdict.getDefaultInstance());
+
+  static StoredVerdict read(ResultSet row) throws SQLException {
+    byte[] bytes = row.getBytes("verdict");
+    try {
+      return bytes == null ? NONE : new StoredVerdict(StoreProto.Verdict.parseFrom(bytes));
+    } catch (InvalidProtocolBufferException e) {
+      throw new SQLException("a turn's verdict is damaged", e);
+    }
+  }
+
+  /** A preview goes to no other exporter, so it adds nothing. */
+  StoredVerdict after(Revision revision) {
+    if (revision.kind() == Revision.Kind.OPEN) {
+      return this;
+    }
+    var next =
+        stored.toBuilder()
+            .setReleasedMillis(
+                equals(NONE) ? revision.releasedMillis() : stored.getReleasedMillis());
+    revision
+        .destinations()
+        .forEach(
+            (exporter, privacy) ->
+                next.putDestinations(
+                    exporter,
+                    stored.getDestinationsOrDefault(exporter, privacy) == privacy
+                        ? privacy
+                        : Routes.STRICTEST));
+    next.clearWithdrawn()
+        .addAllWithdrawn(
+            Sets.union(Set.copyOf(stored.getWithdrawnList()), revision.release().withdrawn()));
+    return new StoredVerdict(next.build());
+  }
+
+  /** Returns the exporters that still take the turn, each with the id of its privacy. */
+  Map<String, Integer> destinations() {
+    return Maps.filterKeys(
+        stored.getDestinationsMap(), exporter -> !stored.getWithdrawnList().contains(exporter));
+  }
+}
