@@ -902,9 +902,10 @@ components:
         total: {$ref: "#/components/schemas/UsageRow"}
     Erasure:
       type: object
-      required: [erased, turns, trace_ids, exporters, journals_clear_by_ms]
+      required: [erased, complete, turns, trace_ids, exporters, journals_clear_by_ms]
       properties:
         erased: {type: boolean, description: False for a dry run}
+        complete: {type: boolean, description: "False if a route hides the pair from the store, which then misses turns"}
         turns: {type: integer}
         trace_ids: {type: array, items: {type: string}}
         exporters: {type: array, items: {type: string}, description: Those that have been sent some of the turns}

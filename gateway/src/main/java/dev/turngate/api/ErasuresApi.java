@@ -50,8 +50,8 @@ record ErasuresApi(Operator operator, Clock clock) {
           "The body is {\"user\": ID} or {\"metadata\": {KEY: VALUE}}, with \"dry_run\": true to erase nothing.");
     }
     boolean dryRun = body.path("dry_run").asBoolean();
-    ErasedTurns erased =
-        call.store().erase(call.project(), pair.fieldNames().next(), value, dryRun);
+    String key = pair.fieldNames().next();
+    ErasedTurns erased = call.store().erase(call.project(), key, value, dryRun);
     try {
       operator.applyErasures();
     } catch (IOException e) {
@@ -60,7 +60,11 @@ record ErasuresApi(Operator operator, Clock clock) {
           "The store is done, but the parked files are not yet: " + e.getMessage());
     }
     ObjectNode reply =
-        Trees.JSON.createObjectNode().put("erased", !dryRun).put("turns", erased.turns());
+        Trees.JSON
+            .createObjectNode()
+            .put("erased", !dryRun)
+            .put("complete", !operator.hidesFromStore(key, value))
+            .put("turns", erased.turns());
     ArrayNode traceIds = reply.putArray("trace_ids");
     erased.traceIds().forEach(id -> traceIds.add(id.hex()));
     operator.mayHave(erased).forEach(reply.putArray("exporters")::add);

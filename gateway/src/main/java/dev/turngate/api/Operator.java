@@ -49,6 +49,12 @@ public interface Operator {
    */
   @Nullable Duration journalsKeep();
 
+  /**
+   * Whether a route hides this pair of metadata from the store, which then cannot find all its
+   * turns.
+   */
+  boolean hidesFromStore(String key, String value);
+
   /** Returns the exporters that may have been sent some of these turns. */
   Set<String> mayHave(ErasedTurns erased);
 

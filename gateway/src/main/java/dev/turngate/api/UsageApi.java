@@ -28,6 +28,7 @@ final class UsageApi {
 
   private static final int DEFAULT_LIMIT = 1000;
   private static final long BYTES_PER_ROW = 2000;
+  private static final long MAX_CELLS = Runtime.getRuntime().maxMemory() / 200;
   private static final String SCORES = "scores.";
   private static final List<String> COLUMNS =
       List.of(
@@ -93,6 +94,11 @@ final class UsageApi {
                   COLUMNS.stream(),
                   result.total().scores().keySet().stream().map(name -> SCORES + name))
               .toList();
+      if ((long) columns.size() * page.size() > MAX_CELLS) {
+        throw Refusal.ofParameter(
+            "limit",
+            "With a column for each name of a score, this table is too large for the gateway's heap. Give a limit, or take it as JSON.");
+      }
       return Response.of(
           200,
           Csv.TYPE,

@@ -54,6 +54,12 @@ final class Erase implements Callable<Integer> {
     if (!output.asJson(reply)) {
       print(reply);
     }
+    if (!reply.path("complete").asBoolean()) {
+      throw new IOException(
+          "a route's privacy hides "
+              + pair[0]
+              + " from the store, so the turns that came by that route cannot be found");
+    }
     return 0;
   }
 

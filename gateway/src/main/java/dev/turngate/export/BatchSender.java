@@ -57,15 +57,12 @@ final class BatchSender {
    *
    * @param applied the erasures that the records were checked against
    */
-  @SuppressWarnings("ReferenceEquality")
   @Nullable ExportRefusedException send(List<ExportRecord> records, Erasures applied)
       throws Retrier.Stopped {
     return retrier.<@Nullable ExportRefusedException>retryWith(
         records,
         () -> {
-          if (shared.erasures().get() != applied) {
-            throw new Retrier.Outdated();
-          }
+          checkCurrent(applied);
           long request = shared.history().startRequest();
           try {
             Exporter.Receipt receipt = sender.send(records);
@@ -82,6 +79,13 @@ final class BatchSender {
             return e;
           }
         });
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void checkCurrent(Erasures applied) {
+    if (shared.erasures().get() != applied) {
+      throw new Retrier.Outdated();
+    }
   }
 
   /**
@@ -202,6 +206,7 @@ final class BatchSender {
     private void park(PendingItem item, String cause) throws Retrier.Stopped {
       retrier.retryUntilDone(
           () -> {
+            checkCurrent(applied);
             shared
                 .parked()
                 .add(new ParkedItems.Entry(signal, item.item(), cause), ParkedItems.MAX_BYTES);

@@ -30,11 +30,14 @@ final class ParkedResend implements Exporter.Checkpoint {
     return delivered;
   }
 
-  /** Returns the entry to keep, or null if the item was delivered. */
+  /** Returns the entry to keep, or null if the item was delivered or is erased. */
   private ParkedItems.@Nullable Entry resend(ParkedItems.Entry entry) {
     Delivery.Shared shared = signals.get(entry.signal());
     if (shared == null || outageAnswers >= MAX_OUTAGE_ANSWERS) {
       return entry;
+    }
+    if (shared.erasures().get().coverParked(entry.signal(), entry.item())) {
+      return null;
     }
     SignalRecord record = SignalRecord.of(entry.signal(), List.of(entry.item()));
     try {

@@ -60,7 +60,7 @@ record ScoreSender(
     for (ExportRecord record : batch) {
       for (Item log : Requests.items(record.body().plain())) {
         Score score = ScoreEvents.read(log);
-        if (score == null && !ScoreEvents.hasId(log)) {
+        if (score == null && ScoreEvents.idOf(log) == null) {
           others.add(log);
         } else if (score != null && api.canSend(score)) {
           scores.put(score.id(), score);

@@ -7,10 +7,13 @@ import dev.turngate.journal.FileJournals;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The folder that holds all of a gateway's state, locked for one process while it is open. */
 final class DataFolder implements Closeable {
@@ -62,6 +65,14 @@ final class DataFolder implements Closeable {
 
   Path parked(String exporter) {
     return parked().resolve(URLEncoder.encode(exporter, UTF_8) + ".jsonl");
+  }
+
+  List<String> exportersWithParked() {
+    return Stream.ofNullable(parked().toFile().list())
+        .flatMap(Stream::of)
+        .filter(name -> name.contains(".jsonl"))
+        .map(name -> URLDecoder.decode(name.substring(0, name.lastIndexOf(".jsonl")), UTF_8))
+        .toList();
   }
 
   @Override

@@ -27,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +46,7 @@ final class Exporters implements Closeable {
   private final DataFolder data;
   private final Set<Role> roles;
   private final ExporterRunner.Source source;
-  private final Map<String, ParkedItems> parked = new ConcurrentHashMap<>();
+  private final Map<String, ParkedItems> parked = new HashMap<>();
 
   /** For each parked file, the erasures that it has been cleared of. */
   private final Map<ParkedItems, Erasures> cleared = new HashMap<>();
@@ -153,16 +152,18 @@ final class Exporters implements Closeable {
   }
 
   private ParkedItems parked(String name) throws IOException {
-    ParkedItems known = parked.get(name);
-    if (known == null) {
-      known = new ParkedItems(data.parked(name));
-      parked.put(name, known);
-      Gauge.builder("turngate.exporter.parked", known::count)
-          .description("Items in its parked file")
-          .tag("exporter", name)
-          .register(source.meters());
+    synchronized (parked) {
+      ParkedItems known = parked.get(name);
+      if (known == null) {
+        known = new ParkedItems(data.parked(name));
+        parked.put(name, known);
+        Gauge.builder("turngate.exporter.parked", known::count)
+            .description("Items in its parked file")
+            .tag("exporter", name)
+            .register(source.meters());
+      }
+      return known;
     }
-    return known;
   }
 
   private Erasures erasures() {
@@ -178,7 +179,10 @@ final class Exporters implements Closeable {
       current.refreshErasures();
       synchronized (cleared) {
         Erasures erasures = current.erasures();
-        for (ParkedItems items : parked.values()) {
+        // An exporter that is no longer configured may have left a file.
+        for (String name :
+            erasures == Erasures.NONE ? List.<String>of() : data.exportersWithParked()) {
+          ParkedItems items = parked(name);
           if (cleared.getOrDefault(items, Erasures.NONE) != erasures) {
             items.remove(erasures);
             cleared.put(items, erasures);

@@ -6,6 +6,7 @@ import dev.turngate.export.ExporterRunner;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
+import dev.turngate.privacy.Scrubber;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
 import dev.turngate.store.ErasedTurns;
@@ -93,6 +94,16 @@ record GatewayOperator(
     return journals instanceof FileJournals
         ? turns.idleTimeout().plus(turns.maxPause()).plus(turns.lateWindow().multipliedBy(2))
         : null;
+  }
+
+  @Override
+  public boolean hidesFromStore(String key, String value) {
+    Routes routes = exporters.routes();
+    return routes.all().stream()
+        .anyMatch(
+            route ->
+                routes.anyNeeds(route.to(), Subscription::isStore)
+                    && new Scrubber(route.privacy()).changes(key, value));
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.score.ScoreEvents;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
@@ -31,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * What has been erased, and must reach no exporter. It holds digests alone, and never changes.
  *
  * <p>An erasure names a pair of metadata, and covers the turns with that pair that had begun by
- * then. Their traces are remembered too, since a late span, a log or a score does not repeat the
- * pair.
+ * then. Their traces and scores are remembered too, since a late span, a log or a score does not
+ * repeat the pair.
  */
 public final class Erasures {
   public static final Erasures NONE = new Erasures(Map.of(), Map.of(), new long[0]);
@@ -40,18 +41,22 @@ public final class Erasures {
   private static final Key PROJECT = Key.of("turngate.project");
   private static final String ANY_SESSION = "";
 
-  /** One stored row. {@code key} is that of the pair, or empty if the digest is of a trace. */
+  /**
+   * One stored row. {@code key} is that of the pair, or empty if the digest is of a trace or a
+   * score.
+   */
   public record Entry(String project, String key, long digest, long erasedMillis) {
     public static Entry ofPair(String project, String key, String value, long erasedMillis) {
       return new Entry(project, key, Erasures.digest(project, key, value), erasedMillis);
     }
 
     /** The first entry covers whatever of the trace is not known to be another session's. */
-    public static List<Entry> ofTurn(TurnKey trace, String sessionId, long erasedMillis) {
-      return Stream.of(ANY_SESSION, sessionId)
-          .map(
-              session ->
-                  new Entry(trace.project(), "", Erasures.digest(trace, session), erasedMillis))
+    public static List<Entry> ofTurn(
+        TurnKey trace, String sessionId, List<String> scoreIds, long erasedMillis) {
+      return Stream.concat(
+              Stream.of(ANY_SESSION, sessionId).map(session -> Erasures.digest(trace, session)),
+              scoreIds.stream().map(id -> scoreDigest(trace.project(), id)))
+          .map(digest -> new Entry(trace.project(), "", digest, erasedMillis))
           .toList();
     }
   }
@@ -102,6 +107,10 @@ public final class Erasures {
     return digest(trace.project(), "", trace.traceId().hex() + sessionId);
   }
 
+  private static long scoreDigest(String project, String id) {
+    return digest(project, "", "score " + id);
+  }
+
   public boolean concern(String project) {
     return keys.containsKey(project);
   }
@@ -137,10 +146,15 @@ public final class Erasures {
     return concern(trace.project()) && Arrays.binarySearch(traces, digest(trace, sessionId)) >= 0;
   }
 
-  /** Whether a log record is of an erased trace, or has an erased pair among its attributes. */
+  /**
+   * Whether a log record is of an erased trace or score, or has an erased pair among its
+   * attributes.
+   */
   public boolean coverLog(String project, Item log) {
     int field = LogRecord.TRACE_ID_FIELD_NUMBER;
-    return cover(
+    String scoreId = ScoreEvents.idOf(log);
+    return (scoreId != null && Arrays.binarySearch(traces, scoreDigest(project, scoreId)) >= 0)
+        || cover(
             new TurnKey(project, TraceId.of(new Fields(log.bytes(), field).bytes(field))),
             ANY_SESSION)
         || coverAttributes(

@@ -105,6 +105,14 @@ public final class Scrubber {
     return kept == null ? null : Slice.of(kept.toByteArray());
   }
 
+  /** Whether an attribute would be changed or dropped. */
+  public boolean changes(String key, String value) {
+    Slice attribute =
+        Slice.of(
+            KeyValue.newBuilder().setKey(key).setValue(Redaction.of(value)).build().toByteArray());
+    return !attribute.equals(scrubAddition(attribute));
+  }
+
   private Slice finish(Message masked) {
     Message message = masked;
     for (Rewrite step : afterMasking) {

@@ -59,16 +59,18 @@ public enum Secrets {
     }
   },
 
-  /** A bare run of digits is as often an id, so a number needs a plus sign or the usual groups. */
+  /**
+   * A bare run of digits is as often an id, so a number needs a plus sign or the groups that are
+   * usual in North America, after a national zero, or in France.
+   */
   PHONE_NUMBERS(
       "(?=[+(\\d])(?<![\\w+]|\\d[.:/-])(?:"
           + String.join(
               "|",
               "\\+[1-9](?:(?:[ .-]?+\\(|\\)[ .-]?+|[ .-])?+\\d){7,14}+",
-              "(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?+|[2-9]\\d\\d[ .-])\\d{3}[ .-]\\d{4}", // North
-              // America.
-              "(?:\\(0\\d{1,4}+\\) ?+|0[1-9]\\d{0,3}+[ /-])(?:\\d{3,4}+[ -]\\d{3,4}+|\\d{6,8}+)", // A national number after a zero.
-              "0[1-9](?:[ .]\\d\\d){4}") // France.
+              "(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?+|[2-9]\\d\\d[ .-])\\d{3}[ .-]\\d{4}",
+              "(?:\\(0\\d{1,4}+\\) ?+|0[1-9]\\d{0,3}+[ /-])(?:\\d{3,4}+[ -]\\d{3,4}+|\\d{6,8}+)",
+              "0[1-9](?:[ .]\\d\\d){4}")
           + ")(?!\\w|[.:/-]\\d)");
 
   private final Pattern pattern;

@@ -143,7 +143,7 @@ public final class Intake {
   }
 
   /**
-   * * Takes a trace that was fetched, and returns once it is durable.
+   * Takes a trace that was fetched, and returns once it is durable.
    *
    * @param again the spans of it that were taken before, in their new versions
    */

@@ -44,7 +44,7 @@ public final class LangfuseScores implements ScoreFormat, ScoreApi {
     JsonNode value = score.path("value");
     JsonNode comment = score.path("comment");
     switch (score.path("dataType").asText()) {
-      case "BOOLEAN" -> value = BooleanNode.valueOf(value.asBoolean());
+      case "BOOLEAN" -> value = BooleanNode.valueOf(value.asBoolean() || value.asDouble() != 0);
       case "TEXT", "CORRECTION" -> {
         comment = TextNode.valueOf((value.asText("") + "\n" + comment.asText("")).strip());
         value = MissingNode.getInstance();

@@ -45,6 +45,11 @@ public record Score(
     }
   }
 
+  /** A greater value could make a sum infinite. */
+  static boolean isValue(double value) {
+    return Math.abs(value) <= 1e15;
+  }
+
   /** Returns an id that is the same whenever the same thing is sent again. */
   static String idFrom(Slice identity) {
     return UUID.nameUUIDFromBytes(identity.copy()).toString();

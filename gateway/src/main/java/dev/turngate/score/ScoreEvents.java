@@ -60,7 +60,7 @@ public final class ScoreEvents {
             ? Score.idFrom(log.bytes())
             : id,
         Text.head(name, Score.MAX_NAME_CHARS),
-        value != null && Double.isFinite(value.amount()) ? Double.valueOf(value.amount()) : null,
+        value != null && Score.isValue(value.amount()) ? Double.valueOf(value.amount()) : null,
         head(attributes.text(LABEL), Score.MAX_NAME_CHARS),
         head(attributes.text(COMMENT), Score.MAX_COMMENT_CHARS),
         head(attributes.text(ANNOTATOR), Score.MAX_NAME_CHARS),
@@ -122,7 +122,7 @@ public final class ScoreEvents {
 
   /** Returns the log record with the id of its score, which privacy could otherwise change. */
   public static Item withId(Item log, Score score) {
-    if (hasId(log)) {
+    if (idOf(log) != null) {
       return log;
     }
     var out = new ProtoWriter(log.bytes().length() + 64).raw(log.bytes());
@@ -130,9 +130,9 @@ public final class ScoreEvents {
     return new Item(log.envelope(), out.slice());
   }
 
-  /** Every score that has passed the receiver has an id. */
-  public static boolean hasId(Item log) {
-    return Attributes.of(log.bytes(), ATTRIBUTES).has(ID);
+  /** Every score that has passed the receiver has an id, so null means that the log is no score. */
+  public static @Nullable String idOf(Item log) {
+    return Attributes.of(log.bytes(), ATTRIBUTES).text(ID);
   }
 
   /** Whether an encoded event of a span is an evaluation, which is how older SDKs send one. */

@@ -37,8 +37,8 @@ final class ScoreFields {
       throw new MalformedException("a score needs the id of a trace, a span or a session");
     }
     Double number = value.isNumber() || value.isBoolean() ? Double.valueOf(value.asDouble()) : null;
-    if (number != null && !Double.isFinite(number)) {
-      throw new MalformedException("value is not a finite number");
+    if (number != null && !Score.isValue(number)) {
+      throw new MalformedException("value must be a finite number of at most 15 digits");
     }
     var score =
         new Score(

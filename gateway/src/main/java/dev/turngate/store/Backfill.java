@@ -8,16 +8,23 @@ import dev.turngate.dialect.Metadata;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.SpanView;
-import dev.turngate.turn.Turn;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Gives the turns that a migration has marked their usage and their standard metadata. */
+/**
+ * Works out again all that follows from the turns that a migration has marked, with their standard
+ * metadata.
+ */
 final class Backfill {
+  private static final Logger log = LoggerFactory.getLogger(Backfill.class);
   private static final int TURNS_AT_ONCE = 500;
+  private static final long BYTES_AT_ONCE = 32 << 20;
 
   /** The latest turns go first, since reports are mostly of them. */
   private static final String DUE =
@@ -45,33 +52,48 @@ final class Backfill {
     }
     database.lockAll();
     var rows = new TurnRows(database);
-    var rollups = new Rollups(database);
+    var describer = new TurnDescriber(database, new Tombstones(database));
     var dialects = new Dialects(Conventions.DEFAULTS);
-    for (long ref : database.list(DUE, row -> row.getLong(1))) {
+    long bytes = 0;
+    for (var due = database.list(DUE, row -> row.getLong(1)).iterator();
+        due.hasNext() && bytes < BYTES_AT_ONCE; ) {
+      long ref = due.next();
       TurnRows.Row row = rows.find(ref);
-      if (row != null) {
-        StoredTurn stored = row.turn();
-        Turn turn =
-            new StoredSpans(database, row.key(), withStandardMetadata(database, row, dialects))
-                .turn();
-        rollups.remove(row);
-        rows.save(
+      List<Chunk> chunks = row == null ? null : readUnlessDamaged(database, row, dialects);
+      if (row != null && chunks != null) {
+        describer.describe(
+            row.key(),
             row,
-            new TurnRows.Draft(
-                row.key(),
-                stored.part(),
-                stored.open(),
-                turn.summary(),
-                stored.text(),
-                row.verdict()));
-        if (!stored.open()) {
-          rollups.add(row.project(), ref, turn);
-        }
+            row.turn().part(),
+            row.turn().open(),
+            new StoredSpans(database, row.key(), chunks),
+            chunks,
+            row.verdict());
+        bytes +=
+            chunks.stream().flatMap(chunk -> chunk.facts().stream()).mapToLong(Facts::bytes).sum();
       }
       database.update("DELETE FROM stale_turns WHERE ref = ?", ref);
     }
-    rollups.flush();
+    // Taking the old words out one by one would take hours, so they all go with the last turn.
+    describer.finish(false);
+    if (database.list(DUE, row -> true).isEmpty()) {
+      database.engine.rewriteIndex(database);
+    }
     return true;
+  }
+
+  /** A damaged turn must not hold up the others, and stays as it is. */
+  private static @Nullable List<Chunk> readUnlessDamaged(
+      Database database, TurnRows.Row row, Dialects dialects) throws SQLException {
+    try {
+      return withStandardMetadata(database, row, dialects);
+    } catch (RuntimeException e) {
+      log.error(
+          "The stored trace {} cannot be read, and is left out of reports",
+          row.key().traceId().hex(),
+          e);
+      return null;
+    }
   }
 
   /**

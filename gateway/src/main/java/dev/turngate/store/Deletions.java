@@ -33,8 +33,12 @@ final class Deletions {
                   sessionId,
                   TURNS_AT_ONCE);
           if (!turns.isEmpty()) {
-            new Tombstones(database).add(project, sessionId, nowMillis);
-            delete(database, turns);
+            var tombstones = new Tombstones(database);
+            tombstones.add(project, sessionId, nowMillis);
+            for (long ref : turns) {
+              tombstones.add(new TurnRows(database).get(ref), nowMillis);
+            }
+            Eraser.eraseNow(database, turns, true);
           }
           return !turns.isEmpty();
         };
@@ -77,27 +81,7 @@ final class Deletions {
     engine.write(log::refresh);
     var erased = new ErasedTurns();
     for (boolean more = true; more; ) {
-      List<TurnRows.Row> some =
-          engine.write(
-              database -> {
-                database.lockAll();
-                List<TurnRows.Row> rows =
-                    delete(
-                        database,
-                        database.list(
-                            WITH_PAIR + " LIMIT ?",
-                            row -> row.getLong(1),
-                            project,
-                            key,
-                            value,
-                            TURNS_AT_ONCE));
-                for (TurnRows.Row row : rows) {
-                  ErasureLog.add(
-                      database,
-                      Erasures.Entry.ofTurn(row.key(), row.summary().sessionId(), nowMillis));
-                }
-                return rows;
-              });
+      List<TurnRows.Row> some = engine.write(database -> eraseSome(database, key, value));
       some.forEach(erased::add);
       more = !some.isEmpty();
     }
@@ -106,12 +90,17 @@ final class Deletions {
     return erased;
   }
 
-  private List<TurnRows.Row> delete(Database database, List<Long> turns) throws SQLException {
+  private List<TurnRows.Row> eraseSome(Database database, String key, String value)
+      throws SQLException {
+    database.lockAll();
+    List<Long> turns =
+        database.list(
+            WITH_PAIR + " LIMIT ?", row -> row.getLong(1), project, key, value, TURNS_AT_ONCE);
     var tombstones = new Tombstones(database);
     var rows = new ArrayList<TurnRows.Row>();
     for (long ref : turns) {
       TurnRows.Row row = new TurnRows(database).get(ref);
-      tombstones.add(row, nowMillis);
+      ErasureLog.add(database, tombstones, row, nowMillis);
       rows.add(row);
     }
     Eraser.eraseNow(database, turns, true);

@@ -62,6 +62,9 @@ interface Engine extends AutoCloseable {
    */
   void unindex(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
 
+  /** Clears the index of the words that removals have left in it. */
+  void rewriteIndex(Database database) throws SQLException;
+
   /** A query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of them. */
   String matches();
 

@@ -42,6 +42,18 @@ final class ErasureLog {
     return known;
   }
 
+  /**
+   * Keeps a turn that is about to be erased, and its scores, from the store and from every
+   * exporter.
+   */
+  static void add(Database database, Tombstones tombstones, TurnRows.Row turn, long nowMillis)
+      throws SQLException {
+    add(
+        database,
+        Erasures.Entry.ofTurn(
+            turn.key(), turn.summary().sessionId(), tombstones.add(turn, nowMillis), nowMillis));
+  }
+
   /** Rows must be committed in the order of their refs, so their writers take turns. */
   static void add(Database database, List<Erasures.Entry> entries) throws SQLException {
     database.lock(Stream.of("erasures"));

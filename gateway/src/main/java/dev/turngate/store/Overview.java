@@ -71,6 +71,7 @@ public final class Overview {
 
   /** A name narrows the points and the total. */
   public Report read(Dimension by, @Nullable String name, Steps steps) throws SQLException {
+    Backfill.requireDone(database, steps.millis(0));
     List<Sums> points = Stream.generate(Sums::new).limit(steps.count()).toList();
     var total = new Sums();
     for (int i = 0; i < points.size(); i++) {
@@ -153,6 +154,7 @@ public final class Overview {
       Report all = read(Dimension.AGENT, null, steps);
       return new Report(all.points(), all.total(), Map.of(), true);
     }
+    Backfill.requireDone(database, steps.millis(0));
     List<Sums> points = Stream.generate(Sums::new).limit(steps.count()).toList();
     var total = new Sums();
     UsageScan.run(

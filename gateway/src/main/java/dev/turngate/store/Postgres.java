@@ -141,6 +141,10 @@ final class Postgres implements Engine {
     database.update("DELETE FROM search WHERE rowid = ANY (?)", (Object) Longs.toArray(refs));
   }
 
+  /** The server's own vacuum does that. */
+  @Override
+  public void rewriteIndex(Database database) {}
+
   @Override
   public String matches() {
     return "SELECT rowid FROM search WHERE terms @@ to_query(?1) AND rowid >= ?2 AND rowid < ?3 ORDER BY 1 DESC LIMIT ?4";

@@ -2,16 +2,19 @@ package dev.turngate.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.turngate.dialect.Fact;
+import dev.turngate.dialect.Facts;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.score.Score;
-import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +52,7 @@ final class ScoreTargets {
             : hash(project, "response", String.valueOf(subject.responseId()));
   }
 
-  static long ofTrace(TurnKey key) {
+  private static long ofTrace(TurnKey key) {
     return hash(key.project(), "trace", key.traceId().hex());
   }
 
@@ -63,19 +66,44 @@ final class ScoreTargets {
         .asLong();
   }
 
+  private static List<Long> targets(TurnKey key, List<Facts> spans) {
+    var targets = new ArrayList<>(List.of(ofTrace(key)));
+    for (Facts span : spans) {
+      targets.add(hash(key.project(), "span", SpanId.hex(span.spanId())));
+      Optional.ofNullable(span.get(Fact.RESPONSE_ID))
+          .ifPresent(id -> targets.add(hash(key.project(), "response", id)));
+    }
+    return targets;
+  }
+
+  /**
+   * Gives a turn that is about to be deleted the scores that still wait for it, and returns the ids
+   * of all its scores.
+   */
+  static List<String> claim(Database database, TurnRows.Row turn) throws SQLException {
+    List<Facts> spans =
+        Chunk.ofTurn(database, turn.ref()).stream()
+            .flatMap(chunk -> chunk.facts().stream())
+            .toList();
+    database.update(
+        "UPDATE scores SET turn = ? WHERE "
+            + database.engine.unindexed("turn")
+            + " IS NULL AND "
+            + database.engine.isAmong("target"),
+        turn.ref(),
+        targets(turn.key(), spans).toString());
+    return database.list(
+        "SELECT id FROM scores WHERE turn = ?", row -> row.getString(1), turn.ref());
+  }
+
   /** Notes a turn that was written, for {@link #attach}. */
   void offer(TurnKey key, Turn turn) throws SQLException {
     if (anyWaits == null) {
       anyWaits = database.number("SELECT 1 FROM scores WHERE turn IS NULL LIMIT 1") != null;
     }
-    offered.add(ofTrace(key));
+    offered.addAll(
+        targets(key, anyWaits ? Lists.transform(turn.steps(), step -> step.facts) : List.of()));
     offered.add(ofSession(key.project(), turn.summary().sessionId()));
-    for (Step step : anyWaits ? turn.steps() : List.<Step>of()) {
-      offered.add(hash(key.project(), "span", SpanId.hex(step.id())));
-      if (step.responseId() != null) {
-        offered.add(hash(key.project(), "response", step.responseId()));
-      }
-    }
   }
 
   /**
@@ -130,7 +158,7 @@ final class ScoreTargets {
         Matches.latestWith(
             database,
             subject.spanId() != 0
-                ? terms.exact(SpanId.hex(subject.spanId()))
+                ? terms.span(subject.spanId())
                 : terms.response(String.valueOf(subject.responseId())));
     TurnRows.Row row = ref == null ? null : rows.get(ref);
     return row == null || !row.project().equals(project) ? null : withStep(row.turn(), subject);

@@ -1,8 +1,8 @@
 package dev.turngate.store;
 
+import com.google.common.collect.Iterables;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
-import dev.turngate.otlp.SpanId;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
@@ -22,6 +22,9 @@ import java.util.TreeSet;
  * wait for {@link #flush}.
  */
 final class SearchIndex {
+  /** The ids of so many steps fit into a row beside its words. */
+  private static final int MAX_STEPS_BY_ID = 5000;
+
   private final Database database;
   private final Set<Long> outdated = new TreeSet<>();
   private final Set<Long> opened = new HashSet<>();
@@ -75,10 +78,9 @@ final class SearchIndex {
     if (open) {
       opened.add(ref);
     } else {
-      // A score may name nothing but a span or a response. These come last, since a long text is
-      // cut.
-      for (Step step : turn.steps()) {
-        terms.exact(SpanId.hex(step.id()));
+      // A score may name nothing but a span or a response.
+      for (Step step : Iterables.limit(turn.steps(), MAX_STEPS_BY_ID)) {
+        terms.span(step.id());
         Optional.ofNullable(step.responseId()).ifPresent(terms::response);
       }
     }

@@ -164,6 +164,11 @@ final class Sqlite implements Engine {
   }
 
   @Override
+  public void rewriteIndex(Database database) throws SQLException {
+    database.update("INSERT INTO search (search) VALUES ('optimize')");
+  }
+
+  @Override
   public String matches() {
     return """
         SELECT rowid FROM search WHERE search MATCH ?1 AND rowid >= ?2 AND rowid < ?3 UNION ALL

@@ -46,11 +46,16 @@ final class Terms {
     return tag('s', label);
   }
 
+  /** A turn may mention another's span, so this is no word. */
+  Terms span(long id) {
+    return exact("§i" + Long.toHexString(id) + "§");
+  }
+
   Terms response(String id) {
     return tag('r', id);
   }
 
-  /** Adds a word that needs no folding, such as an id in hex. */
+  /** Adds a term that is folded already. */
   Terms exact(String word) {
     terms.add(word);
     return this;

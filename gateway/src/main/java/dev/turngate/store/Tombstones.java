@@ -5,6 +5,7 @@ import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,15 +38,15 @@ final class Tombstones {
 
   /**
    * Notes that a stored turn is deleted, and its scores, which may not name its trace when they
-   * come again.
+   * come again. Returns the scores' ids.
    */
-  void add(TurnRows.Row turn, long nowMillis) throws SQLException {
+  List<String> add(TurnRows.Row turn, long nowMillis) throws SQLException {
     add(turn.key(), turn.summary().sessionId(), nowMillis);
-    for (String id :
-        database.list(
-            "SELECT id FROM scores WHERE turn = ?", row -> row.getString(1), turn.ref())) {
+    List<String> scores = ScoreTargets.claim(database, turn);
+    for (String id : scores) {
       add(scoreDigest(turn.project(), id), nowMillis);
     }
+    return scores;
   }
 
   boolean coverScore(String project, String id) throws SQLException {

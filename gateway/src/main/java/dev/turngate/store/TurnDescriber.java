@@ -107,9 +107,12 @@ final class TurnDescriber {
     return ref;
   }
 
-  /** Call it last in the transaction. */
-  void finish() throws SQLException {
-    index.flush(true);
+  /**
+   * Call it last in the transaction. Unless it is {@code thorough}, replaced words may stay in the
+   * file for a while.
+   */
+  void finish(boolean thorough) throws SQLException {
+    index.flush(thorough);
     scores.attach();
     database.engine.publish(database, changes);
     rollups.flush();

@@ -14,7 +14,7 @@ import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.Turn;
-import java.sql.SQLException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -106,7 +106,7 @@ record TurnUsage(Slice encoded) {
         : 0;
   }
 
-  List<Row> rows(Dimension dimension) throws SQLException {
+  List<Row> rows(Dimension dimension) {
     var rows = new ArrayList<Row>(1);
     try {
       for (var in = new ProtoReader(encoded); in.next() && in.field() <= dimension.field; ) {
@@ -116,7 +116,7 @@ record TurnUsage(Slice encoded) {
         }
       }
     } catch (InvalidProtocolBufferException e) {
-      throw new SQLException("a turn's usage is damaged", e);
+      throw new UncheckedIOException("a turn's usage is damaged", e);
     }
     return rows;
   }

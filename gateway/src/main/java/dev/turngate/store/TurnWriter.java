@@ -94,14 +94,12 @@ final class TurnWriter {
         erasures.concern(key.project()) ? rows.of(key) : List.<TurnRows.Row>of()) {
       if (erasures.coverPair(key.project(), row.summary(), sinceMillis)) {
         covered.add(row.ref());
-        tombstones.add(row, nowMillis);
-        ErasureLog.add(database, Erasures.Entry.ofTurn(key, row.summary().sessionId(), nowMillis));
+        ErasureLog.add(database, tombstones, row, nowMillis);
       }
     }
     if (!covered.isEmpty()) {
       hasErased = true;
-      database.update(
-          "DELETE FROM scores WHERE turn IS NULL AND target = ?", ScoreTargets.ofTrace(key));
+
       describer.eraser().erase(covered);
     }
     return !covered.isEmpty();
@@ -221,7 +219,7 @@ final class TurnWriter {
    */
   Set<Long> finish() throws SQLException {
     describer.eraser().eraseRepeats(describer.withResponses);
-    describer.finish();
+    describer.finish(true);
     return describer.withResponses;
   }
 }

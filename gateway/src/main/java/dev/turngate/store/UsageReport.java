@@ -11,6 +11,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up what one project's closed turns used. It serves one report. */
@@ -26,6 +27,10 @@ public final class UsageReport {
   private final Database database;
   private final String project;
   private final Result result = new Result(new HashMap<>(), new Sums());
+
+  /** Another thread adds up one page while the next is read. */
+  private CompletableFuture<?> page = CompletableFuture.completedFuture(null);
+
   private String day = "";
   private long dayEndMillis = Long.MIN_VALUE;
 
@@ -36,37 +41,48 @@ public final class UsageReport {
 
   public Result read(Grouping by, TurnFilter filter) throws SQLException {
     Backfill.requireDone(database, filter.fromMillis());
-    Dimension dimension = by instanceof Grouping.ByName names ? names.dimension() : Dimension.AGENT;
-    Slice key = by instanceof Grouping.ByMetadata metadata ? Slice.of(metadata.key()) : null;
     UsageScan.run(
         database,
         project,
         filter,
         turns -> {
           ListMultimap<Long, Scored> scores = scores(turns);
-          for (UsageScan.Entry turn : turns) {
-            List<Row> rows = turn.usage().rows(dimension);
-            List<Scored> own = scores.isEmpty() ? List.of() : scores.get(turn.ref());
-            add(result.total(), rows, own);
-            for (Row row : rows) {
-              String name =
-                  key != null
-                      ? turn.usage().metadata(key)
-                      : by instanceof Grouping.ByDay days
-                          ? day(turn.usage().startMillis(), days.zone())
-                          : row.getName();
-              add(result.rows().computeIfAbsent(name, first -> new Sums()), List.of(row), own);
-            }
-          }
-          if (result.rows().size() > MAX_ROWS) {
-            throw new Unanswerable(
-                "This report has over "
-                    + MAX_ROWS
-                    + " rows, the most that the gateway's heap allows. Choose fewer days, or add a filter.",
-                false);
-          }
+          awaitPage();
+          page = CompletableFuture.runAsync(() -> addPage(by, turns, scores));
         });
+    awaitPage();
     return result;
+  }
+
+  private void awaitPage() throws SQLException {
+    page.join();
+    if (result.rows().size() > MAX_ROWS) {
+      throw new Unanswerable(
+          "This report has over "
+              + MAX_ROWS
+              + " rows, the most that the gateway's heap allows. Choose fewer days, or add a filter.",
+          false);
+    }
+  }
+
+  private void addPage(
+      Grouping by, List<UsageScan.Entry> turns, ListMultimap<Long, Scored> scores) {
+    Dimension dimension = by instanceof Grouping.ByName names ? names.dimension() : Dimension.AGENT;
+    Slice key = by instanceof Grouping.ByMetadata metadata ? Slice.of(metadata.key()) : null;
+    for (UsageScan.Entry turn : turns) {
+      List<Row> rows = turn.usage().rows(dimension);
+      List<Scored> own = scores.isEmpty() ? List.of() : scores.get(turn.ref());
+      add(result.total(), rows, own);
+      for (Row row : rows) {
+        String name =
+            key != null
+                ? turn.usage().metadata(key)
+                : by instanceof Grouping.ByDay days
+                    ? day(turn.usage().startMillis(), days.zone())
+                    : row.getName();
+        add(result.rows().computeIfAbsent(name, first -> new Sums()), List.of(row), own);
+      }
+    }
   }
 
   private static void add(Sums sums, List<Row> rows, List<Scored> scores) {

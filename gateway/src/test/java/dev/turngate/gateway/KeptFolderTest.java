@@ -42,6 +42,17 @@ class KeptFolderTest {
           .isEqualTo(252_468);
       assertThat(gateway.client().json("/v1/dashboard/overview").at("/total/input_tokens").asLong())
           .isEqualTo(gateway.client().json(session("sess_123")).at("/usage/input_tokens").asLong());
+      assertThat(gateway.client().json("/v1/usage").at("/total/total_tokens").asInt())
+          .isEqualTo(252_468);
+      gateway
+          .client()
+          .score(
+              "{'name': 'old', 'value': 1, 'span_id': '%016x'}"
+                  .formatted(gateway.client().spans("sess_123").get(0).id()));
+      eventually(
+          () ->
+              assertThat(gateway.client().json("/v1/usage").at("/total/scores/old").asInt())
+                  .isEqualTo(1));
       gateway.client().awaitMetric("turns_open", 1);
       gateway.store(agent(1, 0, "a").session("s"));
 

@@ -94,6 +94,8 @@ class ScoresTest {
     start("");
     if (!before) {
       storeTurn();
+      gateway.store(
+          agent(7, 0, "judge").trace(2).during(50, 60).said("judge %016x".formatted(2), "ok"));
       gateway.pass(Duration.ofDays(21));
     }
     String span = "%016x".formatted(2);
@@ -102,7 +104,7 @@ class ScoresTest {
             .formatted(TRACE));
     client.postJson(
         "/api/public/scores",
-        "[{'name': 'langfuse', 'value': 0.5, 'traceId': '%s', 'observationId': '%s'}, {'name': 'run', 'value': 1, 'datasetRunId': 'd'}]"
+        "[{'name': 'langfuse', 'value': 0.5, 'traceId': '%s', 'observationId': '%s'}, {'name': 'run', 'value': 1, 'datasetRunId': 'd'}, {'name': 'up', 'value': 1.0, 'dataType': 'BOOLEAN', 'traceId': '%1$s'}]"
             .formatted(TRACE, span));
     client.postJson(
         "/api/public/ingestion",
@@ -133,6 +135,7 @@ class ScoresTest {
             "own 1.0 true good",
             "session solved",
             "langfuse 0.5 #2",
+            "up 1.0 true",
             "older kind",
             "langsmith 2.0 #2",
             "phoenix ok why #2",
@@ -189,7 +192,7 @@ class ScoresTest {
         "{'name': 'a', 'session_id': 's'} | needs a value",
         "{'name': 'a', 'value': 1} | id of a trace",
         "{'name': 'a', 'value': 'x', 'session_id': 's'} | goes in label",
-        "{'name': 'a', 'value': 1e999, 'session_id': 's'} | finite",
+        "{'name': 'a', 'value': 1e308, 'session_id': 's'} | finite",
         "{'name': 'a', 'value': 1, 'traceId': 's'} | only these members",
         "[{'name': 'a', 'value': 1, 'session_id': 's'}, {'name': 'a', 'value': 1, 'trace_id': 'abc'}] | score 2: trace_id must be 32 hex digits",
         "{'name': | JSON"

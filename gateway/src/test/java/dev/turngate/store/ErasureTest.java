@@ -1,6 +1,8 @@
 package dev.turngate.store;
 
 import static dev.turngate.testing.Client.SESSIONS;
+import static dev.turngate.testing.Client.eventually;
+import static dev.turngate.testing.Client.session;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -130,12 +132,18 @@ class ErasureTest {
     gateway.store(turn(1, "annika"));
     gateway.store(turn(2, "bo"));
     client.score(
-        "[{'name': 'annika', 'value': 1, 'trace_id': '%032x'}, {'name': 'bos', 'value': 1, 'trace_id': '%032x'}]"
+        "[{'name': 'annika', 'value': 1, 'trace_id': '%032x'}, {'name': 'annika', 'value': 1, 'span_id': '000000000000000a'}, {'name': 'bos', 'value': 1, 'trace_id': '%032x'}]"
             .formatted(1, 2));
     gateway.settle();
     client.awaitExported("file", 4);
     client.send(turn(3, "annika")[1]);
     client.send(turn(4, "annika"));
+    client.score("{'name': 'annika', 'value': 1, 'span_id': '%016x'}".formatted(41));
+    gateway.pass(Duration.ofSeconds(1));
+    eventually(
+        () -> assertThat(client.json(session("s")).at("/turngate/turns").asInt()).isEqualTo(3));
+    client.awaitMetric("intake_lag_bytes", 0);
+    client.awaitStored();
 
     assertThat(erase("{'metadata': {'user.id': 'annika'}}").get("exporters").toString())
         .isEqualTo("[\"file\"]");
@@ -202,7 +210,8 @@ class ErasureTest {
         .containsEntry("tenant.id", "acme")
         .containsEntry("user.id", "annika");
     assertThat(provider.spans().toString()).doesNotContain("private");
-    assertThat(erase("{'user': 'annika'}").get("turns").asInt()).isEqualTo(1);
+    assertThat(erase("{'metadata': {'note': 'private'}}").get("complete").asBoolean()).isFalse();
+    assertThat(erase("{'user': 'annika'}").toString()).contains("\"complete\":true,\"turns\":1,");
   }
 
   @ParameterizedTest

@@ -38,7 +38,7 @@ DELETE FROM rollups;
 -- Where the turn was routed, as store.proto describes it. It is null where that is not known.
 ALTER TABLE turns ADD COLUMN verdict BLOB;
 
--- The turns that lack their usage and standard metadata, until Backfill.java has read their spans.
+-- The turns that lack their usage, standard metadata and span ids, until Backfill.java has read their spans.
 CREATE TABLE stale_turns (ref INTEGER PRIMARY KEY) STRICT;
 INSERT INTO stale_turns SELECT ref FROM turns;
 
