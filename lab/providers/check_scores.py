@@ -17,7 +17,7 @@ VENDORS = ["langfuse", "langsmith", "phoenix", "mlflow"]
 QUERY = """query($id: String!) { getTraceByOtelId(traceId: $id) {
   traceAnnotations { name score label explanation }
   session { sessionAnnotations { name score label explanation } }
-  spans { edges { node { spanAnnotations { name score label explanation } } } }
+  spans(first: 100) { edges { node { spanAnnotations { name score label explanation } } } }
 } }"""
 
 # Each score is its name, its value or else its label, and its comment.

@@ -1,7 +1,9 @@
 """Sends a turn and scores to the gateway at argv[2], with the vendor's real client in argv[1]."""
 
+import logging
 import os
 import sys
+from logging.handlers import BufferingHandler
 
 VENDOR, URL = sys.argv[1:]
 
@@ -88,4 +90,8 @@ SENDERS = {
     "phoenix": with_phoenix,
     "mlflow": with_mlflow,
 }
+errors = BufferingHandler(capacity=1000)
+errors.setLevel(logging.ERROR)
+logging.getLogger().addHandler(errors)
 SENDERS[VENDOR]()
+sys.exit("\n".join(record.getMessage() for record in errors.buffer) or 0)

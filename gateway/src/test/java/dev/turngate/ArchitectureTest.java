@@ -25,6 +25,7 @@ class ArchitectureTest {
           "content",
           "agentlogs",
           "score",
+          "process",
           "receive",
           "follow",
           "turn",

@@ -13,6 +13,7 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
+import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -36,6 +37,7 @@ final class AdminApi {
   List<Operation> operations() {
     return List.of(
         command("GET", PATH + "/status", call -> status()),
+        command("POST", PATH + "/reload", call -> reload()),
         command("DELETE", EXPORTER + "/backlog", call -> count(operator.dropBacklog(runner(call)))),
         command("GET", EXPORTER + "/parked", this::listParked).taking("limit"),
         command(
@@ -44,6 +46,17 @@ final class AdminApi {
             call -> count(runner(call).resendParked()).put("left", parked(call).count())),
         command("DELETE", EXPORTER + "/parked", call -> count(parked(call).clear())),
         new Operation("GET", PATH + "/backup", Scope.ADMIN, call -> backup()));
+  }
+
+  private ObjectNode reload() throws InterruptedException {
+    ObjectNode reply = Trees.JSON.createObjectNode();
+    try {
+      operator.reload().forEach(reply.putArray("needs_restart")::add);
+    } catch (ConfigException | IOException e) {
+      throw new Refusal(
+          Refusal.Reason.MALFORMED, "The settings stay as they were: " + e.getMessage());
+    }
+    return reply;
   }
 
   private Response backup() {

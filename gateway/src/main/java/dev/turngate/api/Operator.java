@@ -40,6 +40,9 @@ public interface Operator {
   /** Returns how many items it dropped. */
   long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException;
 
+  /** Reads the configuration again, and returns the sections whose change takes a restart. */
+  List<String> reload() throws IOException, InterruptedException;
+
   /** Takes what has been erased out of this node's parked files. */
   void applyErasures() throws IOException;
 

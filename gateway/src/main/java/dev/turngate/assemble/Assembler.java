@@ -5,6 +5,7 @@ import dev.turngate.journal.Journal;
 import dev.turngate.journal.SetAside;
 import dev.turngate.otlp.Item;
 import dev.turngate.receive.Arrivals;
+import dev.turngate.receive.IntakeRecord;
 import dev.turngate.route.Routes;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
@@ -63,6 +64,7 @@ public final class Assembler implements AutoCloseable {
   private final AssemblyClock clock;
   private final OpenTurns open;
   private final OpenSpans spans;
+  private final RecentDrops recentDrops;
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
   private final Previewer previewer;
@@ -82,6 +84,7 @@ public final class Assembler implements AutoCloseable {
     clock = new AssemblyClock(context.clock(), recovery.mode.startMillis(context.clock()));
     open = new OpenTurns(context.settings(), context.meters());
     spans = new OpenSpans(intake, context);
+    recentDrops = new RecentDrops(intake, 200L * context.settings().maxTurns());
     closed = new ClosedTurns(turns, turnsCursor, context.settings(), context.callers());
     writer = new TurnJournalWriter(intake, turns, closed, clock);
     previewer = new Previewer(spans, closed, writer, context, clock);
@@ -138,6 +141,13 @@ public final class Assembler implements AutoCloseable {
   }
 
   private void hold(TurnKey key, IntakeReader.Incoming incoming) {
+    if (incoming.record().kind() == IntakeRecord.Kind.DROPPED
+        && !open.has(key)
+        && !closed.knows(key)) {
+      recentDrops.add(key, incoming.record().payload());
+      return;
+    }
+    recentDrops.opened(key, clock.nowMillis());
     List<Item> items = incoming.spans(); // If this throws, no turn has been opened.
     OpenTurn turn = open.open(key, clock.nowMillis());
     if (spans.add(turn, incoming, items)) {

@@ -27,10 +27,7 @@ final class IntakeReader implements AutoCloseable {
    */
   record Incoming(IntakeRecord record, Journal.Entry entry, long origin, boolean replayed) {
     List<Item> spans() {
-      return record.kind() == IntakeRecord.Kind.TRACE_METADATA
-              || record.kind() == IntakeRecord.Kind.MESSAGES
-          ? List.of()
-          : Requests.items(record.payload());
+      return record.hasSpans() ? Requests.items(record.payload()) : List.of();
     }
   }
 
@@ -111,7 +108,7 @@ final class IntakeReader implements AutoCloseable {
       clock.advanceTo(record.arrivalMillis());
     }
     switch (record.kind()) {
-      case SPANS, AMENDMENTS, TRACE_METADATA, MESSAGES ->
+      case SPANS, AMENDMENTS, TRACE_METADATA, MESSAGES, DROPPED ->
           onSpans.accept(key, new Incoming(record, entry, origin, replayed));
       case LOGS -> forwarder.forward(Signal.LOGS, key, record.payload(), origin);
       case SCORES -> forwarder.forwardScores(key, record.payload(), origin);

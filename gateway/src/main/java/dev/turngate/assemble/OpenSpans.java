@@ -11,6 +11,7 @@ import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,10 @@ final class OpenSpans {
     }
     if (incoming.record().kind() == IntakeRecord.Kind.MESSAGES) {
       TurnLogs.index(turn, incoming);
+    } else if (incoming.record().kind() == IntakeRecord.Kind.DROPPED) {
+      turn.dropped = turn.dropped == null ? new DroppedSpans() : turn.dropped;
+      turn.dropped.add(incoming.record().payload());
+      turn.sawEntry = true;
     }
     for (int i = spans.size() - 1; i >= 0 && !turn.sawEntry; i--) {
       turn.sawEntry = SpanView.isEntry(spans.get(i));
@@ -69,6 +74,17 @@ final class OpenSpans {
     reportArrivals(turn, spans.view());
     context.responses().markRepeats(turn.key, spans.view());
     return spans;
+  }
+
+  /**
+   * This does the same for a turn's history. It adds the turn's dropped spans to that, and mends
+   * the tree.
+   */
+  List<Span> read(
+      OpenTurn turn, List<OpenTurn.Held> records, TurnHistory history, ClosedTurns closed)
+      throws IOException {
+    Optional.ofNullable(turn.dropped).ifPresent(history.dropped::add);
+    return history.dropped.reparent(read(turn, records).view(), history, closed);
   }
 
   TurnLogs logs(OpenTurn turn) {

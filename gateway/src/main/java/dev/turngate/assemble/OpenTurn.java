@@ -37,8 +37,8 @@ final class OpenTurn {
   long spans;
 
   /**
-   * Whether a span with no parent, or with a remote one, has arrived. Without one, the turn cannot
-   * be whole.
+   * Whether a span with no parent, or with a remote one, may have arrived. Without one, the turn
+   * cannot be whole.
    */
   boolean sawEntry;
 
@@ -59,6 +59,9 @@ final class OpenTurn {
    * there is one.
    */
   @Nullable SetMultimap<Long, Long> logs;
+
+  /** This is null until a filter has dropped one of its spans. */
+  @Nullable DroppedSpans dropped;
 
   /** How often its release has failed. */
   int failures;

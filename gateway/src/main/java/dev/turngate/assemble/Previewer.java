@@ -1,5 +1,6 @@
 package dev.turngate.assemble;
 
+import dev.turngate.otlp.Slice;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
 import dev.turngate.turn.Revision;
@@ -109,6 +110,7 @@ final class Previewer {
             Set.of(),
             Set.of(),
             updates.size() > 1 ? trace.turn.steps().size() : 0,
+            Slice.EMPTY,
             Revision.Release.ORIGINAL);
     for (TurnUpdate update : updates) {
       List<Span> fresh =

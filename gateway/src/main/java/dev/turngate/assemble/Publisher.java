@@ -51,6 +51,7 @@ record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context
               verdict.withdrawn(),
               calledServices,
               updates.size() > 1 ? trace.turn.steps().size() : 0,
+              trace.history.dropped.encode(),
               Revision.Release.ORIGINAL);
       var revisions =
           new RevisionBuilder(lookup, release, sinceMillis, routes, context.dialects(), writer);

@@ -110,15 +110,17 @@ final class Releaser {
 
   private boolean publish(OpenTurn turn, List<OpenTurn.Held> part, Reason reason, long nowMillis)
       throws IOException {
-    List<Span> arriving = spans.read(turn, part).view();
+    var history = TurnHistory.read(closed, turn.key);
+    List<Span> arriving = spans.read(turn, part, history, closed);
     if (arriving.isEmpty()) {
-      // Logs alone wait for their spans. Otherwise the disk has damaged the spans.
+      // Logs alone wait for their spans. Otherwise the spans were dropped, or the disk has damaged
+      // them.
       return reason != Reason.WHOLE || turn.logs == null;
     }
     if (reason == Reason.WHOLE && context.responses().mayBeRepeats(turn.key, arriving)) {
       return false;
     }
-    var update = new TurnUpdate(turn.key, arriving, TurnHistory.read(closed, turn.key));
+    var update = new TurnUpdate(turn.key, arriving, history);
     TurnState state = context.stateOf(update, nowMillis);
     boolean isWhole = update.isWhole && state != TurnState.STALLED;
     // Repeats alone leave nothing to wait for.

@@ -40,13 +40,18 @@ record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpd
     return new Span(envelope, bytes, newFacts, isUpdate);
   }
 
+  /** The copy lets go of the revision that the span was read from. */
+  Span copy() {
+    return new Span(new Item(envelope, Slice.of(bytes.get().copy())), facts, false);
+  }
+
   boolean hasBytes() {
     return bytes.get().length() > 0;
   }
 
   static List<Span> in(IntakeRecord record, Dialects dialects, Envelopes envelopes) {
     boolean isUpdate = record.kind() == IntakeRecord.Kind.AMENDMENTS;
-    if (record.kind() == IntakeRecord.Kind.MESSAGES) {
+    if (!record.hasSpans() && record.kind() != IntakeRecord.Kind.TRACE_METADATA) {
       return List.of();
     }
     var spans = new ArrayList<Span>();

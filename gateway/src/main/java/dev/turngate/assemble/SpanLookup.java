@@ -1,19 +1,14 @@
 package dev.turngate.assemble;
 
-import dev.turngate.dialect.Facts;
 import dev.turngate.route.Subject;
-import dev.turngate.turn.FactsCodec;
-import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the bytes of a turn's spans, among those that are arriving or in its earlier revisions. */
@@ -37,21 +32,7 @@ record SpanLookup(TurnUpdate update, ClosedTurns closed) {
 
   /** Visits each wanted span of the earlier revisions once, unless a better version has arrived. */
   void forEachEarlier(LongPredicate wanted, Visitor visitor) throws IOException {
-    Set<Long> visited = new HashSet<>();
-    Predicate<Facts> isDue =
-        facts ->
-            wanted.test(facts.spanId())
-                && !visited.contains(facts.spanId())
-                && update.history.versions.isWinner(facts);
-    for (long offset : update.history.offsets) {
-      Revision revision = closed.read(offset);
-      if (revision != null && FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
-        visitor.accept(
-            Span.in(revision).stream()
-                .filter(span -> isDue.test(span.facts()) && visited.add(span.facts().spanId()))
-                .toList());
-      }
-    }
+    update.history.forEachSpan(closed, wanted, visitor);
   }
 
   /** Returns the turn as routes see it. */

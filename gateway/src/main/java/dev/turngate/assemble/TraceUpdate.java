@@ -1,7 +1,5 @@
 package dev.turngate.assemble;
 
-import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Slice;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.TraceTurns;
 import java.io.IOException;
@@ -50,18 +48,8 @@ final class TraceUpdate {
         .forEach(span -> ids.remove(span.facts().spanId()));
     var tops = new ArrayList<Span>();
     if (!ids.isEmpty()) {
-      // The copy lets go of the revision that the span was read from.
-      new SpanLookup(trace, closed)
-          .forEachEarlier(
-              ids::contains,
-              spans ->
-                  spans.forEach(
-                      span ->
-                          tops.add(
-                              new Span(
-                                  new Item(span.envelope(), Slice.of(span.bytes().get().copy())),
-                                  span.facts(),
-                                  false))));
+      trace.history.forEachSpan(
+          closed, ids::contains, spans -> spans.forEach(span -> tops.add(span.copy())));
     }
     return tops;
   }

@@ -17,6 +17,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class TurnHistory {
   /** The facts of their spans, which the caller may add to. */
   final Versions versions = new Versions();
+
+  /** The spans that a filter dropped, which the caller may add to. */
+  final DroppedSpans dropped = new DroppedSpans();
 
   /** Every exporter that has been sent a part, with its latest privacy id. */
   final Map<String, Integer> destinations = new HashMap<>();
@@ -109,6 +114,7 @@ final class TurnHistory {
     if (summary == null) {
       summary = revision.summary();
       withdrawn = revision.release().withdrawn();
+      dropped.add(revision.release().dropped());
     }
     covered = Math.max(covered, coveredIntake);
     boolean isFinished = covered != RevisionBuilder.NOTHING_COVERED;
@@ -133,6 +139,26 @@ final class TurnHistory {
         if (!isFinished) {
           uncounted.add(facts.spanId());
         }
+      }
+    }
+  }
+
+  /** Visits each wanted span once, unless a better version has been added to {@link #versions}. */
+  void forEachSpan(ClosedTurns closed, LongPredicate wanted, SpanLookup.Visitor visitor)
+      throws IOException {
+    Set<Long> visited = new HashSet<>();
+    Predicate<Facts> isDue =
+        facts ->
+            versions.isWinner(facts)
+                && wanted.test(facts.spanId())
+                && !visited.contains(facts.spanId());
+    for (long offset : offsets) {
+      Revision revision = closed.read(offset);
+      if (revision != null && FactsCodec.decode(revision.facts()).stream().anyMatch(isDue)) {
+        visitor.accept(
+            Span.in(revision).stream()
+                .filter(span -> isDue.test(span.facts()) && visited.add(span.facts().spanId()))
+                .toList());
       }
     }
   }

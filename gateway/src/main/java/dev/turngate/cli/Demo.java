@@ -47,7 +47,7 @@ final class Demo implements Callable<Integer> {
     Gateway gateway;
     try {
       var variables = Map.of("FOLDER", scratch.folder().toString(), "PORT", Integer.toString(port));
-      gateway = new Gateway(ConfigFile.parse(CONFIG, variables), Clock.systemUTC());
+      gateway = new Gateway(() -> ConfigFile.parse(CONFIG, variables), Clock.systemUTC());
     } catch (IOException | InterruptedException | RuntimeException e) {
       scratch.close();
       throw e;

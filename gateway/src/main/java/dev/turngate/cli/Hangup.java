@@ -28,7 +28,8 @@ final class Hangup {
               .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), onSignal);
       if (handler.getField("SIG_IGN").get(null).equals(before)) {
         LoggerFactory.getLogger(Hangup.class)
-            .warn("Started with SIGHUP ignored, as under nohup, so it cannot reload");
+            .warn(
+                "Started with SIGHUP ignored, as under nohup, so only `turngate reload` can reload it");
       }
     } catch (ReflectiveOperationException e) {
       LoggerFactory.getLogger(Hangup.class).debug("SIGHUP cannot be handled here", e);

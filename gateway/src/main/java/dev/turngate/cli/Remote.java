@@ -61,6 +61,7 @@ final class Remote {
   /** The gateway answered with an error. */
   static final class Refused extends IOException {
     final int status;
+    final String words;
 
     final Duration retryAfter;
 
@@ -69,6 +70,7 @@ final class Remote {
 
       this.retryAfter = retryAfter;
       this.status = status;
+      words = message;
     }
   }
 

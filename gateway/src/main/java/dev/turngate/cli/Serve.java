@@ -1,6 +1,5 @@
 package dev.turngate.cli;
 
-import dev.turngate.config.Config;
 import dev.turngate.gateway.Gateway;
 import dev.turngate.settings.ConfigException;
 import java.io.IOException;
@@ -17,14 +16,13 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "serve",
     description =
-        "Run the gateway until it is told to stop. SIGHUP reloads routes, exporters and keys.")
+        "Run the gateway until it is told to stop. SIGHUP makes it read its configuration again.")
 final class Serve implements Callable<Integer> {
   @Mixin ConfigOption option = new ConfigOption();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Config config = option.load();
-    var gateway = new Gateway(config, Clock.systemUTC());
+    var gateway = new Gateway(option::load, Clock.systemUTC());
     var log = LoggerFactory.getLogger(Serve.class);
     Runtime.getRuntime()
         .addShutdownHook(
@@ -36,10 +34,9 @@ final class Serve implements Callable<Integer> {
     Hangup.handle(
         () -> {
           try {
-            gateway.reload(option.load());
-            log.info("Reloaded the routes, exporters and keys");
+            gateway.reload();
           } catch (ConfigException | IOException | InterruptedException e) {
-            log.error("The settings stay as they were: {}", e.getMessage());
+            log.debug("The gateway has reported why it did not reload", e);
           }
         });
     Map<String, URI> urls = gateway.urls();
@@ -49,7 +46,7 @@ final class Serve implements Callable<Integer> {
             .filter(urls::containsKey)
             .map(name -> urls.get(name) + (name.matches("http|grpc") ? "" : " (" + name + ")"))
             .collect(Collectors.joining(" and ")),
-        config.dataDir().toAbsolutePath());
+        gateway.dataDir().toAbsolutePath());
     Thread.currentThread().join();
     return 0;
   }

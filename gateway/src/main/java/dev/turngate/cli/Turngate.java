@@ -32,6 +32,7 @@ public final class Turngate {
           Import.class,
           Export.class,
           Status.class,
+          Reload.class,
           ParkedCommand.class,
           DropBacklog.class,
           BackupCommand.class,

@@ -6,6 +6,7 @@ import dev.turngate.access.Grant;
 import dev.turngate.access.Scope;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +43,8 @@ final class AuthSection {
                 section.get("cors_origins"),
                 "https?://[^/*\\s]+",
                 "an origin without a path, such as https://app.example.com")),
-        exportOff(section.get("projects")));
+        exportOff(section.get("projects")),
+        rateLimits(section.get("projects")));
   }
 
   private static List<String> lowerCase(List<String> names) {
@@ -85,10 +87,30 @@ final class AuthSection {
         .entries()
         .forEach(
             (name, project) -> {
-              if (!Values.flag(project.allow("trace_export").get("trace_export"), true)) {
+              if (!Values.flag(
+                  project.allow("trace_export", "rate_limit").get("trace_export"), true)) {
                 off.add(name);
               }
             });
     return off;
+  }
+
+  private static Map<String, Integer> rateLimits(Setting projects) {
+    Map<String, Integer> rates = new HashMap<>();
+    projects
+        .entries()
+        .forEach(
+            (name, project) -> {
+              Setting limit = project.get("rate_limit");
+              if (limit.isListed()) {
+                Setting rate =
+                    limit.isMap() ? limit.allow("spans_per_second").get("spans_per_second") : limit;
+                if (!limit.isMap() || !rate.hasValue()) {
+                  throw limit.error("expected a rate, as in {spans_per_second: 1000}");
+                }
+                rates.put(name, Values.integer(rate, 0, 1, 100_000_000));
+              }
+            });
+    return rates;
   }
 }

@@ -7,6 +7,7 @@ import dev.turngate.dialect.PriceSettings;
 import dev.turngate.follow.FollowSettings;
 import dev.turngate.http.Listener;
 import dev.turngate.kafka.KafkaSettings;
+import dev.turngate.process.Processor;
 import dev.turngate.route.Route;
 import dev.turngate.route.Routes;
 import dev.turngate.store.StoreSettings;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param api where the API and the dashboard listen, if not with {@code http}
  * @param metrics the same for {@code /metrics}
+ * @param processors by name, in their order
  * @param exporters those that a route names
  * @param unrouted the names of the others, which get nothing
  */
@@ -39,6 +41,7 @@ public record Config(
     @Nullable Listener api,
     @Nullable Listener metrics,
     AccessSettings auth,
+    Map<String, Processor> processors,
     TurnSettings turns,
     Conventions conventions,
     PriceSettings prices,

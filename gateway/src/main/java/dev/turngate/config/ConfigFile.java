@@ -29,6 +29,15 @@ public final class ConfigFile {
   }
 
   private static Config read(Setting root) {
+    root.refuse(
+            "service",
+            "is not needed: every receiver feeds the processors, in the order written, and routes choose the exporters. Remove it, and add routes unless every exporter is to get everything")
+        .refuse(
+            "extensions",
+            "is not needed: /healthz, /readyz and grpc.health.v1 are always served, data_dir holds the queues, and auth has the keys. Remove it")
+        .refuse(
+            "connectors",
+            "is not needed: routes choose the exporters, and /metrics has the agents' figures. Remove it");
     root.allow(
         "data_dir",
         "journal",
@@ -37,6 +46,7 @@ public final class ConfigFile {
         "api",
         "metrics",
         "auth",
+        "processors",
         "turns",
         "conventions",
         "prices",
@@ -61,6 +71,7 @@ public final class ConfigFile {
         ListenerSections.apart(root.get("api")),
         ListenerSections.apart(root.get("metrics")),
         AuthSection.read(root.get("auth")),
+        ProcessorsSection.read(root.get("processors")),
         turns(root.get("turns")),
         ConventionsSection.read(root.get("conventions")),
         PricesSection.read(root.get("prices"), root.get("pricing")),

@@ -5,6 +5,7 @@ import dev.turngate.export.Backoff;
 import dev.turngate.export.ExporterSettings;
 import dev.turngate.exporters.DebugExporter;
 import dev.turngate.exporters.FileExporter;
+import dev.turngate.exporters.OtlpGrpcSettings;
 import dev.turngate.exporters.OtlpHttpSettings;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
@@ -25,8 +26,12 @@ final class ExportersSection {
           .put("sessions", StoreSettings::read)
           .put("file", FileExporter.Settings::read)
           .put("otlp_http", OtlpHttpSettings::read)
+          .put("otlp_grpc", OtlpGrpcSettings::read)
           .put("debug", DebugExporter::read)
           .buildOrThrow();
+
+  private static final Map<String, String> COLLECTORS_NAMES =
+      Map.of("otlp", "otlp_grpc", "otlphttp", "otlp_http");
 
   /** For each thing that only one exporter may use, the name of the exporter that does. */
   private final Map<ExporterSettings.Claim, String> claimed = new HashMap<>();
@@ -52,9 +57,21 @@ final class ExportersSection {
     }
     // The exporter's cursor is a file of this name, and some file systems ignore case.
     claim(new ExporterSettings.Claim("name", name.toLowerCase(Locale.ROOT)), name, setting);
-    Function<Setting, ExporterSettings> type = TYPES.get(name.split("/", 2)[0]);
+    String typeName = name.split("/", 2)[0];
+    Function<Setting, ExporterSettings> type =
+        TYPES.get(COLLECTORS_NAMES.getOrDefault(typeName, typeName));
     if (type == null) {
       throw setting.error("unknown exporter type; allowed: " + String.join(", ", TYPES.keySet()));
+    }
+    setting.refuse(
+        "sending_queue",
+        "is not needed: the journal on disk is every exporter's queue. Remove it; journal.max_size, when_full and concurrency take its place");
+    for (String key : List.of("enabled", "max_elapsed_time")) {
+      setting
+          .get("retry_on_failure")
+          .refuse(
+              key,
+              "is not needed: an exporter retries until it has delivered. Remove it, and see when_full");
     }
     ExporterSettings settings = type.apply(setting);
     claim(settings.claim(), name, setting.get("path").isListed() ? setting.get("path") : setting);

@@ -1,14 +1,15 @@
 package dev.turngate.config;
 
 import dev.turngate.http.Listener;
+import dev.turngate.http.ServerCertificate;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the places where the gateway listens. */
@@ -83,11 +84,9 @@ final class ListenerSections {
             Values.readableFile(section.get("cert_file")),
             Values.readableFile(section.get("key_file")));
     try {
-      tls.read().build();
-    } catch (IllegalArgumentException | SSLException e) {
-      throw section.error(
-          e.getMessage()
-              + "; expected PEM, with the key in PKCS#8 as `openssl pkcs8 -topk8 -nocrypt` writes it");
+      new ServerCertificate(tls).context().build();
+    } catch (IOException e) {
+      throw section.error(String.valueOf(e.getMessage()));
     }
     return tls;
   }

@@ -48,20 +48,12 @@ final class RoutesSection {
     // A key that is given without a value must not quietly mean that everything goes out.
     route.entries().values().stream().filter(each -> !each.hasValue()).forEach(Setting::text);
     return new Route(
-        route.get("when").isListed() ? condition(route.get("when")) : null,
+        route.get("when").isListed() ? route.get("when").compiled(Condition::new) : null,
         route.get("sample").isListed() ? sample(route.get("sample")) : null,
         privacy(route),
         to.items().stream()
             .map(name -> name.<String>as(text -> exporters.contains(text) ? text : null, known))
             .toList());
-  }
-
-  private static Condition condition(Setting when) {
-    try {
-      return new Condition(when.text());
-    } catch (IllegalArgumentException e) {
-      throw when.error(String.valueOf(e.getMessage()));
-    }
   }
 
   private static Sample sample(Setting sample) {
@@ -111,7 +103,7 @@ final class RoutesSection {
   }
 
   /** The error does not quote the pattern, which may spell out a secret. */
-  private static String pattern(Setting setting) {
+  static String pattern(Setting setting) {
     try {
       if (com.google.re2j.Pattern.compile(setting.text()).matches("")) {
         throw setting.error("matches empty text, and so everywhere");

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param origin differs between spans of different services or instrumentations
  * @param bytes the span's size as sent
  * @param digest differs between versions of the span
- * @param revision when it was fetched from a source whose spans change; otherwise 0
+ * @param revision when it was fetched from a source whose spans change, or else 0; and one more for
+ *     each parent that it has lost
  * @param arguments for a tool, a digest of its arguments; 0 if they are not known
  * @param price of its model, when the span was read
  * @param reportedCost what the span says that it cost, in billionths of a dollar; negative if it
@@ -188,16 +189,25 @@ public record Facts(
   }
 
   public Facts withParentLink(ParentLink newLink) {
+    return withParent(parentId, newLink, revision);
+  }
+
+  /** Returns a later version of the span, whose parent was dropped. */
+  public Facts movedUpTo(long newParentId, boolean isRemote) {
+    return withParent(newParentId, isRemote ? ParentLink.REMOTE : ParentLink.LOCAL, revision + 1);
+  }
+
+  private Facts withParent(long newParentId, ParentLink newLink, long newRevision) {
     return new Facts(
         spanId,
-        parentId,
+        newParentId,
         newLink,
         startNanos,
         endNanos,
         origin,
         bytes,
         digest,
-        revision,
+        newRevision,
         arguments,
         price,
         reportedCost,

@@ -44,7 +44,7 @@ public interface ExporterSettings {
    * Reads {@code signals}, {@code normalize} and {@code provider}, for an exporter that passes
    * spans on.
    */
-  static Subscription forward(Setting exporter, boolean normalizesByDefault) {
+  static Subscription.Forward forward(Setting exporter, boolean normalizesByDefault) {
     Setting named = exporter.get("provider");
     boolean normalizes = Values.flag(exporter.get("normalize"), normalizesByDefault);
     if (named.isListed() && !normalizes) {
@@ -66,6 +66,7 @@ public interface ExporterSettings {
                 .map(each -> Values.choice(each, Signal.class))
                 .collect(Collectors.toSet())
             : Set.of(Signal.TRACES),
-        normalizes ? provider : null);
+        normalizes ? provider : null,
+        null);
   }
 }

@@ -32,12 +32,16 @@ public enum Compression {
 
   private static Slice gzip(Slice body) {
     var bytes = new SliceStream(body.length() / 4);
-    try (var out = new FastGzip(bytes)) {
+    try (var out = gzip(bytes)) {
       out.write(body.array(), body.offset(), body.length());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return bytes.slice();
+  }
+
+  static OutputStream gzip(OutputStream out) throws IOException {
+    return new FastGzip(out);
   }
 
   /** At its default level, gzip costs more CPU than all the rest of the gateway. */

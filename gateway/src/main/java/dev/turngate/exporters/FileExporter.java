@@ -26,20 +26,27 @@ public final class FileExporter implements Exporter {
    * @param maxBytes the size that the file is not to pass
    * @param maxBackups how many rotated files to keep
    */
-  public record Settings(Path path, long maxBytes, int maxBackups, Subscription subscription)
+  public record Settings(
+      Path path,
+      long maxBytes,
+      int maxBackups,
+      FileCompression compression,
+      Subscription subscription)
       implements ExporterSettings {
     private static final long DEFAULT_ROTATION_BYTES = 100 << 20;
     private static final int DEFAULT_BACKUPS = 100;
 
     public static Settings read(Setting exporter) {
+      exporter.refuse("compression", "goes under rotation, as in rotation: {compression: zstd}");
       ExporterSettings.allow(exporter, "path", "rotation", "signals", "normalize");
-      Setting rotation = exporter.get("rotation").allow("max_size", "max_backups");
+      Setting rotation = exporter.get("rotation").allow("max_size", "max_backups", "compression");
       return new Settings(
           Values.path(exporter.get("path")),
           Values.bytes(
               rotation.get("max_size"),
               rotation.isListed() ? DEFAULT_ROTATION_BYTES : Long.MAX_VALUE),
           Values.integer(rotation.get("max_backups"), DEFAULT_BACKUPS, 1, 1_000_000),
+          Values.choice(rotation.get("compression"), FileCompression.NONE),
           ExporterSettings.forward(exporter, false));
     }
 
@@ -50,7 +57,8 @@ public final class FileExporter implements Exporter {
 
     @Override
     public Exporter open(ExporterContext context) throws IOException {
-      return new FileExporter(new RotatingFile(path, maxBytes, maxBackups, context.clock()));
+      return new FileExporter(
+          new RotatingFile(path, maxBytes, maxBackups, compression, context.clock()));
     }
   }
 

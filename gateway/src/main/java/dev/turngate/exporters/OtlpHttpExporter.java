@@ -1,34 +1,28 @@
 package dev.turngate.exporters;
 
-import dev.turngate.export.ExportRefusedException;
 import dev.turngate.export.Exporter;
 import dev.turngate.otlp.Encoding;
-import dev.turngate.otlp.Item;
 import dev.turngate.otlp.ProtoWriter;
-import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.score.ScoreApi;
 import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
 final class OtlpHttpExporter implements Exporter {
 
-  /** This size, before compression, is within the limit of every provider we know. */
-  private static final int MAX_REQUEST_BYTES = 3_000_000;
-
   private final OtlpHttpSettings settings;
-  private final OtlpHttpClient client;
+  private final HttpPoster client;
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
 
-    this.client = new OtlpHttpClient(settings, clock);
+    this.client = new HttpPoster(settings.client(), settings.urls().values(), clock);
   }
 
   @Override
@@ -39,7 +33,9 @@ final class OtlpHttpExporter implements Exporter {
   /** JSON is up to twice the size as a rule. A batch that grows more is split. */
   @Override
   public int batchBytes() {
-    return settings.encoding() == Encoding.JSON ? MAX_REQUEST_BYTES / 2 : MAX_REQUEST_BYTES;
+    return settings.encoding() == Encoding.JSON
+        ? Otlp.MAX_REQUEST_BYTES / 2
+        : Otlp.MAX_REQUEST_BYTES;
   }
 
   @Override
@@ -57,17 +53,27 @@ final class OtlpHttpExporter implements Exporter {
     long plainBytes = batch.stream().mapToLong(record -> record.body().plainBytes()).sum();
     if (settings.compression() == Compression.ZSTD_FRAMES
         && settings.encoding() == Encoding.PROTO
-        && plainBytes <= MAX_REQUEST_BYTES) {
-      return client.post(signal, joinFrames(batch), plainBytes);
+        && plainBytes <= Otlp.MAX_REQUEST_BYTES) {
+      return post(signal, joinFrames(batch), plainBytes);
     }
-    var items = new ArrayList<Item>();
-    batch.forEach(record -> Requests.forEach(record.body().plain(), items::add));
-    Slice encoded = settings.encoding().encode(Requests.encode(items), signal.request());
-    if (encoded.length() > MAX_REQUEST_BYTES && items.size() > 1) {
-      throw new ExportRefusedException(
-          ExportRefusedException.Kind.TOO_LARGE, "a request would be over 3 MB");
-    }
-    return client.post(signal, settings.compression().apply(encoded), encoded.length());
+    Slice encoded = Otlp.request(signal, batch, settings.encoding());
+    return post(signal, settings.compression().apply(encoded), encoded.length());
+  }
+
+  private Receipt post(Signal signal, Slice body, long plainBytes)
+      throws IOException, InterruptedException {
+    HttpResponse<Slice> reply =
+        client.post(
+            Objects.requireNonNull(settings.urls().get(signal)),
+            body,
+            settings.encoding(),
+            settings.compression(),
+            plainBytes);
+    return Otlp.receipt(
+        signal,
+        reply.body(),
+        Encoding.ofContentType(reply.headers().firstValue("content-type").orElse("")),
+        client.messages);
   }
 
   /** Frames in a row are one zstd stream, and requests in a row are one request. */

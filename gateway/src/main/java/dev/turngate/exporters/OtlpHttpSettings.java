@@ -7,17 +7,12 @@ import dev.turngate.normalize.Provider;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.route.Subscription;
-import dev.turngate.settings.Proxies;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpRequest;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,13 +23,10 @@ import org.jspecify.annotations.Nullable;
 public record OtlpHttpSettings(
     Subscription subscription,
     Map<Signal, URI> urls,
-    Map<String, String> headers,
     Encoding encoding,
     Compression compression,
-    Duration timeout,
     int concurrency,
-    @Nullable URI proxy,
-    @Nullable Path caFile)
+    ClientSettings client)
     implements ExporterSettings {
   public static OtlpHttpSettings read(Setting exporter) {
     ExporterSettings.allow(
@@ -54,7 +46,7 @@ public record OtlpHttpSettings(
         "tls",
         "normalize",
         "provider");
-    Subscription subscription = ExporterSettings.forward(exporter, true);
+    Subscription subscription = ExporterSettings.forward(exporter, true).withProvidersScoreApi();
     Encoding encoding = Values.choice(exporter.get("encoding"), Encoding.PROTO);
     Compression compression = Values.choice(exporter.get("compression"), Compression.GZIP);
     checkReadable(exporter, subscription.provider(), encoding, compression);
@@ -70,14 +62,10 @@ public record OtlpHttpSettings(
     return new OtlpHttpSettings(
         subscription,
         urls,
-        headers(exporter.get("headers")),
         encoding,
         compression,
-        Values.positiveDuration(exporter.get("timeout"), Duration.ofSeconds(30)),
-        Values.integer(exporter.get("concurrency"), 4, 1, 64),
-        Proxies.choose(
-            exporter.get("proxy_url"), Objects.requireNonNull(urls.get(Collections.min(signals)))),
-        authorities(exporter.get("tls").allow("ca_file").get("ca_file")));
+        ClientSettings.concurrency(exporter),
+        ClientSettings.read(exporter, Objects.requireNonNull(urls.get(Collections.min(signals)))));
   }
 
   @Override
@@ -106,18 +94,6 @@ public record OtlpHttpSettings(
     }
   }
 
-  private static @Nullable Path authorities(Setting setting) {
-    Path file = setting.hasValue() ? Values.readableFile(setting) : null;
-    try {
-      if (file != null) {
-        Trust.only(file);
-      }
-      return file;
-    } catch (IOException e) {
-      throw setting.error(String.valueOf(e.getMessage()));
-    }
-  }
-
   private static URI url(Setting exporter, Signal signal) {
     Setting exact = exporter.get(signal.label() + "_endpoint");
     if (exact.hasValue()) {
@@ -128,25 +104,5 @@ public record OtlpHttpSettings(
     String path = base.getRawPath().replaceFirst("(/v1/traces)?/*$", "") + signal.path();
     String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
     return URI.create(base.getScheme() + "://" + base.getRawAuthority() + path + query);
-  }
-
-  private static Map<String, String> headers(Setting section) {
-    Map<String, String> headers = new LinkedHashMap<>();
-    for (var header : section.entries().entrySet()) {
-      String value =
-          header.getValue().hasValue()
-              ? header.getValue().text().strip()
-              : "\n"; // Unnamed below: the key may be a whole header.
-      try {
-        HttpRequest.newBuilder().header(header.getKey(), value);
-      } catch (IllegalArgumentException e) {
-        throw section.error(
-            "header "
-                + (headers.size() + 1)
-                + " cannot be set, or its name or value is not valid in HTTP");
-      }
-      headers.put(header.getKey(), value);
-    }
-    return headers;
   }
 }

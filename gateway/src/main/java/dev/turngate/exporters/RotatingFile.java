@@ -3,7 +3,6 @@ package dev.turngate.exporters;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.io.ByteSource;
-import com.google.common.io.MoreFiles;
 import dev.turngate.export.LineFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,12 +13,15 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A file of lines that is renamed when it is full, and its earlier files. Callers synchronize on
@@ -32,6 +34,7 @@ final class RotatingFile {
   private final Path file;
   private final long maxBytes;
   private final int maxBackups;
+  private final FileCompression compression;
   private final Clock clock;
   private final String stem;
   private final String extension;
@@ -39,7 +42,9 @@ final class RotatingFile {
   private Instant lastRotation;
 
   /** Fails now if the file cannot be written. */
-  RotatingFile(Path path, long maxBytes, int maxBackups, Clock clock) throws IOException {
+  RotatingFile(Path path, long maxBytes, int maxBackups, FileCompression compression, Clock clock)
+      throws IOException {
+    this.compression = compression;
     file = path.toAbsolutePath();
     this.maxBytes = maxBytes;
     this.maxBackups = maxBackups;
@@ -52,7 +57,8 @@ final class RotatingFile {
         Pattern.compile(
             Pattern.quote(stem)
                 + "-(\\d{4}-\\d\\d-\\d\\dT\\d\\d-\\d\\d-\\d\\d\\.\\d{3})"
-                + Pattern.quote(extension));
+                + Pattern.quote(extension)
+                + "(\\.gz|\\.zst)?");
     LineFile.append(file, List.of(), maxBytes);
     NavigableMap<Instant, Path> backups = backups();
     lastRotation = backups.isEmpty() ? Instant.EPOCH : backups.lastKey();
@@ -76,6 +82,20 @@ final class RotatingFile {
     for (Path old : Iterables.skip(backups().descendingMap().values(), maxBackups)) {
       Files.delete(old);
     }
+    for (Path backup : backups().values()) {
+      if (compression != FileCompression.NONE && compressionOf(backup) == FileCompression.NONE) {
+        compression.compress(backup);
+      }
+    }
+  }
+
+  private FileCompression compressionOf(Path path) {
+    Matcher name = backupName.matcher(String.valueOf(path.getFileName()));
+    String suffix = name.matches() ? name.group(2) : null;
+    return Stream.of(FileCompression.values())
+        .filter(each -> each.suffix.equals(suffix))
+        .findFirst()
+        .orElse(FileCompression.NONE);
   }
 
   private NavigableMap<Instant, Path> backups() throws IOException {
@@ -84,7 +104,11 @@ final class RotatingFile {
       for (Path sibling : siblings) {
         Matcher name = backupName.matcher(String.valueOf(sibling.getFileName()));
         if (name.matches()) {
-          backups.put(STAMP.parse(name.group(1), Instant::from), sibling);
+          // A crash can leave both forms, and the plain one is then compressed again.
+          backups.merge(
+              STAMP.parse(name.group(1), Instant::from),
+              sibling,
+              BinaryOperator.minBy(Comparator.comparing(this::compressionOf)));
         }
       }
     }
@@ -108,15 +132,13 @@ final class RotatingFile {
     if (Files.exists(file)) {
       files.add(file);
     }
+    List<ByteSource> sources = files.stream().map(each -> compressionOf(each).read(each)).toList();
     long size = Long.parseLong(numbers[1]);
     // A file that is shorter than it was has been replaced by another program.
-    long start = !files.isEmpty() && Files.size(files.get(0)) >= size ? size : 0;
+    long start = !files.isEmpty() && sources.get(0).size() >= size ? size : 0;
     return ByteSource.concat(
             IntStream.range(0, files.size())
-                .mapToObj(
-                    i ->
-                        MoreFiles.asByteSource(files.get(i))
-                            .slice(i == 0 ? start : 0, Long.MAX_VALUE - start))
+                .mapToObj(i -> sources.get(i).slice(i == 0 ? start : 0, Long.MAX_VALUE - start))
                 .toList())
         .openStream();
   }

@@ -25,14 +25,14 @@ import java.util.Set;
 record ScoreSender(
     ScoreApi api,
     URI tracesUrl,
-    OtlpHttpClient client,
+    HttpPoster client,
     Exporter.Sender otherLogs,
     Set<ScoreApi.Post> accepted)
     implements Exporter.Sender {
   /** A batch that is given up leaves its accepted requests behind, and this many are remembered. */
   private static final int MAX_REMEMBERED = 20_000;
 
-  ScoreSender(ScoreApi api, URI tracesUrl, OtlpHttpClient client, Exporter.Sender otherLogs) {
+  ScoreSender(ScoreApi api, URI tracesUrl, HttpPoster client, Exporter.Sender otherLogs) {
     this(
         api,
         tracesUrl,

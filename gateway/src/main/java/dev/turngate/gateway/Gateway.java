@@ -1,5 +1,6 @@
 package dev.turngate.gateway;
 
+import com.google.common.collect.Maps;
 import dev.turngate.agentlogs.LogsToSpans;
 import dev.turngate.api.ApiEndpoint;
 import dev.turngate.api.StatusEndpoint;
@@ -20,18 +21,23 @@ import dev.turngate.receive.Intake;
 import dev.turngate.receive.ScoreEndpoint;
 import dev.turngate.receive.SignalFilter;
 import dev.turngate.route.Subscription;
+import dev.turngate.settings.ConfigException;
 import dev.turngate.store.SessionStore;
+import io.micrometer.core.instrument.Counter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteJDBCLoader;
@@ -47,17 +53,26 @@ public final class Gateway implements AutoCloseable {
   private static final Duration MAINTENANCE_EVERY = Duration.ofSeconds(1);
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
+  private final Supplier<Config> source;
   private final Config config;
+  private final Counter failedReloads;
   private final Exporters exporters;
   private final Dialects dialects;
   private final Keys keys;
+  private final Intake intake;
   private final Map<String, URI> urls;
 
-  public Gateway(Config config, Clock clock) throws IOException, InterruptedException {
-    this.config = config;
+  /** {@code source} reads the configuration, now and at each reload. */
+  public Gateway(Supplier<Config> source, Clock clock) throws IOException, InterruptedException {
+    this.source = source;
+    config = source.get();
     try {
       var data = keep(new DataFolder(config.dataDir()));
       var meters = keep(new Meters()).registry;
+      failedReloads =
+          Counter.builder("turngate.reload.failures")
+              .description("Reloads that changed nothing, for a mistake")
+              .register(meters);
       KafkaSettings kafka = config.journal().kafka();
       Journals journals =
           keep(
@@ -94,7 +109,7 @@ public final class Gateway implements AutoCloseable {
       long maxLagBytes =
           kafka == null ? Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20) : Long.MAX_VALUE;
       var admission = new AdmissionControl(diskMonitor, () -> assemblers.lagBytes() > maxLagBytes);
-      var intake =
+      intake =
           new Intake(
               journals,
               keys.access,
@@ -106,6 +121,7 @@ public final class Gateway implements AutoCloseable {
                   new LogsToSpans()),
               clock,
               meters);
+      intake.configure(config.processors(), config.auth().rateLimits());
       FollowSettings hosted = config.openai();
       if (hosted != null && config.roles().contains(Role.RECEIVE)) {
         keep(
@@ -138,9 +154,10 @@ public final class Gateway implements AutoCloseable {
           new ApiEndpoint(
               keys.access,
               arrivals,
-              new GatewayOperator(data, journals, exporters, diskMonitor, config.turns()),
+              new GatewayOperator(data, journals, exporters, diskMonitor, config.turns(), this),
               clock),
           new ScoreEndpoint(intake, keys.access, clock));
+      keep(new Loop("certificates", MAINTENANCE_EVERY, listeners::refreshCertificates));
       urls = listeners.urls();
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();
@@ -196,24 +213,39 @@ public final class Gateway implements AutoCloseable {
   }
 
   /**
-   * Takes up the routes, exporters, keys and prices of another configuration. If it throws, none of
-   * them.
+   * Reads the configuration again, and returns the sections whose change takes a restart. If it
+   * throws, all stays as it was.
    */
-  public synchronized void reload(Config next) throws IOException, InterruptedException {
+  public synchronized List<String> reload() throws IOException, InterruptedException {
     if (started.isEmpty()) {
       throw new IOException("the gateway has stopped");
     }
-    exporters.apply(next);
+    Config next;
+    try {
+      next = source.get();
+      exporters.apply(next);
+    } catch (ConfigException | IOException e) {
+      failedReloads.increment();
+      log.error("The settings stay as they were: {}", e.getMessage());
+      throw e;
+    }
     keys.apply(next.auth());
     dialects.setPrices(next.prices());
-    config
-        .fixedSections()
-        .forEach(
-            (name, value) -> {
-              if (!value.equals(next.fixedSections().get(name))) {
-                log.warn("The change to {} takes a restart", name);
-              }
-            });
+    intake.configure(next.processors(), next.auth().rateLimits());
+    List<String> fixed =
+        Maps.difference(config.fixedSections(), next.fixedSections())
+            .entriesDiffering()
+            .keySet()
+            .stream()
+            .sorted()
+            .toList();
+    fixed.forEach(name -> log.warn("The change to {} takes a restart", name));
+    log.info("Reloaded the settings");
+    return fixed;
+  }
+
+  public Path dataDir() {
+    return config.dataDir();
   }
 
   /** Where it listens, under any of http, grpc, api and metrics. */

@@ -31,7 +31,8 @@ record GatewayOperator(
     Journals journals,
     Exporters exporters,
     DiskMonitor diskMonitor,
-    TurnSettings turns)
+    TurnSettings turns,
+    Gateway gateway)
     implements Operator {
   @Override
   public String version() {
@@ -78,6 +79,11 @@ record GatewayOperator(
   @Override
   public long dropBacklog(ExporterRunner runner) throws IOException, InterruptedException {
     return exporters.dropBacklog(runner, 0);
+  }
+
+  @Override
+  public List<String> reload() throws IOException, InterruptedException {
+    return gateway.reload();
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
 import dev.turngate.http.Mount;
+import dev.turngate.http.ServerCertificate;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.AgentsSdkEndpoint;
@@ -51,7 +52,9 @@ final class Listeners implements AutoCloseable {
   private final Executor statusWorker = workers("status", 1);
   private final Map<String, URI> urls = new LinkedHashMap<>();
   private final List<HttpServer> servers = new ArrayList<>();
+  private final List<ServerCertificate> certificates = new ArrayList<>();
   private @Nullable GrpcServer grpc;
+  private final MeterRegistry meters;
 
   private final Config config;
   private final Intake intake;
@@ -61,6 +64,7 @@ final class Listeners implements AutoCloseable {
     this.config = config;
     this.intake = intake;
     this.status = status;
+    this.meters = meters;
     Gauge.builder("turngate.requests.in.flight.bytes", ingestMemory::usedBytes)
         .description("Memory held by export requests that are not yet answered")
         .register(meters);
@@ -75,7 +79,14 @@ final class Listeners implements AutoCloseable {
     var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(scores) : List.of());
 
     if (config.grpc() != null && config.receivesOtlp()) {
-      grpc = new GrpcServer(transport, config.grpc(), intake, decoders, ingestMemory);
+      grpc =
+          new GrpcServer(
+              transport,
+              config.grpc(),
+              certificate("grpc", config.grpc()),
+              intake,
+              decoders,
+              ingestMemory);
       urls.put("grpc", url("grpc", config.grpc(), grpc.port()));
     }
     List<Mount> metrics =
@@ -144,6 +155,7 @@ final class Listeners implements AutoCloseable {
         new HttpServer(
             transport,
             listener,
+            certificate(name, listener),
             Stream.concat(mounts.stream(), last).toList(),
             config.auth().corsOrigins(),
             pipeline -> Http2OnHttpPort.install(pipeline, intake));
@@ -151,6 +163,26 @@ final class Listeners implements AutoCloseable {
     urls.put(
         name, url(listener.tls() == null ? "http" : "https", listener, server.address().getPort()));
     return List.of();
+  }
+
+  private @Nullable ServerCertificate certificate(String name, Listener listener)
+      throws IOException {
+    if (listener.tls() == null) {
+      return null;
+    }
+    var certificate = new ServerCertificate(listener.tls());
+    certificates.add(certificate);
+    Gauge.builder("turngate.certificate.expiry", certificate::expiresSeconds)
+        .description("When the certificate in use expires, in Unix time")
+        .baseUnit("seconds")
+        .tag("listener", name)
+        .register(meters);
+    return certificate;
+  }
+
+  /** Takes up the certificates that have been renewed. */
+  void refreshCertificates() {
+    certificates.forEach(ServerCertificate::refresh);
   }
 
   private static URI url(String scheme, Listener listener, int port) {

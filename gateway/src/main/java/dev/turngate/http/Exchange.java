@@ -88,7 +88,12 @@ final class Exchange {
   }
 
   void fail(Throwable failure) {
-    send(mount.endpoint().refuse(request, Refusal.of(failure)));
+    Refusal refusal = Refusal.of(failure);
+    Response response = mount.endpoint().refuse(request, refusal);
+    send(
+        refusal.retrySeconds() == 0
+            ? response
+            : response.with("retry-after", Long.toString(refusal.retrySeconds())));
   }
 
   private void send(Response response) {

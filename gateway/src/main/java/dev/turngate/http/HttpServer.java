@@ -45,6 +45,7 @@ public final class HttpServer implements AutoCloseable {
   public HttpServer(
       Transport transport,
       Listener settings,
+      @Nullable ServerCertificate certificate,
       List<Mount> mounts,
       List<String> corsOrigins,
       Consumer<ChannelPipeline> onHttp2)
@@ -53,7 +54,7 @@ public final class HttpServer implements AutoCloseable {
     this.mounts = mounts;
     this.corsOrigins = corsOrigins;
     readTimeout = settings.readTimeout();
-    tls = settings.tls() == null ? null : settings.tls().read().build();
+    tls = certificate == null ? null : certificate.context().build();
     InetSocketAddress address = settings.address();
     var bound =
         new ServerBootstrap()

@@ -1,6 +1,5 @@
 package dev.turngate.http;
 
-import io.netty.handler.ssl.SslContextBuilder;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,11 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Listener(InetSocketAddress address, Duration readTimeout, @Nullable Tls tls) {
   /** PEM files: the certificate chain, and its key in PKCS#8. */
-  public record Tls(Path certificates, Path key) {
-    public SslContextBuilder read() {
-      return SslContextBuilder.forServer(certificates.toFile(), key.toFile());
-    }
-  }
+  public record Tls(Path certificates, Path key) {}
 
   public boolean isLoopback() {
     return address.getAddress().isLoopbackAddress();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the gateway's own requests have in common. They follow no redirect. */
 public final class Outbound {
-  private static final Duration MAX_RETRY_AFTER = Duration.ofHours(1);
+  public static final Duration MAX_RETRY_AFTER = Duration.ofHours(1);
 
   static {
     // By default the JDK withholds a proxy's password when it opens a tunnel.

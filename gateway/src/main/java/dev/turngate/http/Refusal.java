@@ -18,6 +18,7 @@ public final class Refusal extends RuntimeException {
     TIMEOUT(408),
     TOO_LARGE(413),
     UNSUPPORTED_TYPE(415),
+    RATE_LIMITED(429),
     INTERNAL(500),
     OVERLOADED(503),
     STORAGE(503),
@@ -36,19 +37,30 @@ public final class Refusal extends RuntimeException {
 
   private final Reason reason;
   private final @Nullable String parameter;
+  private final long retrySeconds;
 
   public Refusal(Reason reason, String message) {
-    this(reason, message, null);
+    this(reason, message, null, reason.status == 503 ? 1 : 0);
   }
 
-  private Refusal(Reason reason, String message, @Nullable String parameter) {
+  private Refusal(Reason reason, String message, @Nullable String parameter, long retrySeconds) {
     super(message, null, false, false);
     this.reason = reason;
     this.parameter = parameter;
+    this.retrySeconds = retrySeconds;
   }
 
   public static Refusal ofParameter(String name, String message) {
-    return new Refusal(Reason.MALFORMED, message, name);
+    return new Refusal(Reason.MALFORMED, message, name, 0);
+  }
+
+  public static Refusal rateLimited(String message, long retrySeconds) {
+    return new Refusal(Reason.RATE_LIMITED, message, null, retrySeconds);
+  }
+
+  /** Returns how long the caller should wait, or 0 if another try is of no use. */
+  public long retrySeconds() {
+    return retrySeconds;
   }
 
   /** Returns the query parameter that is at fault, if one is. */

@@ -29,8 +29,6 @@ public final class Response {
     headers.set("cross-origin-resource-policy", "same-origin");
     if (status == 401) {
       headers.set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
-    } else if (status == 503) {
-      headers.set(HttpHeaderNames.RETRY_AFTER, 1);
     }
   }
 

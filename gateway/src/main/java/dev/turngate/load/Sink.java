@@ -34,6 +34,7 @@ public final class Sink implements Endpoint, AutoCloseable {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 Duration.ofSeconds(30),
                 null),
+            null,
             List.of(new Mount(path -> true, this, Runnable::run, new Budget(Long.MAX_VALUE))),
             List.of(),
             pipeline -> {});

@@ -6,6 +6,7 @@ import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a request says around a span: its resource and its scope, each with its schema URL. */
@@ -40,6 +41,20 @@ public final class Envelope {
   /** Returns the same resource with another scope. */
   public Envelope withScope(String scopeName) {
     return new Envelope(resource, of("", scopeName).scope);
+  }
+
+  /** Returns the same scope with its resource message edited. */
+  public Envelope withResource(UnaryOperator<Slice> edit) {
+    int number = ResourceSpans.RESOURCE_FIELD_NUMBER;
+    var fields =
+        new ProtoWriter(resource.fields.length())
+            .bytes(number, edit.apply(field(resource.fields, number)));
+    for (var in = new ProtoReader(resource.fields); in.next(); ) {
+      if (in.field() != number) {
+        fields.raw(in.encoded());
+      }
+    }
+    return new Envelope(new Header(fields.slice()), scope);
   }
 
   public int bytes() {

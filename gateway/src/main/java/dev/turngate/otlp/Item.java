@@ -1,5 +1,6 @@
 package dev.turngate.otlp;
 
+import com.google.protobuf.WireFormat;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.List;
@@ -35,6 +36,27 @@ public record Item(Envelope envelope, Slice bytes) {
       }
     }
     return new Item(envelope, kept.slice());
+  }
+
+  /** Returns the span with another parent, or with none for 0. */
+  public Item withParent(long parentId, boolean isRemote) {
+    var out = new ProtoWriter(bytes.length() + 16);
+    long flags = 0;
+    for (var in = new ProtoReader(bytes); in.next(); ) {
+      if (in.field() == Span.FLAGS_FIELD_NUMBER) {
+        flags = in.number() & ~SpanView.REMOTE_PARENT;
+      } else if (in.field() != Span.PARENT_SPAN_ID_FIELD_NUMBER) {
+        out.raw(in.encoded());
+      }
+    }
+    if (parentId != 0) {
+      out.bytes(Span.PARENT_SPAN_ID_FIELD_NUMBER, SpanId.bytes(parentId));
+    }
+    out.number(
+        Span.FLAGS_FIELD_NUMBER,
+        WireFormat.WIRETYPE_FIXED32,
+        isRemote ? flags | SpanView.REMOTE_PARENT : flags);
+    return new Item(envelope, out.slice());
   }
 
   /** Returns the span without its attributes and events that are over the size. */

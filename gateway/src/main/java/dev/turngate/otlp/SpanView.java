@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A checked span, read where it lies. A value becomes a string only when it is asked for. */
 public final class SpanView {
-  private static final int REMOTE_PARENT =
+  static final int REMOTE_PARENT =
       SpanFlags.SPAN_FLAGS_CONTEXT_HAS_IS_REMOTE_MASK_VALUE
           | SpanFlags.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK_VALUE;
 
@@ -23,6 +23,7 @@ public final class SpanView {
   private long flags;
   private long startNanos;
   private long endNanos;
+  private int kind;
   private int statusCode;
   private boolean hasEvents;
   private Slice name = Slice.EMPTY;
@@ -38,6 +39,7 @@ public final class SpanView {
         case Span.SPAN_ID_FIELD_NUMBER -> spanId = SpanId.of(in.bytes());
         case Span.PARENT_SPAN_ID_FIELD_NUMBER -> parentId = SpanId.of(in.bytes());
         case Span.FLAGS_FIELD_NUMBER -> flags = in.number();
+        case Span.KIND_FIELD_NUMBER -> kind = (int) in.number();
         case Span.NAME_FIELD_NUMBER -> name = in.bytes();
         case Span.START_TIME_UNIX_NANO_FIELD_NUMBER -> startNanos = in.number();
         case Span.END_TIME_UNIX_NANO_FIELD_NUMBER -> endNanos = in.number();
@@ -114,6 +116,14 @@ public final class SpanView {
 
   public long endNanos() {
     return endNanos;
+  }
+
+  public int kind() {
+    return kind;
+  }
+
+  public int statusCode() {
+    return statusCode;
   }
 
   public boolean hasErrorStatus() {

@@ -55,6 +55,16 @@ public final class Value {
     };
   }
 
+  /** Returns a Boolean, Long, Double or String, or null for a list, a map or no value. */
+  public @Nullable Object scalar() {
+    return switch (kind) {
+      case AnyValue.BOOL_VALUE_FIELD_NUMBER -> Boolean.valueOf(number != 0);
+      case AnyValue.INT_VALUE_FIELD_NUMBER -> Long.valueOf(number);
+      case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> Double.valueOf(amount());
+      default -> text();
+    };
+  }
+
   /** The bytes of a string, a list or a map. Empty for a number. */
   public Slice encoded() {
     return new Slice(array, offset, length);

@@ -23,8 +23,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Takes the OpenAI Agents SDK's own format. Callers may send their real OpenAI key. Like any
@@ -72,12 +74,15 @@ public final class AgentsSdkEndpoint implements Endpoint {
           Records.checkRoom(counts[0] + counts[2]);
           if (AgentsSdkItems.isSpan(item)) {
             TraceId traceId = AgentsSdkItems.traceId(item.path("trace_id"));
-            spans.computeIfAbsent(traceId, id -> new ArrayList<>()).add(AgentsSdkItems.span(item));
+            Optional.ofNullable(records.processing.apply(AgentsSdkItems.span(item)))
+                .ifPresent(spans.computeIfAbsent(traceId, id -> new ArrayList<>())::add);
             counts[0]++;
           } else if (AgentsSdkItems.isTrace(item)) {
             TraceId traceId = AgentsSdkItems.traceId(item.path("id"));
             records.add(
-                IntakeRecord.Kind.TRACE_METADATA, traceId, List.of(AgentsSdkItems.trace(item)));
+                IntakeRecord.Kind.TRACE_METADATA,
+                traceId,
+                Stream.ofNullable(records.processing.apply(AgentsSdkItems.trace(item))).toList());
             counts[2]++;
           } else {
             counts[1]++;
@@ -114,7 +119,9 @@ public final class AgentsSdkEndpoint implements Endpoint {
   @Override
   public Response refuse(Request request, Refusal refusal) {
     intake.count(request, request.path(), refusal);
-    return json(refusal.reason().status(), RpcStatus.of(refusal).json());
+    // The SDK would drop the batch on 429, and tries again on 503.
+    return json(
+        refusal.retrySeconds() > 0 ? 503 : refusal.reason().status(), RpcStatus.of(refusal).json());
   }
 
   private static Response json(int status, Slice body) {

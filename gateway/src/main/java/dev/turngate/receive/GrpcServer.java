@@ -4,6 +4,7 @@ import dev.turngate.http.Body;
 import dev.turngate.http.Budget;
 import dev.turngate.http.HttpServer;
 import dev.turngate.http.Listener;
+import dev.turngate.http.ServerCertificate;
 import dev.turngate.http.Transport;
 import dev.turngate.otlp.Signal;
 import io.grpc.Metadata;
@@ -26,6 +27,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** OTLP/gRPC, by grpc-java on the gateway's own event loops. Messages stay bytes. */
 public final class GrpcServer implements AutoCloseable {
@@ -38,7 +40,12 @@ public final class GrpcServer implements AutoCloseable {
   private final Server server;
 
   public GrpcServer(
-      Transport transport, Listener listener, Intake intake, Executor workers, Budget budget)
+      Transport transport,
+      Listener listener,
+      @Nullable ServerCertificate certificate,
+      Intake intake,
+      Executor workers,
+      Budget budget)
       throws IOException {
     LIBRARY_LOG.setLevel(Level.SEVERE);
     var builder =
@@ -61,8 +68,9 @@ public final class GrpcServer implements AutoCloseable {
     for (Signal signal : Signal.values()) {
       builder.addService(service(signal, transport, listener.readTimeout()));
     }
-    if (listener.tls() != null) {
-      builder.sslContext(GrpcSslContexts.configure(listener.tls().read()).build());
+    builder.addService(GrpcHealth.service(intake));
+    if (certificate != null) {
+      builder.sslContext(GrpcSslContexts.configure(certificate.context()).build());
     }
     try {
       server = builder.build().start();
@@ -100,9 +108,14 @@ public final class GrpcServer implements AutoCloseable {
           case LOGS -> "logs.v1.LogsService";
           case METRICS -> "metrics.v1.MetricsService";
         };
+    return method("opentelemetry.proto.collector." + service + "/Export");
+  }
+
+  /** A unary method with its messages as bytes. */
+  public static MethodDescriptor<InputStream, InputStream> method(String name) {
     return MethodDescriptor.newBuilder(new Bytes(), new Bytes())
         .setType(MethodDescriptor.MethodType.UNARY)
-        .setFullMethodName("opentelemetry.proto.collector." + service + "/Export")
+        .setFullMethodName(name)
         .build();
   }
 

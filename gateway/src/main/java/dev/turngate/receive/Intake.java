@@ -1,5 +1,6 @@
 package dev.turngate.receive;
 
+import com.google.common.collect.Multiset;
 import dev.turngate.access.Access;
 import dev.turngate.access.Scope;
 import dev.turngate.http.Budget;
@@ -13,12 +14,15 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.otlp.WrongShape;
+import dev.turngate.process.Filter;
+import dev.turngate.process.Processor;
 import dev.turngate.score.Score;
 import dev.turngate.score.ScoreEvents;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -42,6 +46,8 @@ public final class Intake {
   private final Clock clock;
   private final IntakeMeters meters;
   private final AtomicBoolean failing = new AtomicBoolean();
+  private volatile Map<String, Processor> processors = Map.of();
+  private volatile RateLimits limits;
 
   public Intake(
       Journals journal,
@@ -58,12 +64,35 @@ public final class Intake {
     this.signalFilter = signalFilter;
     this.clock = clock;
     this.meters = new IntakeMeters(registry);
+    limits = new RateLimits(Map.of(), null, clock);
+  }
+
+  /** Sets the processors and the projects' rate limits for the requests that come from now on. */
+  public void configure(Map<String, Processor> byName, Map<String, Integer> rates) {
+    limits = new RateLimits(rates, limits, clock);
+    processors = byName;
+    byName.forEach(
+        (name, processor) -> {
+          if (processor instanceof Filter) {
+            meters.filtered(name);
+          }
+        });
+  }
+
+  boolean isReady() {
+    try {
+      admission.check();
+      return true;
+    } catch (Refusal | IOException e) {
+      return false;
+    }
   }
 
   /** Returns the sender's project. An event loop may call it. */
   String admit(Headers request) {
     String project = access.project(request, Scope.INGEST);
     admission.checkOpen();
+    limits.check(project);
     return project;
   }
 
@@ -94,13 +123,15 @@ public final class Intake {
       throws IOException {
     long began = System.nanoTime();
     admission.awaitAdmission();
-    var records = new Records(admit(request), clock.millis(), 0, lease);
+    var records =
+        new Records(access.project(request, Scope.INGEST), processors, clock.millis(), 0, lease);
     Ack ack;
     try {
       ack = read.apply(records);
     } catch (MalformedException e) {
       throw new Refusal(Refusal.Reason.MALFORMED, String.valueOf(e.getMessage()));
     }
+    limits.charge(records.project, ack.accepted() - records.processing.counts().size());
     if (signal == Signal.TRACES && ack.rejected() > 0) {
       arrivals.refused(access.identify(request), path, 200, "a span was dropped: " + ack.cause());
     }
@@ -111,7 +142,7 @@ public final class Intake {
       throws IOException {
     long began = System.nanoTime();
     admission.awaitAdmission();
-    var records = new Records(project, clock.millis(), 0, lease);
+    var records = new Records(project, processors, clock.millis(), 0, lease);
     scores.forEach(score -> records.addScore(ScoreEvents.write(score)));
     return append(Signal.LOGS, records, new Ack(scores.size(), 0, ""), began);
   }
@@ -152,7 +183,7 @@ public final class Intake {
     long began = System.nanoTime();
     try (Budget.Lease lease = new Budget(Long.MAX_VALUE).lease()) {
       admission.awaitAdmission();
-      var records = new Records(project, clock.millis(), revision, lease);
+      var records = new Records(project, processors, clock.millis(), revision, lease);
       Ack first = SpanGrouper.sort(Requests.encode(fresh), IntakeRecord.Kind.SPANS, records);
       Ack later = SpanGrouper.sort(Requests.encode(again), IntakeRecord.Kind.AMENDMENTS, records);
       append(
@@ -168,6 +199,7 @@ public final class Intake {
 
   private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
     int madeSpans = records.madeSpans;
+    Multiset<String> filtered = records.processing.counts();
     return journal
         .accept(records.encode().view())
         .handle(
@@ -178,6 +210,8 @@ public final class Intake {
               }
               failing.set(false);
               meters.made(madeSpans);
+              filtered.forEachEntry(
+                  (processor, spans) -> meters.filtered(processor).increment(spans));
               meters.acknowledged(signal, ack, System.nanoTime() - began);
               return ack;
             });

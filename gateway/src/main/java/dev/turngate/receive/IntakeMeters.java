@@ -43,6 +43,13 @@ final class IntakeMeters {
     }
   }
 
+  Counter filtered(String processor) {
+    return Counter.builder("turngate.spans.filtered")
+        .description("Received, and dropped by a filter")
+        .tag("processor", processor)
+        .register(registry);
+  }
+
   void unstored(Signal signal, Ack ack) {
     refused(signal, "storage").increment(ack.accepted());
   }

@@ -47,7 +47,9 @@ public record IntakeRecord(
     /** Logs that are all scores. */
     SCORES,
     /** Scores with their destinations. The payload is a record for the turn journal. */
-    ROUTED_SCORES
+    ROUTED_SCORES,
+    /** The spans of one trace that a filter dropped. The payload is a list of {@link Dropped}. */
+    DROPPED
   }
 
   private static final int KIND = JournalProto.IntakeRecord.KIND_FIELD_NUMBER;
@@ -57,6 +59,10 @@ public record IntakeRecord(
   private static final int ORIGIN = JournalProto.IntakeRecord.ORIGIN_FIELD_NUMBER;
   private static final int REVISION = JournalProto.IntakeRecord.REVISION_FIELD_NUMBER;
   private static final int PAYLOAD = JournalProto.IntakeRecord.PAYLOAD_FIELD_NUMBER;
+
+  public boolean hasSpans() {
+    return kind == Kind.SPANS || kind == Kind.AMENDMENTS;
+  }
 
   public IntakeRecord copiedFrom(long firstOffset) {
     return new IntakeRecord(kind, project, arrivalMillis, traceId, firstOffset, revision, payload);
@@ -69,11 +75,11 @@ public record IntakeRecord(
         .buffer();
   }
 
-  /** Encodes the record with these items as its payload, which saves copying them first. */
+  /** Encodes the record with these items added to its payload, which saves copying them first. */
   ByteBuffer encode(List<Item> items, int maxBytes, ProtoWriter out) {
     int from = out.size();
     long begun = writeHead(out).begin(PAYLOAD, maxBytes);
-    Requests.write(items, out);
+    Requests.write(items, out.raw(payload));
     out.end(begun);
     return out.slice().buffer().position(from);
   }

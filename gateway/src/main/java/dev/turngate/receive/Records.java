@@ -11,10 +11,14 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.process.Dropped;
+import dev.turngate.process.Processing;
+import dev.turngate.process.Processor;
 import dev.turngate.score.Score;
 import dev.turngate.score.ScoreEvents;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The intake records that one request becomes, charged to its lease. */
 final class Records {
@@ -37,6 +41,7 @@ final class Records {
   private final List<Pending> pending = new ArrayList<>();
   private final List<Item> scores = new ArrayList<>();
   final String project;
+  final Processing processing;
 
   /** How many spans were made from the request's logs. */
   int madeSpans;
@@ -46,7 +51,13 @@ final class Records {
   private final Budget.Lease lease;
   private long bytes;
 
-  Records(String project, long arrivalMillis, long revision, Budget.Lease lease) {
+  Records(
+      String project,
+      Map<String, Processor> processors,
+      long arrivalMillis,
+      long revision,
+      Budget.Lease lease) {
+    processing = new Processing(processors, project);
     this.revision = revision;
     this.project = project;
     this.arrivalMillis = arrivalMillis;
@@ -70,20 +81,19 @@ final class Records {
             Refusal.Reason.TOO_LARGE,
             "the request is over 128 MiB once its resources are repeated for each trace");
       }
-      lease.add(size);
-      pending.add(
-          new Pending(
-              new IntakeRecord(
-                  kind,
-                  project,
-                  arrivalMillis,
-                  traceId,
-                  IntakeRecord.ORIGINAL,
-                  revision,
-                  Slice.EMPTY),
-              run,
-              (int) size));
+      hold(kind, traceId, Slice.EMPTY, run, size);
     }
+  }
+
+  private void hold(
+      IntakeRecord.Kind kind, TraceId traceId, Slice payload, List<Item> items, long size) {
+    lease.add(size);
+    pending.add(
+        new Pending(
+            new IntakeRecord(
+                kind, project, arrivalMillis, traceId, IntakeRecord.ORIGINAL, revision, payload),
+            items,
+            (int) size));
   }
 
   /** Takes a log record if it is a score, and returns whether it is. */
@@ -117,6 +127,16 @@ final class Records {
    */
   Borrowed<List<Journals.Keyed>> encode() {
     add(IntakeRecord.Kind.SCORES, TraceId.INVALID, scores);
+    processing
+        .dropped()
+        .forEach(
+            (traceId, spans) ->
+                hold(
+                    IntakeRecord.Kind.DROPPED,
+                    traceId,
+                    Dropped.encode(spans),
+                    List.of(),
+                    (long) spans.size() * Dropped.BYTES));
     var encoded = new ArrayList<Journals.Keyed>(pending.size());
     for (int from = 0, to = 0; from < pending.size(); from = to) {
       int room = 0;

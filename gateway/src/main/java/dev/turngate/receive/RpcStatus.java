@@ -12,7 +12,7 @@ import io.grpc.Status;
 import java.util.Objects;
 
 /** A refusal as a {@code google.rpc.Status}, which OTLP uses over HTTP and gRPC alike. */
-record RpcStatus(Status.Code code, String message) {
+record RpcStatus(Status.Code code, String message, long retrySeconds) {
   private static final int MAX_MESSAGE_CHARS = 1000;
 
   static RpcStatus of(Refusal refusal) {
@@ -22,12 +22,15 @@ record RpcStatus(Status.Code code, String message) {
           case TIMEOUT -> Status.Code.DEADLINE_EXCEEDED;
           case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;
           case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
-          case TOO_LARGE -> Status.Code.RESOURCE_EXHAUSTED;
+          case TOO_LARGE, RATE_LIMITED -> Status.Code.RESOURCE_EXHAUSTED;
           case NOT_FOUND, WRONG_METHOD, WRONG_PROTOCOL -> Status.Code.UNIMPLEMENTED;
           case INTERNAL -> Status.Code.INTERNAL;
           case OVERLOADED, STORAGE, SHUTDOWN -> Status.Code.UNAVAILABLE;
         };
-    return new RpcStatus(code, Text.clean(Text.head(refusal.getMessage(), MAX_MESSAGE_CHARS)));
+    return new RpcStatus(
+        code,
+        Text.clean(Text.head(refusal.getMessage(), MAX_MESSAGE_CHARS)),
+        refusal.retrySeconds());
   }
 
   /** Returns the refusal in the encoding of the request, which is how OTLP clients expect it. */
@@ -48,9 +51,9 @@ record RpcStatus(Status.Code code, String message) {
 
   Slice proto() {
     var out = new ProtoWriter(0).varint(1, code.value()).text(2, message);
-    if (code == Status.Code.UNAVAILABLE) {
-      Slice oneSecond = new ProtoWriter(0).varint(1, 1).slice();
-      Slice retryInfo = new ProtoWriter(0).bytes(1, oneSecond).slice();
+    if (retrySeconds > 0) {
+      Slice delay = new ProtoWriter(0).varint(1, retrySeconds).slice();
+      Slice retryInfo = new ProtoWriter(0).bytes(1, delay).slice();
       var detail = new ProtoWriter(0).text(1, "type.googleapis.com/google.rpc.RetryInfo");
       out.bytes(3, detail.bytes(2, retryInfo).slice());
     }

@@ -32,7 +32,17 @@ final class SpanGrouper {
 
   static Ack sort(Slice request, IntakeRecord.Kind kind, Records records) {
     var grouper = new SpanGrouper();
-    Requests.forEach(request, grouper::add);
+    Requests.forEach(
+        request,
+        sent -> {
+          Records.checkRoom(grouper.accepted);
+          Item span = records.processing.apply(sent);
+          if (span == null) {
+            grouper.accepted++;
+          } else {
+            grouper.add(span);
+          }
+        });
     grouper.traces.forEach((id, spans) -> addInPieces(kind, id, spans, records));
     grouper.evaluations.forEach(records::addScore);
     return new Ack(grouper.accepted, grouper.rejected, grouper.firstFault, grouper.firstCause);
@@ -54,7 +64,6 @@ final class SpanGrouper {
   }
 
   private void add(Item span) {
-    Records.checkRoom(accepted);
     TraceId traceId = TraceId.INVALID;
     long spanId = 0;
     boolean referencesFit = true;

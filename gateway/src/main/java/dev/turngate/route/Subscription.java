@@ -45,8 +45,7 @@ public sealed interface Subscription {
 
   /** Returns how its provider takes scores, or null if they go as log events. */
   default @Nullable ScoreApi scoreApi() {
-    Provider provider = provider();
-    return provider == null ? null : provider.scoreApi();
+    return null;
   }
 
   /** Whether it is shown turns that are still open. */
@@ -75,7 +74,12 @@ public sealed interface Subscription {
   }
 
   /** A destination that cannot change what it has been sent, so it gets each span once. */
-  record Forward(Set<Signal> listed, @Nullable Provider provider) implements Subscription {
+  record Forward(Set<Signal> listed, @Nullable Provider provider, @Nullable ScoreApi scoreApi)
+      implements Subscription {
+    public Forward withProvidersScoreApi() {
+      return new Forward(listed, provider, provider == null ? null : provider.scoreApi());
+    }
+
     @Override
     public Set<Signal> signals() {
       return scoreApi() == null ? listed : Sets.union(listed, Set.of(Signal.LOGS));

@@ -73,8 +73,11 @@ public final class LangfuseScores implements ScoreFormat, ScoreApi {
         Trees.JSON
             .createObjectNode()
             .put("id", scores.isEmpty() ? "" : scores.get(0).id())
-            .put("accepted", scores.size())
-            .put("rejected", faults.size());
+            .put("message", "Accepted");
+    // The Python client logs an error for any reply that has these counts.
+    if (!faults.isEmpty()) {
+      reply.put("accepted", scores.size()).put("rejected", faults.size());
+    }
     reply.putArray("successes");
     ArrayNode errors = reply.putArray("errors");
     faults.forEach(fault -> errors.addObject().put("status", 400).put("message", fault));

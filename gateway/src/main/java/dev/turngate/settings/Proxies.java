@@ -8,6 +8,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,9 @@ public final class Proxies {
     }
     String name = destination.getScheme().toUpperCase(Locale.ROOT) + "_PROXY";
     String proxy = variable(setting, name);
-    String host = destination.getHost().toLowerCase(Locale.ROOT);
+    String host =
+        Objects.requireNonNullElse(destination.getHost(), destination.getAuthority())
+            .toLowerCase(Locale.ROOT);
     boolean direct =
         host.matches("localhost|127\\.[\\d.]+|\\[::1]")
             || Stream.of(variable(setting, "NO_PROXY").toLowerCase(Locale.ROOT).split("[, ]+"))

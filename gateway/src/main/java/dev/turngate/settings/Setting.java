@@ -172,4 +172,29 @@ public final class Setting {
   private static int lineOf(Node node) {
     return node.getStartMark().getLine() + 1;
   }
+
+  /** Refuses a key that another program has, and says what takes its place here. */
+  public Setting refuse(String key, String advice) {
+    if (get(key).isListed()) {
+      throw get(key).error(advice);
+    }
+    return this;
+  }
+
+  /** Whether the value is in quotes, which make it text whatever it looks like. */
+  public boolean isQuoted() {
+    return node instanceof ScalarNode scalar && !scalar.isPlain();
+  }
+
+  /**
+   * Reads the value with a parser that throws {@link IllegalArgumentException} with a message for
+   * the user.
+   */
+  public <T> T compiled(Function<String, T> parser) {
+    try {
+      return parser.apply(text());
+    } catch (IllegalArgumentException e) {
+      throw error(String.valueOf(e.getMessage()));
+    }
+  }
 }

@@ -76,7 +76,8 @@ final class ExportRecordCodec {
     out.setStateValue(release.state().ordinal())
         .addAllWithdrawn(release.withdrawn())
         .addAllCalledServices(release.calledServices())
-        .setTraceSpans(release.traceSpans());
+        .setTraceSpans(release.traceSpans())
+        .setDropped(wrap(release.dropped()));
     Optional.ofNullable(revision.newHistory())
         .ifPresent(body -> out.setNewHistory(wrap(body.frame())));
     if (release.isCopy()) {
@@ -134,6 +135,7 @@ final class ExportRecordCodec {
             Set.copyOf(in.getWithdrawnList()),
             Set.copyOf(in.getCalledServicesList()),
             in.getTraceSpans(),
+            copy(in.getDropped()),
             in.hasCopyOf() ? in.getCopyOf() : Revision.Release.ORIGINAL),
         summary(in),
         in.getCount(),

@@ -1,6 +1,7 @@
 package dev.turngate.turn;
 
 import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,8 @@ public record Revision(
    * @param calledServices the services whose callers have reported spans of this turn
    * @param traceSpans if the trace holds several turns, how many spans they have together;
    *     otherwise 0
+   * @param dropped some of the trace's spans that a filter dropped, for the sake of their late
+   *     children
    * @param copyOf for a revision that was written again only to be remembered for longer, the
    *     offset that it first had
    */
@@ -50,6 +53,7 @@ public record Revision(
       Set<String> withdrawn,
       Set<String> calledServices,
       int traceSpans,
+      Slice dropped,
       long copyOf) {
     public static final long ORIGINAL = -1;
 
@@ -133,7 +137,12 @@ public record Revision(
         kind,
         destinations,
         new Release(
-            state, release.withdrawn(), release.calledServices(), release.traceSpans(), origin),
+            state,
+            release.withdrawn(),
+            release.calledServices(),
+            release.traceSpans(),
+            release.dropped(),
+            origin),
         summary,
         count,
         facts,

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The winning version of each span of one turn. */
@@ -57,6 +58,10 @@ public final class Versions {
     var rest = new Versions();
     rest.winners.putAll(Maps.filterKeys(winners, id -> !spanIds.contains(id)));
     return rest;
+  }
+
+  public boolean anyMatch(Predicate<Facts> test) {
+    return winners.values().stream().anyMatch(test);
   }
 
   public boolean hasSpans() {

@@ -182,7 +182,7 @@ class ConfigFileTest {
             "exporters: {otlp_http: {endpoint: '" + endpoint + "'}}",
             Map.of("https_proxy", "proxy.example:3128", "NO_PROXY", noProxy));
 
-    assertThat(((OtlpHttpSettings) config.exporters().get(0).settings()).proxy())
+    assertThat(((OtlpHttpSettings) config.exporters().get(0).settings()).client().proxy())
         .isEqualTo(proxied ? URI.create("http://proxy.example:3128") : null);
   }
 }

@@ -72,7 +72,7 @@ class BatcherTest {
               turns,
               new Progress(turns.cursor("out", 0), e -> {}),
               exporter,
-              new Subscription.Forward(Set.of(Signal.LOGS), null),
+              new Subscription.Forward(Set.of(Signal.LOGS), null, null),
               Signal.LOGS);
       var seen = new ArrayList<Long>();
       int failures = 0;

@@ -6,17 +6,20 @@ import static dev.turngate.testing.TestSpan.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.ZstdInputStream;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,7 +85,13 @@ class FileExporterTest {
 
   /** A kill between a write and the saving of its cursor leaves the cursor as it was before. */
   @ParameterizedTest
-  @ValueSource(strings = {"", ", rotation: {max_size: 25KB}"})
+  @ValueSource(
+      strings = {
+        "",
+        ", rotation: {max_size: 25KB}",
+        ", rotation: {max_size: 25KB, compression: gzip}",
+        ", rotation: {max_size: 25KB, compression: zstd}"
+      })
   void linesWrittenBeforeAKill_areNotRepeated(String rotation) throws IOException {
     String settings = "exporters: {file: {path: '${env:DIR}/out/t.jsonl'%s}}".formatted(rotation);
     Path cursor = folder.resolve("data/turns/traces.file.cursor");
@@ -104,7 +113,17 @@ class FileExporterTest {
     var ids = new ArrayList<Long>();
     try (var files = Files.list(folder.resolve("out"))) {
       for (Path file : files.sorted().toList()) {
-        Seen.in(file).forEach(span -> ids.add(span.id()));
+        boolean isPlain = file.endsWith("t.jsonl") || !rotation.contains("compression");
+        assertThat(file.toString())
+            .endsWith(isPlain ? ".jsonl" : rotation.contains("gzip") ? ".jsonl.gz" : ".jsonl.zst");
+        try (InputStream in = Files.newInputStream(file)) {
+          InputStream plain =
+              isPlain
+                  ? in
+                  : rotation.contains("gzip") ? new GZIPInputStream(in) : new ZstdInputStream(in);
+          Seen.in(Files.write(folder.resolve("plain"), plain.readAllBytes()))
+              .forEach(span -> ids.add(span.id()));
+        }
       }
     }
     assertThat(ids).isEqualTo(LongStream.rangeClosed(1, 10).boxed().toList());

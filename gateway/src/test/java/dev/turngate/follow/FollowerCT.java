@@ -29,12 +29,10 @@ class FollowerCT {
   @TempDir Path folder;
 
   private Gateway node(String key, StandIn hosted, Provider provider) throws Exception {
-    return new Gateway(
-        ConfigFile.parse(
-            NODE.formatted(
-                folder, key, hosted.server.url(), Servers.broker().address(), provider.url()),
-            Map.of()),
-        Clock.systemUTC());
+    String yaml =
+        NODE.formatted(
+            folder, key, hosted.server.url(), Servers.broker().address(), provider.url());
+    return new Gateway(() -> ConfigFile.parse(yaml, Map.of()), Clock.systemUTC());
   }
 
   private static void publish(StandIn hosted) {

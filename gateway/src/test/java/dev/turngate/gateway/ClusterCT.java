@@ -58,7 +58,7 @@ class ClusterCT {
     String own =
         "data_dir: '%s/%d'\nreceivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\n"
             .formatted(folder, nodes.size());
-    nodes.add(new Gateway(ConfigFile.parse(own + yaml, Map.of()), Clock.systemUTC()));
+    nodes.add(new Gateway(() -> ConfigFile.parse(own + yaml, Map.of()), Clock.systemUTC()));
     return new Client(nodes.get(nodes.size() - 1).urls().get("http"));
   }
 

@@ -86,7 +86,7 @@ class ReplicatedCT {
 
   private Gateway node(String password, Provider provider, int port) throws Exception {
     return new Gateway(
-        ConfigFile.parse(NODE.formatted(folder, password, provider.url(), port), Map.of()),
+        () -> ConfigFile.parse(NODE.formatted(folder, password, provider.url(), port), Map.of()),
         Clock.systemUTC());
   }
 

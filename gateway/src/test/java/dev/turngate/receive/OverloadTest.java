@@ -71,6 +71,7 @@ class OverloadTest {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 Duration.ofMinutes(1),
                 null),
+            null,
             List.of(new Mount(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
             List.of(),
             pipeline -> {});

@@ -23,7 +23,7 @@ class OutageCT {
       String yaml =
           "data_dir: '%s'\nreceivers: {otlp: {protocols: {http: {endpoint: '127.0.0.1:0'}}}}\nexporters: {sessions: {url: '%s'}}"
               .formatted(folder, postgres.newDatabase());
-      try (var gateway = new Gateway(ConfigFile.parse(yaml, Map.of()), Clock.systemUTC())) {
+      try (var gateway = new Gateway(() -> ConfigFile.parse(yaml, Map.of()), Clock.systemUTC())) {
         var client = new Client(gateway.urls().get("http"));
         assertThat(client.get(SESSIONS).statusCode()).isEqualTo(200);
         postgres.kill();

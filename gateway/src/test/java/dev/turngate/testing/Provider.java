@@ -17,7 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.zip.GZIPInputStream;
 
 /** An OTLP/HTTP destination on the JDK's own server, which answers as a test tells it to. */
-public final class Provider implements AutoCloseable {
+public class Provider implements AutoCloseable {
   /** A request, with its body decompressed. */
   public record Call(String path, Headers headers, Slice body, long nanos) {
     public List<Seen> spans() {
@@ -76,17 +76,22 @@ public final class Provider implements AutoCloseable {
               headers,
               Slice.of(in.readAllBytes()),
               System.nanoTime());
-      calls.add(call);
-      Reply reply = script.answer(call);
-      if (reply.status() / 100 == 2) {
-        accepted.add(call);
-      }
+      Reply reply = answer(call);
       reply.headers().forEach(exchange.getResponseHeaders()::add);
       exchange.sendResponseHeaders(reply.status(), reply.body().length() == 0 ? -1 : 0);
       exchange.getResponseBody().write(reply.body().copy());
     } catch (Exception e) {
       throw new IOException(e);
     }
+  }
+
+  Reply answer(Call call) throws Exception {
+    calls.add(call);
+    Reply reply = script.answer(call);
+    if (reply.status() / 100 == 2) {
+      accepted.add(call);
+    }
+    return reply;
   }
 
   public int port() {

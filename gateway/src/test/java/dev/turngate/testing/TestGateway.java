@@ -21,7 +21,7 @@ public final class TestGateway implements AutoCloseable {
   public final FakeClock clock = new FakeClock();
   private final Path folder;
   private final String database;
-  private String settings;
+  public volatile String settings;
   private Gateway gateway;
 
   /** {@code settings} may refer to the folder as {@code ${env:DIR}}. */
@@ -46,15 +46,21 @@ public final class TestGateway implements AutoCloseable {
 
   public void start() throws IOException {
     try {
-      gateway = new Gateway(config(settings), clock);
+      gateway = new Gateway(() -> config(settings), clock);
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
   }
 
   public void reload(String newSettings) throws IOException, InterruptedException {
-    gateway.reload(config(newSettings));
+    String before = settings;
     settings = newSettings;
+    try {
+      gateway.reload();
+    } catch (IOException | RuntimeException e) {
+      settings = before;
+      throw e;
+    }
   }
 
   public Client client() {

@@ -72,7 +72,8 @@ public class RecordsBenchmark {
             4,
             Revision.Kind.CLOSED,
             Map.of("otlp_http", 5),
-            new Revision.Release(TurnState.FINAL, Set.of(), Set.of(), 0, Revision.Release.ORIGINAL),
+            new Revision.Release(
+                TurnState.FINAL, Set.of(), Set.of(), 0, Slice.EMPTY, Revision.Release.ORIGINAL),
             new Turn(key.traceId(), versions).summary(),
             items.size(),
             FactsCodec.encode(facts),

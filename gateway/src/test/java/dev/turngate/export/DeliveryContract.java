@@ -3,21 +3,20 @@ package dev.turngate.export;
 import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
+import dev.turngate.testing.Client;
 import dev.turngate.testing.Provider;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -32,29 +31,35 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What becomes of a batch that a provider refuses: because of one span, or because it is not well.
  */
 @Execution(ExecutionMode.CONCURRENT)
-class RefusalTest {
-  private static final String PARKED = "exporter_parked{exporter=\"otlp_http\"}";
+abstract class DeliveryContract {
 
   @TempDir Path folder;
-  final Provider provider = new Provider();
+  final Provider provider;
+  final String type;
+  final String parked;
   TestGateway gateway;
 
-  RefusalTest() throws IOException {}
+  DeliveryContract(String type, Provider provider) {
+    this.type = type;
+    this.provider = provider;
+    parked = "exporter_parked{exporter=\"" + type + "\"}";
+  }
 
-  private void start(String settings) throws IOException {
+  /** Returns how the exporter names the answer that stands for this HTTP status. */
+  abstract String answer(int status);
+
+  void start(String settings) throws IOException {
     gateway =
         new TestGateway(
             folder,
-            "exporters: {otlp_http: {endpoint: '%s', retry_on_failure: {initial_interval: 2ms, max_interval: 10ms}, %s}}"
-                .formatted(provider.url(), settings));
+            "exporters: {%s: {endpoint: '%s', retry_on_failure: {initial_interval: 2ms, max_interval: 10ms}, %s}}"
+                .formatted(type, provider.url(), settings));
   }
 
   @AfterEach
@@ -72,7 +77,7 @@ class RefusalTest {
                 : Provider.Reply.of(200);
   }
 
-  private JsonNode status() {
+  JsonNode status() {
     return gateway.client().json("/v1/admin/status").at("/exporters/0");
   }
 
@@ -90,7 +95,7 @@ class RefusalTest {
     overTime(() -> assertThat(provider.calls.size()).isGreaterThan(before + more));
   }
 
-  private static TestSpan[] turn(long trace, int spans) {
+  static TestSpan[] turn(long trace, int spans) {
     return LongStream.rangeClosed(1, spans)
         .mapToObj(id -> (id == 1 ? agent(1, 0, "a") : chat(id, 1)).trace(trace))
         .toArray(TestSpan[]::new);
@@ -105,15 +110,16 @@ class RefusalTest {
     overTime(() -> assertThat(status().get("lag_bytes").asLong()).isZero());
     assertThat(provider.spans()).extracting(Seen::id).containsExactlyInAnyOrder(1L, 2L, 4L, 5L);
     var line =
-        (ObjectNode) Seen.JSON.readTree(folder.resolve("data/parked/otlp_http.jsonl").toFile());
-    String words = "HTTP " + status + ": bad span";
+        (ObjectNode) Seen.JSON.readTree(folder.resolve("data/parked/" + type + ".jsonl").toFile());
+    String words = answer(status) + ": bad span";
     assertThat(line.remove("refusal").asText()).isEqualTo(words);
     assertThat(Seen.in(line)).extracting(Seen::id).containsExactly(3L);
-    assertThat(gateway.client().metric("spans_parked_total{exporter=\"otlp_http\"}")).isEqualTo(1);
+    assertThat(gateway.client().metric("spans_parked_total{exporter=\"" + type + "\"}"))
+        .isEqualTo(1);
     assertThat(
             gateway
                 .client()
-                .json("/v1/admin/exporters/otlp_http/parked")
+                .json("/v1/admin/exporters/" + type + "/parked")
                 .at("/data/0/refusal")
                 .asText())
         .isEqualTo(words);
@@ -135,12 +141,12 @@ class RefusalTest {
       eventually(
           () -> assertThat(provider.calls).anyMatch(call -> call.spans().get(0).trace() == sent));
     }
-    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(gateway.client().metric(parked)).isZero();
     var good = new AtomicLong(6);
     overTime(
         () -> {
           gateway.play(turn(good.incrementAndGet(), 1));
-          assertThat(gateway.client().metric(PARKED)).isEqualTo(12);
+          assertThat(gateway.client().metric(parked)).isEqualTo(12);
         });
     gateway.drain();
     assertThat(provider.spans()).hasSize(good.intValue() - 6);
@@ -152,17 +158,17 @@ class RefusalTest {
       throws IOException {
     start("");
     gateway.play(turn(1, 1));
-    gateway.client().awaitExported("otlp_http", 1);
+    gateway.client().awaitExported(type, 1);
     refuse(status, span -> true);
     gateway.play(turn(2, 9));
     awaitMoreCalls(3);
     gateway.play(turn(3, 1));
     awaitMoreCalls(20);
-    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(gateway.client().metric(parked)).isZero();
     eventually(
         () ->
             assertThat(status().get("last_error").asText())
-                .contains("holding", "HTTP " + status + ": bad span"));
+                .contains("holding", answer(status) + ": bad span"));
 
     refuse(status, span -> false);
     gateway.drain();
@@ -185,7 +191,7 @@ class RefusalTest {
     gateway.play(turn(1, 1));
     eventually(() -> assertThat(provider.calls).hasSize(2));
     gateway.play(turn(2, 1));
-    gateway.client().awaitExported("otlp_http", 1);
+    gateway.client().awaitExported(type, 1);
     recovered.countDown();
     gateway.drain();
     assertThat(provider.spans()).extracting(Seen::trace).containsExactly(2L, 1L);
@@ -197,7 +203,7 @@ class RefusalTest {
     start("");
     gateway.play(turn(1, 40));
     awaitMoreCalls(300);
-    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(gateway.client().metric(parked)).isZero();
     provider.script = call -> Provider.Reply.of(200);
     gateway.drain();
     assertThat(provider.spans()).extracting(Seen::id).hasSize(40).doesNotHaveDuplicates();
@@ -212,7 +218,7 @@ class RefusalTest {
       gateway.play(turn(trace, 6));
     }
     overTime(() -> assertThat(status().get("lag_bytes").asLong()).isZero());
-    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(gateway.client().metric(parked)).isZero();
     assertThat(provider.spans())
         .extracting(span -> List.of(span.trace(), span.id()))
         .hasSize(120)
@@ -224,7 +230,7 @@ class RefusalTest {
     refuse(500, span -> span.id() == 3);
     start("");
     gateway.play(turn(1, 6));
-    gateway.client().awaitExported("otlp_http", 5);
+    gateway.client().awaitExported(type, 5);
     gateway.close();
     refuse(500, span -> false);
     gateway.start();
@@ -234,36 +240,6 @@ class RefusalTest {
         .containsExactlyInAnyOrder(1L, 2L, 3L, 4L, 5L, 6L);
   }
 
-  static List<Arguments> answers() {
-    String basic =
-        Base64.getEncoder().encodeToString("pk-one:zqx/secret+of-the-project".getBytes(UTF_8));
-    return List.of(
-        Arguments.of(
-            new ProtoWriter(0).varint(1, 3).text(2, "no such project: zqx-token").slice(),
-            "no such project: [REDACTED]"),
-        Arguments.of(
-            Slice.of("{\"detail\": [{\"msg\": \"wrong key zqx\\/secret+of-the-project\"}]}"),
-            "wrong key [REDACTED]"),
-        Arguments.of(
-            Slice.of("<html><h1>Denied</h1>\n<p>" + basic.substring(0, 20) + "...</p></html>"),
-            "Denied [REDACTED]"),
-        Arguments.of(Slice.of("red \u001b[31m\r\nline"), "red [31m line"));
-  }
-
-  @ParameterizedTest
-  @MethodSource("answers")
-  void providersWords_areShown_withoutSecrets(Slice body, String shown) throws IOException {
-    provider.script = call -> new Provider.Reply(401, Map.of(), body);
-    start(
-        "headers: {x-key: zqx-token, authorization: 'Basic %s'}"
-            .formatted(
-                Base64.getEncoder()
-                    .encodeToString("pk-one:zqx/secret+of-the-project".getBytes(UTF_8))));
-    gateway.play(turn(1, 1));
-    eventually(
-        () -> assertThat(status().get("last_error").asText()).endsWith("HTTP 401: " + shown));
-  }
-
   @Test
   void outageOnAQuietGateway_justAfterOneRequestGotThrough_parksNothing() throws IOException {
     provider.script = call -> Provider.Reply.of(call.spans().get(0).trace() == 2 ? 200 : 503);
@@ -271,9 +247,9 @@ class RefusalTest {
     gateway.play(turn(1, 1));
     awaitMoreCalls(1);
     gateway.play(turn(2, 1));
-    gateway.client().awaitExported("otlp_http", 1);
+    gateway.client().awaitExported(type, 1);
     awaitMoreCalls(40);
-    assertThat(gateway.client().metric(PARKED)).isZero();
+    assertThat(gateway.client().metric(parked)).isZero();
   }
 
   @Test
@@ -283,8 +259,63 @@ class RefusalTest {
     gateway.play(turn(1, 30));
     awaitMoreCalls(1);
     gateway.play(turn(2, 1));
-    gateway.client().awaitExported("otlp_http", 1);
+    gateway.client().awaitExported(type, 1);
     awaitMoreCalls(120);
-    assertThat(gateway.client().metric(PARKED)).isEqualTo(16);
+    assertThat(gateway.client().metric(parked)).isEqualTo(16);
+  }
+
+  @Test
+  void request_hasTheHeaders_isCompressed_andIsNormalized() throws IOException {
+    start("headers: {x-key: zqx-token}");
+    gateway.play(agent(1, 0, "a").session("s"), chat(2, 1));
+    gateway.client().awaitExported(type, 2);
+
+    assertThat(provider.accepted.get(0).headers().getFirst("x-key")).isEqualTo("zqx-token");
+    assertThat(provider.accepted.get(0).headers().values()).contains(List.of("gzip"));
+    assertThat(Seen.byId(provider.spans()).get(2L).attributes()).containsEntry("session.id", "s");
+  }
+
+  @Test
+  void providerThatAsksForAPause_getsIt_andThenTheWholeBatch() throws IOException {
+    provider.script =
+        call ->
+            provider.calls.size() == 1
+                ? new Provider.Reply(429, Map.of("Retry-After", "1"), Slice.EMPTY)
+                : Provider.Reply.of(200);
+    start("");
+    gateway.play(turn(1, 4));
+    gateway.client().awaitExported(type, 4);
+
+    assertThat(provider.calls).hasSize(2);
+    assertThat(provider.calls.get(1).nanos() - provider.calls.get(0).nanos())
+        .isGreaterThan(1_000_000_000L);
+  }
+
+  @Test
+  void spansThatAProviderDrops_areCounted_andNotSentAgain() throws IOException {
+    var reply = ExportTraceServiceResponse.newBuilder();
+    reply.getPartialSuccessBuilder().setRejectedSpans(1).setErrorMessage("too old");
+    provider.script =
+        call ->
+            new Provider.Reply(
+                200, Map.of("Content-Type", Client.PROTO), Slice.of(reply.build().toByteArray()));
+    start("");
+    gateway.play(turn(1, 4));
+    gateway.client().awaitExported(type, 3);
+
+    gateway.client().awaitMetric("spans_rejected_total{exporter=\"" + type + "\"}", 1);
+    eventually(() -> assertThat(status().get("last_error").asText()).contains("too old"));
+    assertThat(provider.calls).hasSize(1);
+  }
+
+  @Test
+  void providerThatIsNotThere_keepsTheBacklog() throws IOException {
+    start("");
+    provider.close();
+    gateway.play(turn(1, 4));
+
+    eventually(() -> assertThat(status().get("last_error").asText()).contains("will retry"));
+    assertThat(status().get("lag_bytes").asLong()).isPositive();
+    assertThat(gateway.client().metric(parked)).isZero();
   }
 }

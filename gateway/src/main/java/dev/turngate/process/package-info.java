@@ -1,0 +1,2 @@
+/** Drops and edits spans as they arrive, before anything is written. */
+package dev.turngate.process;
