@@ -17,6 +17,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <protobuf.version>4.36.2</protobuf.version>
+    <aws.version>2.59.7</aws.version>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <test.resources>${project.basedir}/../gateway/src/test/resources</test.resources>
     <!-- The tests are short, so the optimising compiler would cost more than it saves. -->
     <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC "-Dlogback.configurationFile=${test.resources}/test-logback.xml" "-Djava.util.logging.config.file=${test.resources}/test-logging.properties"</argLine>

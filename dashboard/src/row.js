@@ -91,6 +91,7 @@ function Label({ row: { kind, turn, number, steps, owner }, failed }) {
     const { outcome, question, errors } = turn.turngate;
     return html`<b>Turn ${number}</b>
       ${outcome !== "completed" ? html`<span class="tag ${outcome}">${outcome.replace("_", " ")}</span>` : errors > 0 && html`<span class="tag failed">${plural(errors, "error")}</span>`}
+      ${turn.turngate.alerts.map((name) => html`<span class="tag failed" title="This alert fired">alert: ${name}</span>`)}
       ${turn.turngate.loops > 0 && html`<span class="tag incomplete">${plural(turn.turngate.loops, "loop")}</span>`}
       <span class="preview">${question}</span>`;
   }

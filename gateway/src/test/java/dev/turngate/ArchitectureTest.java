@@ -35,6 +35,7 @@ class ArchitectureTest {
           "assemble",
           "export",
           "exporters",
+          "archive",
           "store",
           "api",
           "config",

@@ -33,6 +33,7 @@ public final class ApiEndpoint implements Endpoint {
     operations.addAll(new SessionsApi(access).operations());
     operations.addAll(new DashboardApi(access, arrivals, clock).operations());
     operations.add(UsageApi.operation());
+    operations.add(new ExportApi(clock).operation());
     operations.add(new ErasuresApi(operator, clock).operation());
     operations.addAll(new AdminApi(operator).operations());
   }
@@ -44,6 +45,7 @@ public final class ApiEndpoint implements Endpoint {
   public static boolean serves(String path) {
     return path.startsWith("/v1/agents/")
         || path.equals(UsageApi.PATH)
+        || path.equals(ExportApi.PATH)
         || path.equals(ErasuresApi.PATH)
         || path.startsWith(DashboardApi.PATH + "/")
         || isAdmin(path);
@@ -53,6 +55,7 @@ public final class ApiEndpoint implements Endpoint {
   public static boolean streams(String path) {
     return isAdmin(path)
         || path.equals(ErasuresApi.PATH)
+        || path.equals(ExportApi.PATH)
         || path.startsWith(TurnStream.PATH)
         || (serves(path) && path.matches("(/[^/]*){4}/(events|otlp)/*"));
   }

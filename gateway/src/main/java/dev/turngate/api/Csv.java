@@ -3,14 +3,15 @@ package dev.turngate.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Lists;
 import dev.turngate.otlp.Text;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Writes a table for spreadsheets, in which no sender's text becomes a formula. */
-final class Csv {
+public final class Csv {
   static final String TYPE = "text/csv; charset=utf-8";
 
   /** Some spreadsheets split a line at semicolons, so the text after one can start a cell too. */
@@ -20,12 +21,16 @@ final class Csv {
   private Csv() {}
 
   static byte[] write(List<String> headings, List<List<JsonNode>> rows) {
-    return Stream.concat(
-            Stream.of(headings.stream().map(Csv::text)),
-            rows.stream().map(row -> row.stream().map(Csv::cell)))
-        .map(cells -> cells.collect(Collectors.joining(",", "", "\r\n")))
-        .collect(Collectors.joining())
+    return (heading(headings) + rows.stream().map(Csv::line).collect(Collectors.joining()))
         .getBytes(UTF_8);
+  }
+
+  public static String heading(List<String> names) {
+    return line(Lists.transform(names, TextNode::valueOf));
+  }
+
+  public static String line(List<? extends JsonNode> cells) {
+    return cells.stream().map(Csv::cell).collect(Collectors.joining(",", "", "\r\n"));
   }
 
   private static String cell(JsonNode value) {
@@ -33,7 +38,7 @@ final class Csv {
         ? text(value.textValue())
         : value.isNumber()
             ? value.decimalValue().stripTrailingZeros().toPlainString()
-            : value.asText("");
+            : value.isContainerNode() ? text(value.toString()) : value.asText("");
   }
 
   /** The text may also be printed in a terminal, so its control characters become escapes. */

@@ -97,6 +97,7 @@ final class Shapes {
         .put("question", orNull(stored.text().question()))
         .put("answer", orNull(stored.text().answer()));
     turn.metadata().forEach(node.withObjectProperty("turngate").putObject("metadata")::put);
+    stored.alerts().forEach(node.withObjectProperty("turngate").putArray("alerts")::add);
     scores(node.withObjectProperty("turngate"), stored.scores());
     return node;
   }

@@ -68,6 +68,7 @@ public final class Assembler implements AutoCloseable {
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
   private final Previewer previewer;
+  private final Alerter alerter;
   private final IntakeReader reader;
   private final Releaser releaser;
   private final Checkpointer checkpointer;
@@ -88,6 +89,7 @@ public final class Assembler implements AutoCloseable {
     closed = new ClosedTurns(turns, turnsCursor, context.settings(), context.callers());
     writer = new TurnJournalWriter(intake, turns, closed, clock);
     previewer = new Previewer(spans, closed, writer, context, clock);
+    alerter = new Alerter(open, spans, closed, writer, context);
     reader =
         new IntakeReader(
             intake,
@@ -104,6 +106,7 @@ public final class Assembler implements AutoCloseable {
             closed,
             writer,
             previewer,
+            new Publisher(closed, writer, alerter, context),
             new FailingTurns(intake, writer, closed, context.setAside()),
             context);
     checkpointer = new Checkpointer(intake, intakeCursor, recovery.mode, open, closed, writer);
@@ -126,6 +129,7 @@ public final class Assembler implements AutoCloseable {
         clock.catchUp();
       }
       closed.expire(clock.nowMillis(), context.lateBytes().getAsLong());
+      alerter.checkDue(clock.nowMillis());
       releaser.releaseDue(clock.nowMillis());
       if (caughtUp) {
         previewer.previewDue();
@@ -153,6 +157,7 @@ public final class Assembler implements AutoCloseable {
     if (spans.add(turn, incoming, items)) {
       open.grew(turn, clock.nowMillis());
       previewer.grew(turn);
+      alerter.grew(turn);
     }
   }
 
@@ -161,7 +166,10 @@ public final class Assembler implements AutoCloseable {
     boolean cutOff = context.cutOff().getAsBoolean();
     if (wasCutOff && !cutOff) {
       clock.catchUp();
-      open.all().forEach(turn -> open.grew(turn, clock.nowMillis()));
+      for (OpenTurn turn : open.all()) {
+        open.grew(turn, clock.nowMillis());
+        alerter.grew(turn);
+      }
     }
     wasCutOff = cutOff;
     return !cutOff;

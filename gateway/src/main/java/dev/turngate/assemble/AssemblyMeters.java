@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The assembler's counts. docs/metrics.md says how they add up. */
 public final class AssemblyMeters {
+  private final MeterRegistry registry;
   final Counter recovered;
   private final Counter duplicate;
   private final Counter assembled;
@@ -23,6 +24,7 @@ public final class AssemblyMeters {
   private final Map<OpenTurns.Reason, Counter> closed = new EnumMap<>(OpenTurns.Reason.class);
 
   public AssemblyMeters(MeterRegistry meters) {
+    registry = meters;
     agents = new AgentMeters(meters);
     scores = new ScoreMeters(meters);
     recovered = counter("spans.recovered", "Spans of open turns found at start").register(meters);
@@ -45,6 +47,12 @@ public final class AssemblyMeters {
 
   private static Gauge.Builder<?> gauge(String name, String description, AtomicLong value) {
     return Gauge.builder("turngate." + name, value::get).description(description);
+  }
+
+  Counter fired(String alert) {
+    return counter("alerts.fired", "Turns for which an alert has fired")
+        .tag("alert", alert)
+        .register(registry);
   }
 
   void released(TurnUpdate update, OpenTurns.Reason reason, int unroutedTurns) {

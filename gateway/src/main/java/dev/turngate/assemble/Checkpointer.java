@@ -2,9 +2,11 @@ package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Moves the cursors of both journals past what a restart would no longer need, so that it can be
@@ -60,6 +62,32 @@ final class Checkpointer {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
     copyStalledTurns();
+    copyAlerts();
+  }
+
+  /**
+   * An alert is remembered for as long as its turn is, which may be far longer than the late
+   * window.
+   */
+  private void copyAlerts() throws IOException {
+    Map<Long, TurnKey> old = closed.oldAlerts();
+    for (var alert : old.entrySet()) {
+      Revision revision =
+          open.has(alert.getValue()) || closed.knows(alert.getValue())
+              ? closed.read(alert.getKey())
+              : null;
+      if (revision != null) {
+        writer.add(
+            List.of(
+                revision.copy(
+                    alert.getKey(),
+                    revision.release().state(),
+                    writer.nowMillis(),
+                    writer.intakeEnd())));
+      }
+    }
+    writer.flush();
+    old.keySet().forEach(closed.fired::remove);
   }
 
   /**

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ final class ClosedTurns {
   private long unneededBefore;
 
   final StalledTurns stalled;
+  final FiredAlerts fired = new FiredAlerts();
   private final Callers callers;
 
   ClosedTurns(Journal turns, Journal.Cursor kept, TurnSettings settings, Callers callers) {
@@ -65,7 +67,9 @@ final class ClosedTurns {
       watermarks.removeLast();
     }
     watermarks.add(new Watermark(time, record.intakeEnd(), next));
-    if (record instanceof Revision revision && revision.kind() != Revision.Kind.OPEN) {
+    if (record instanceof Revision revision && revision.kind() == Revision.Kind.ALERT) {
+      fired.add(revision, offset);
+    } else if (record instanceof Revision revision && revision.kind() != Revision.Kind.OPEN) {
       note(revision, offset, bytes);
     }
   }
@@ -125,7 +129,10 @@ final class ClosedTurns {
       Revision revision = read(offset);
       if (revision != null && revision.key().equals(key)) {
         visitor.accept(revision, offset);
-        spans += revision.kind() == Revision.Kind.RESENT ? 0 : revision.count();
+        spans +=
+            revision.kind() == Revision.Kind.RESENT || revision.kind() == Revision.Kind.ROWS
+                ? 0
+                : revision.count();
       }
     }
   }
@@ -176,11 +183,16 @@ final class ClosedTurns {
     while (!expired.isEmpty() && expired.getFirst().intakeEnd() <= intakeCursor) {
       unneededBefore = expired.removeFirst().next();
     }
-    kept.commit(
+    long needed =
         stalled.before(unneededBefore).stream()
             .findFirst()
             .map(StalledTurns.Held::offset)
-            .orElse(unneededBefore),
-        "");
+            .orElse(unneededBefore);
+    kept.commit(fired.before(needed).keySet().stream().findFirst().orElse(needed), "");
+  }
+
+  /** Returns the alerts that alone keep their part of the journal on disk, by their offsets. */
+  Map<Long, TurnKey> oldAlerts() {
+    return Map.copyOf(fired.before(unneededBefore));
   }
 }

@@ -112,6 +112,10 @@ final class OpenTurns {
     evictable.remove(turn);
   }
 
+  @Nullable OpenTurn get(TurnKey key) {
+    return byKey.get(key);
+  }
+
   boolean has(TurnKey key) {
     return byKey.containsKey(key);
   }

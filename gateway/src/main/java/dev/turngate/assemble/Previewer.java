@@ -104,14 +104,7 @@ final class Previewer {
             .map(span -> span.facts().spanId())
             .collect(Collectors.toSet());
     List<TurnUpdate> updates = TraceUpdate.turns(trace, closed);
-    var release =
-        new Revision.Release(
-            TurnState.FINAL,
-            Set.of(),
-            Set.of(),
-            updates.size() > 1 ? trace.turn.steps().size() : 0,
-            Slice.EMPTY,
-            Revision.Release.ORIGINAL);
+    int traceSpans = updates.size() > 1 ? trace.turn.steps().size() : 0;
     for (TurnUpdate update : updates) {
       List<Span> fresh =
           update.fresh.stream().filter(span -> unshown.contains(span.facts().spanId())).toList();
@@ -122,9 +115,18 @@ final class Previewer {
               : routes.judge(lookup.subject(true, hasTop && update.turn.hasOwnTop()), false);
       viewers.keySet().removeIf(exporter -> !routes.needs(exporter, Subscription::wantsPreviews));
       if (!viewers.isEmpty()) {
+        var release =
+            new Revision.Release(
+                TurnState.FINAL,
+                Set.of(),
+                Set.of(),
+                traceSpans,
+                Slice.EMPTY,
+                closed.fired.of(update, traceSpans > 0),
+                Revision.Release.ORIGINAL);
         var revisions =
             new RevisionBuilder(
-                lookup, release, turn.openedMillis, routes, context.dialects(), writer);
+                lookup, release, hasTop, turn.openedMillis, routes, context.dialects(), writer);
         revisions.addPreview(fresh, viewers);
         revisions.finish(RevisionBuilder.NOTHING_COVERED);
         turn.previewed = all.size();

@@ -1,19 +1,36 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Sets;
+import dev.turngate.dialect.Facts;
 import dev.turngate.route.Routes;
+import dev.turngate.route.Subject;
+import dev.turngate.route.Subscription;
+import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Summary;
+import dev.turngate.turn.Tally;
 import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Routes each turn of a released trace, writes its revisions and counts what its agents did. */
-record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context context) {
+record Publisher(
+    ClosedTurns closed, TurnJournalWriter writer, Alerter alerter, Assembler.Context context) {
   private record Judged(TurnUpdate update, TurnState state, boolean hasTop) {
+    /**
+     * A turn's summary changes without a span of its own if some of its spans move to another turn.
+     */
     boolean isNews() {
-      return !update.changesNothing() || state != update.history.state;
+      return !update.changesNothing()
+          || state != update.history.state
+          || !update.turn.summary().equals(update.history.summary);
     }
   }
 
@@ -33,28 +50,49 @@ record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context
     Routes routes = context.routes().get();
     List<TurnUpdate> updates = TraceUpdate.turns(trace, closed);
     List<Judged> turns = judge(trace, updates, state, hasTop);
+    var verdicts = new IdentityHashMap<TurnUpdate, Verdict>(turns.size());
+    for (Judged turn : turns) {
+      Subject subject = new SpanLookup(turn.update(), closed).subject(false, turn.hasTop());
+      verdicts.put(
+          turn.update(),
+          Verdict.of(
+              turn.update(),
+              subject,
+              kind == Revision.Kind.CLOSED && trace.isWhole && turn.hasTop(),
+              routes));
+    }
     Set<String> calledServices = trace.turn.calledServices();
+    int traceSpans = updates.size() > 1 ? trace.turn.steps().size() : 0;
     int unrouted = 0;
     for (int i = 0; i < turns.size(); i++) {
       Judged turn = turns.get(i);
       TurnUpdate update = turn.update();
       var lookup = new SpanLookup(update, closed);
-      Verdict verdict =
-          Verdict.of(
-              update,
-              lookup.subject(false, turn.hasTop()),
-              kind == Revision.Kind.CLOSED && trace.isWhole && turn.hasTop(),
-              routes);
+      Verdict verdict = Objects.requireNonNull(verdicts.get(update));
       var release =
           new Revision.Release(
               turn.state(),
               verdict.withdrawn(),
               calledServices,
-              updates.size() > 1 ? trace.turn.steps().size() : 0,
+              traceSpans,
               trace.history.dropped.encode(),
+              alerter.checkReleased(lookup, lookup.subject(false, turn.hasTop()), traceSpans),
               Revision.Release.ORIGINAL);
       var revisions =
-          new RevisionBuilder(lookup, release, sinceMillis, routes, context.dialects(), writer);
+          new RevisionBuilder(
+              lookup, release, turn.hasTop(), sinceMillis, routes, context.dialects(), writer);
+      for (String exporter : verdict.destinations().keySet()) {
+        if (routes.needs(exporter, Subscription::wantsRows)
+            && update.turn.summary().isAgentWork()
+            && !update.isForgotten) {
+          RowLedger.Changes changes =
+              trace.history.rows.settle(
+                  exporter, update, turn.hasTop(), sessionsOf(exporter, updates, verdicts));
+          retract(exporter, changes, release);
+          revisions.addRows(
+              changes.dueSteps(), changes.isTurnDue(), verdict.only(Set.of(exporter)));
+        }
+      }
       revisions.addRelease(verdict, kind, logs);
       revisions.finish(i == turns.size() - 1 ? covered : RevisionBuilder.NOTHING_COVERED);
       unrouted +=
@@ -67,6 +105,39 @@ record Publisher(ClosedTurns closed, TurnJournalWriter writer, Assembler.Context
     turns.forEach(
         turn -> context.meters().agents.count(turn.update(), turn.state(), turn.hasTop()));
     return unrouted;
+  }
+
+  /**
+   * Returns the sessions of the turns whose rows the exporter has as they are, or is about to get.
+   */
+  private static Set<String> sessionsOf(
+      String exporter, List<TurnUpdate> turns, Map<TurnUpdate, Verdict> verdicts) {
+    return turns.stream()
+        .filter(
+            turn ->
+                !verdicts.containsKey(turn)
+                    || verdicts.get(turn).destinations().containsKey(exporter))
+        .map(turn -> turn.turn.summary())
+        .filter(Summary::isAgentWork)
+        .map(Summary::sessionId)
+        .collect(Collectors.toSet());
+  }
+
+  private void retract(String exporter, RowLedger.Changes changes, Revision.Release release)
+      throws IOException {
+    for (long offset : Sets.union(changes.staleTurns(), changes.staleSteps().keySet())) {
+      Revision given = closed.read(offset);
+      Tally tally = given == null ? null : given.tally();
+      if (given != null && tally != null) {
+        List<Facts> stale = FactsCodec.decode(tally.steps());
+        stale.removeIf(row -> !changes.staleSteps().containsEntry(offset, row.spanId()));
+        var rows = new Tally(FactsCodec.encode(stale), tally.hasTurn(), tally.hasTop(), true);
+        writer.add(
+            List.of(
+                given.retraction(exporter, rows, release, writer.nowMillis(), writer.intakeEnd())));
+        writer.flushIfFull();
+      }
+    }
   }
 
   /**

@@ -33,6 +33,7 @@ final class Releaser {
       ClosedTurns closed,
       TurnJournalWriter writer,
       Previewer previewer,
+      Publisher publisher,
       FailingTurns failing,
       Assembler.Context context) {
     this.failing = failing;
@@ -42,7 +43,7 @@ final class Releaser {
     this.writer = writer;
     this.previewer = previewer;
     this.context = context;
-    publisher = new Publisher(closed, writer, context);
+    this.publisher = publisher;
   }
 
   /** Returns once their revisions are durable. */

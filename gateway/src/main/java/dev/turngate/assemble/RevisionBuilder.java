@@ -14,6 +14,7 @@ import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.ProviderFacts;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
+import dev.turngate.turn.Tally;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnState;
 import dev.turngate.turn.Versions;
@@ -56,13 +57,15 @@ final class RevisionBuilder {
       Compressed resolved,
       Revision.Sources sources,
       Compressed body,
-      @Nullable Compressed newHistory) {}
+      @Nullable Compressed newHistory,
+      @Nullable Tally tally) {}
 
   private final TurnUpdate update;
   private final SpanLookup lookup;
   private final Routes routes;
   private final TurnJournalWriter writer;
   private final Revision.Release release;
+  private final boolean hasTop;
   private final long sinceMillis;
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
@@ -76,12 +79,14 @@ final class RevisionBuilder {
   RevisionBuilder(
       SpanLookup lookup,
       Revision.Release release,
+      boolean hasTop,
       long sinceMillis,
       Routes routes,
       Dialects dialects,
       TurnJournalWriter writer) {
     this.lookup = lookup;
     this.release = release;
+    this.hasTop = hasTop;
     this.sinceMillis = sinceMillis;
     this.routes = routes;
     this.writer = writer;
@@ -162,6 +167,39 @@ final class RevisionBuilder {
     }
   }
 
+  /** Adds a revision that has only the turn's summary. */
+  void addSummary(Revision.Kind kind, Map<String, Integer> destinations) throws IOException {
+    hold(
+        new Chunk(
+            kind,
+            destinations,
+            0,
+            Compressed.EMPTY,
+            Compressed.EMPTY,
+            sources == null ? Revision.Sources.NONE : sources.of(List.of(), true),
+            Compressed.EMPTY,
+            null,
+            kind == Revision.Kind.ROWS ? new Tally(Compressed.EMPTY, true, hasTop, false) : null));
+  }
+
+  /** Adds rows for some spans that were released before, and for the turn itself. */
+  void addRows(Set<Long> spanIds, boolean ofTurn, Map<String, Integer> destinations)
+      throws IOException {
+    if (ofTurn) {
+      addSummary(Revision.Kind.ROWS, destinations);
+    }
+    if (spanIds.isEmpty()) {
+      return;
+    }
+    add(
+        update.changed.stream().filter(span -> spanIds.contains(span.facts().spanId())).toList(),
+        Revision.Kind.ROWS,
+        destinations,
+        false);
+    lookup.forEachEarlier(
+        spanIds::contains, spans -> add(spans, Revision.Kind.ROWS, destinations, false));
+  }
+
   void addPreview(List<Span> spans, Map<String, Integer> destinations) throws IOException {
     add(spans, Revision.Kind.OPEN, destinations, false);
   }
@@ -188,7 +226,7 @@ final class RevisionBuilder {
   private @Nullable Resolver resolver(
       List<Span> spans, Revision.Kind kind, Set<String> destinations) {
     if (spans.isEmpty()
-        || !kind.isFirstDelivery()
+        || !(kind.isFirstDelivery() || kind == Revision.Kind.ROWS)
         || !(update.turn.summary().isAgentWork() || update.turn.hasRepeats())
         || !routes.anyNeeds(destinations, Subscription::normalizes)) {
       return null;
@@ -197,7 +235,7 @@ final class RevisionBuilder {
         new ProviderFacts(
             update.turn,
             () -> spans.stream().map(span -> span.facts().spanId()).collect(Collectors.toSet()),
-            kind == Revision.Kind.RESENT || !wouldCountTwice());
+            kind == Revision.Kind.RESENT || kind == Revision.Kind.ROWS || !wouldCountTwice());
     return new Resolver(
         lookup, provided, logs, routes.anyNeeds(destinations, Subscription::wantsDialogue));
   }
@@ -258,6 +296,7 @@ final class RevisionBuilder {
       spans += each.isSpan() ? 1 : 0;
     }
     Compressed standard = resolver == null ? Compressed.EMPTY : resolver.finish();
+    Tally tally = tally(kind, destinations.keySet(), facts);
     var chunk =
         new Chunk(
             kind,
@@ -265,10 +304,35 @@ final class RevisionBuilder {
             spans,
             FactsCodec.encode(facts),
             standard,
-            sources == null ? Revision.Sources.NONE : sources.of(facts),
+            sources == null ? Revision.Sources.NONE : sources.of(facts, tally != null),
             body,
-            newHistory == null ? null : newHistory.finish());
+            newHistory == null ? null : newHistory.finish(),
+            tally);
     facts.clear();
+    hold(chunk);
+  }
+
+  /**
+   * Earlier spans that an exporter lacks are not tallied when they are resent, but by {@link
+   * RowLedger}.
+   */
+  private @Nullable Tally tally(Revision.Kind kind, Set<String> destinations, List<Facts> spans) {
+    boolean hasRows =
+        kind == Revision.Kind.ROWS || (kind.isFirstDelivery() && kind != Revision.Kind.RESENT);
+    if (!hasRows
+        || !update.turn.summary().isAgentWork()
+        || !routes.anyNeeds(destinations, Subscription::wantsRows)) {
+      return null;
+    }
+    List<Facts> rows =
+        spans.stream()
+            .filter(Facts::isSpan)
+            .map(span -> Tally.rowOf(Objects.requireNonNull(update.turn.step(span.spanId()))))
+            .toList();
+    return new Tally(FactsCodec.encode(rows), false, hasTop, false);
+  }
+
+  private void hold(Chunk chunk) throws IOException {
     if (latest != null) {
       write(latest, NOTHING_COVERED);
       writer.flushIfFull();
@@ -281,6 +345,10 @@ final class RevisionBuilder {
    * nothing.
    */
   void finish(long covered) {
+    if (latest != null && latest.kind() == Revision.Kind.ROWS) {
+      write(latest, NOTHING_COVERED); // A turn's history looks past its rows.
+      latest = null;
+    }
     write(
         latest != null
             ? latest
@@ -292,6 +360,7 @@ final class RevisionBuilder {
                 Compressed.EMPTY,
                 Revision.Sources.NONE,
                 Compressed.EMPTY,
+                null,
                 null),
         covered);
   }
@@ -314,6 +383,7 @@ final class RevisionBuilder {
                 chunk.resolved(),
                 chunk.sources(),
                 chunk.body(),
-                chunk.newHistory())));
+                chunk.newHistory(),
+                chunk.tally())));
   }
 }

@@ -13,6 +13,7 @@ import dev.turngate.turn.Revision;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -63,8 +64,9 @@ final class SourceFinder {
                 usageExamples.putIfAbsent(List.of(facts.origin(), facts.type()), facts.spanId()));
   }
 
-  Revision.Sources of(List<Facts> chunk) throws IOException {
-    Set<Long> wanted = sourceIds(chunk);
+  /** {@code withSummary} is whether the turn's agent, model and metadata leave with the chunk. */
+  Revision.Sources of(List<Facts> chunk, boolean withSummary) throws IOException {
+    Set<Long> wanted = sourceIds(chunk, withSummary);
     Set<Long> missing = Set.copyOf(Sets.difference(wanted, found.keySet()));
     for (Span span : missing.isEmpty() ? List.<Span>of() : lookup.find(missing)) {
       found.put(span.facts().spanId(), slim(span));
@@ -78,7 +80,23 @@ final class SourceFinder {
             Compressed.of(Requests.encode(sources.stream().map(Span::item).toList())));
   }
 
-  private Set<Long> sourceIds(List<Facts> chunk) {
+  private Collection<Long> metadataSources() {
+    Map<String, Long> byKey = new HashMap<>();
+    Stream.concat(Stream.ofNullable(turn.ofTrace()), turn.steps().stream().map(step -> step.facts))
+        .forEach(
+            facts ->
+                facts
+                    .metadata()
+                    .forEach(
+                        (key, value) -> {
+                          if (value.equals(turn.summary().metadata().get(key))) {
+                            byKey.putIfAbsent(key, facts.spanId());
+                          }
+                        }));
+    return byKey.values();
+  }
+
+  private Set<Long> sourceIds(List<Facts> chunk, boolean withSummary) {
     Set<String> words = new HashSet<>();
     for (Facts facts : chunk) {
       Step step = turn.step(facts.spanId());
@@ -89,6 +107,10 @@ final class SourceFinder {
     chunk.forEach(facts -> facts.words().stream().forEach(words::remove));
     // A span from another gateway repeats these ids without saying which attribute they came from.
     words.addAll(List.of(turn.summary().sessionId(), turn.summary().turnId()));
+    if (withSummary) {
+      words.add(turn.summary().agentId());
+      Optional.ofNullable(turn.summary().model()).ifPresent(words::add);
+    }
     Optional.ofNullable(turn.userId()).ifPresent(words::add);
     Set<Long> ids =
         words.stream()
@@ -96,6 +118,9 @@ final class SourceFinder {
             .filter(Objects::nonNull)
             .collect(Collectors.toCollection(TreeSet::new));
     ids.addAll(usageExamples.values());
+    if (withSummary) {
+      ids.addAll(metadataSources());
+    }
     for (Facts facts : chunk) {
       if (facts.isSpan()) {
         ids.remove(facts.spanId());

@@ -1,5 +1,6 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Maps;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
 import dev.turngate.turn.TurnState;
@@ -161,6 +162,11 @@ final class StalledTurns {
   void drop(Held held) {
     entry(held.key()).byOrigin.remove(held.origin());
     forget(held);
+  }
+
+  /** Returns the turns that wait for their top, each with the time of its latest release. */
+  Map<TurnKey, Long> waiting() {
+    return Maps.asMap(queue(TurnState.STALLED), key -> entry(key).sinceMillis);
   }
 
   boolean isFinal(TurnKey key) {

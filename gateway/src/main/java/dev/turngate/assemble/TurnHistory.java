@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -29,6 +30,9 @@ final class TurnHistory {
 
   /** The spans that a filter dropped, which the caller may add to. */
   final DroppedSpans dropped = new DroppedSpans();
+
+  /** Only the history of a whole trace has this filled. */
+  final RowLedger rows = new RowLedger();
 
   /** Every exporter that has been sent a part, with its latest privacy id. */
   final Map<String, Integer> destinations = new HashMap<>();
@@ -77,9 +81,12 @@ final class TurnHistory {
     var history = new TurnHistory();
     closed.recall(
         key,
-        (revision, offset) ->
-            history.addOlder(
-                revision, offset, FactsCodec.decode(revision.facts()), revision.coveredIntake()));
+        (revision, offset) -> {
+          Optional.ofNullable(revision.tally())
+              .ifPresent(tally -> history.rows.addOlder(revision, tally, offset));
+          history.addOlder(
+              revision, offset, FactsCodec.decode(revision.facts()), revision.coveredIntake());
+        });
     return history;
   }
 
@@ -110,6 +117,9 @@ final class TurnHistory {
   }
 
   private void addOlder(Revision revision, long offset, List<Facts> spans, long coveredIntake) {
+    if (revision.kind() == Revision.Kind.ROWS) {
+      return; // It repeats what other revisions have.
+    }
     offsets.add(offset);
     if (summary == null) {
       summary = revision.summary();

@@ -1,7 +1,7 @@
 package dev.turngate.cli;
 
+import com.google.common.collect.Lists;
 import dev.turngate.gateway.Scratch;
-import dev.turngate.http.Outbound;
 import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.ProtoToJson;
@@ -20,53 +20,68 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "export",
     description =
-        "Write a session, or an agent's sessions, as one OTLP JSON document; or send that to an OTLP endpoint.")
+        "Write the turns that meet every filter as tables, or their whole sessions as OTLP to a file or an endpoint.")
 final class Export implements Callable<Integer> {
   enum Content {
     KEEP,
     DROP
   }
 
-  static final class Which {
-    @Option(names = "--session", paramLabel = "ID", description = "One session.")
-    @Nullable String session;
-
-    @Option(names = "--agent", paramLabel = "ID", description = "Every session of this root agent.")
-    String agent = "";
+  enum Format {
+    OTLP,
+    PARQUET,
+    CSV
   }
 
   static final class Where {
     @Option(
         names = {"-o", "--output"},
-        paramLabel = "FILE",
-        description = "By default standard output.")
+        paramLabel = "PATH",
+        description = "A file for OTLP, by default standard output; a folder for tables.")
     @Nullable Path file;
 
     @Option(
-        names = {"--to", "--endpoint"},
+        names = "--endpoint",
         paramLabel = "URL",
-        description = "An OTLP/HTTP endpoint. It does not get --key.")
+        description =
+            "An OTLP/HTTP endpoint, which may be given as --to too. It does not get --key.")
     @Nullable String endpoint;
   }
 
   @Mixin Remote gateway = new Remote();
 
-  @ArgGroup(multiplicity = "1")
-  Which which = new Which();
+  @Mixin FilterOptions filters = new FilterOptions();
+
+  @SuppressWarnings("NullAway.Init")
+  @Spec
+  CommandSpec command;
+
+  @Option(
+      names = "--session",
+      paramLabel = "ID",
+      description = "One session as OTLP, in the place of filters.")
+  @Nullable String session;
+
+  @Option(names = "--format", description = "otlp, parquet or csv.")
+  Format format = Format.OTLP;
 
   @ArgGroup Where where = new Where();
 
@@ -82,16 +97,42 @@ final class Export implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    var sessions = new ArrayList<String>();
-    if (which.session != null) {
-      sessions.add(which.session);
-    } else {
-      gateway.forEach(
-          Remote.SESSIONS + "?agent_id=" + Outbound.escape(which.agent) + "&",
-          session -> sessions.add(session.path("id").asText()));
+    if (!filters.to.isEmpty() && !filters.to.matches("[\\d-]+")) {
+      where.endpoint = filters.to;
+      filters.to = "";
     }
+    String filter = filters.query();
+    boolean isFiltered = !filter.equals(filters.none());
+    if (format == Format.OTLP) {
+      require(
+          isFiltered == (session == null),
+          "Give either --session or filters, such as --agent or --from");
+      require(where.file == null || where.endpoint == null, "Give either --output or an endpoint");
+      return exportSpans();
+    }
+    require(
+        where.file != null && session == null,
+        "Tables need --output FOLDER, and take filters rather than --session");
+    var tables =
+        new TableExport(gateway, "content=" + content.name().toLowerCase(Locale.ROOT) + filter);
+    if (format == Format.CSV) {
+      tables.toCsv(Objects.requireNonNull(where.file));
+    } else {
+      tables.toParquet(Objects.requireNonNull(where.file));
+    }
+    return 0;
+  }
+
+  private void require(boolean condition, String mistake) {
+    if (!condition) {
+      throw new ParameterException(command.commandLine(), mistake);
+    }
+  }
+
+  private int exportSpans() throws IOException, InterruptedException {
+    List<String> sessions = session != null ? List.of(session) : matchingSessions();
     if (sessions.isEmpty()) {
-      throw new IOException("no session has the agent " + which.agent);
+      throw new IOException("no session matches");
     }
     if (where.endpoint != null) {
       var endpoint = new Remote();
@@ -110,6 +151,20 @@ final class Export implements Callable<Integer> {
             + Output.plural(sessions.size(), "session")
             + (rejected == 0 ? "." : "; the endpoint dropped " + rejected + "."));
     return rejected == 0 ? 0 : 1;
+  }
+
+  /**
+   * Returns their ids, the earliest first. A whole session leaves, so an agent must be its root
+   * agent.
+   */
+  private List<String> matchingSessions() throws IOException, InterruptedException {
+    return Lists.reverse(
+        filters.sessions(gateway, Integer.MAX_VALUE).values().stream()
+            .filter(
+                found ->
+                    filters.agent.isEmpty() || filters.agent.equals(found.at("/agent/id").asText()))
+            .map(found -> found.path("id").asText())
+            .toList());
   }
 
   /** Many providers take spans alone. */

@@ -1,9 +1,12 @@
 package dev.turngate.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.dialect.Metadata;
 import dev.turngate.http.Outbound;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The options that choose turns, which {@code sessions} and {@code usage} have in common. */
+/** The options that choose turns, which several commands have in common. */
 final class FilterOptions {
   enum Status {
     COMPLETED,
@@ -100,6 +103,30 @@ final class FilterOptions {
         .forEach((name, value) -> query.append(value.isEmpty() ? "" : parameter(name, value)));
     metadata.forEach((key, value) -> query.append(parameter("metadata[" + key + "]", value)));
     return query + (user == null ? "" : parameter("metadata[" + Metadata.USER + "]", user));
+  }
+
+  /** Returns the query that filters nothing. */
+  String none() {
+    var none = new FilterOptions();
+    none.zone = zone;
+    return none.query();
+  }
+
+  /**
+   * Returns at least so many of the sessions that have a matching turn, by id, the latest first.
+   */
+  Map<String, JsonNode> sessions(Remote gateway, int most)
+      throws IOException, InterruptedException {
+    String path = "/v1/dashboard/search?limit=100" + query();
+    Map<String, JsonNode> found = new LinkedHashMap<>();
+    for (String after = ""; after != null && found.size() < most; ) {
+      JsonNode page = gateway.get(path + after);
+      page.path("data")
+          .forEach(
+              match -> found.putIfAbsent(match.at("/session/id").asText(), match.path("session")));
+      after = page.hasNonNull("next") ? "&after=" + page.get("next").asText() : null;
+    }
+    return found;
   }
 
   static String parameter(String name, String value) {

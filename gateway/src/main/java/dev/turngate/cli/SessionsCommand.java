@@ -3,9 +3,7 @@ package dev.turngate.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.content.Trees;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -27,17 +25,9 @@ final class SessionsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    String path = "/v1/dashboard/search?limit=100" + filters.query();
     int most = limit <= 0 ? Integer.MAX_VALUE : limit;
-    Map<String, JsonNode> found = new LinkedHashMap<>();
-    for (String after = ""; after != null && found.size() < most; ) {
-      JsonNode page = gateway.get(path + after);
-      page.path("data")
-          .forEach(
-              match -> found.putIfAbsent(match.at("/session/id").asText(), match.path("session")));
-      after = page.hasNonNull("next") ? "&after=" + page.get("next").asText() : null;
-    }
-    List<JsonNode> sessions = found.values().stream().limit(most).toList();
+    List<JsonNode> sessions =
+        filters.sessions(gateway, most).values().stream().limit(most).toList();
     if (!output.asJson(Trees.JSON.createArrayNode().addAll(sessions))) {
       var heading =
           List.of(

@@ -8,6 +8,7 @@ import dev.turngate.follow.FollowSettings;
 import dev.turngate.http.Listener;
 import dev.turngate.kafka.KafkaSettings;
 import dev.turngate.process.Processor;
+import dev.turngate.route.Alert;
 import dev.turngate.route.Route;
 import dev.turngate.route.Routes;
 import dev.turngate.store.StoreSettings;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param api where the API and the dashboard listen, if not with {@code http}
  * @param metrics the same for {@code /metrics}
  * @param processors by name, in their order
- * @param exporters those that a route names
+ * @param exporters those that a route names, and the alerts' webhooks
  * @param unrouted the names of the others, which get nothing
  */
 public record Config(
@@ -46,6 +47,7 @@ public record Config(
     Conventions conventions,
     PriceSettings prices,
     List<Route> routes,
+    List<Alert> alerts,
     List<ExporterConfig> exporters,
     List<String> unrouted) {
   /**
@@ -67,6 +69,7 @@ public record Config(
   public Routes routing() {
     return new Routes(
         routes,
+        alerts,
         exporters.stream()
             .collect(
                 Collectors.toMap(ExporterConfig::name, each -> each.settings().subscription())));

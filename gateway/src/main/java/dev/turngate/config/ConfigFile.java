@@ -1,6 +1,7 @@
 package dev.turngate.config;
 
 import dev.turngate.assemble.TurnSettings;
+import dev.turngate.http.Listener;
 import dev.turngate.route.Route;
 import dev.turngate.settings.ConfigException;
 import dev.turngate.settings.Setting;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads a configuration. Every method throws {@link ConfigException} for a mistake in it. */
 public final class ConfigFile {
@@ -52,7 +54,9 @@ public final class ConfigFile {
         "prices",
         "pricing",
         "exporters",
-        "routes");
+        "routes",
+        "alerts",
+        "public_url");
     List<ExporterConfig> exporters = ExportersSection.read(root.get("exporters"));
     List<String> names = exporters.stream().map(ExporterConfig::name).toList();
     List<Route> routes = RoutesSection.read(root.get("routes"), names);
@@ -60,6 +64,8 @@ public final class ConfigFile {
         routes.stream().flatMap(route -> route.to().stream()).collect(Collectors.toSet());
     Set<Role> roles = ClusterSections.roles(root, exporters);
     ListenerSections.Otlp otlp = ListenerSections.otlp(root);
+    Listener api = ListenerSections.apart(root.get("api"));
+    var alerts = AlertsSection.read(root, api == null ? otlp.http() : api);
     return new Config(
         root.get("data_dir").hasValue() ? Values.path(root.get("data_dir")) : Path.of("data"),
         limits(root.get("journal")),
@@ -68,7 +74,7 @@ public final class ConfigFile {
         OpenAiSection.read(root.get("receivers").get("openai")),
         otlp.http(),
         otlp.grpc(),
-        ListenerSections.apart(root.get("api")),
+        api,
         ListenerSections.apart(root.get("metrics")),
         AuthSection.read(root.get("auth")),
         ProcessorsSection.read(root.get("processors")),
@@ -76,7 +82,11 @@ public final class ConfigFile {
         ConventionsSection.read(root.get("conventions")),
         PricesSection.read(root.get("prices"), root.get("pricing")),
         routes,
-        exporters.stream().filter(exporter -> routed.contains(exporter.name())).toList(),
+        alerts.alerts(),
+        Stream.concat(
+                exporters.stream().filter(exporter -> routed.contains(exporter.name())),
+                alerts.webhooks().stream())
+            .toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
   }
 

@@ -1,6 +1,7 @@
 package dev.turngate.config;
 
 import com.google.common.collect.ImmutableMap;
+import dev.turngate.archive.ParquetSettings;
 import dev.turngate.export.Backoff;
 import dev.turngate.export.ExporterSettings;
 import dev.turngate.exporters.DebugExporter;
@@ -27,6 +28,7 @@ final class ExportersSection {
           .put("file", FileExporter.Settings::read)
           .put("otlp_http", OtlpHttpSettings::read)
           .put("otlp_grpc", OtlpGrpcSettings::read)
+          .put("parquet", ParquetSettings::read)
           .put("debug", DebugExporter::read)
           .buildOrThrow();
 
@@ -75,14 +77,18 @@ final class ExportersSection {
     }
     ExporterSettings settings = type.apply(setting);
     claim(settings.claim(), name, setting.get("path").isListed() ? setting.get("path") : setting);
-    Setting retry = setting.get("retry_on_failure").allow("initial_interval", "max_interval");
     return new ExporterConfig(
         name,
         settings,
-        new Backoff(
-            Values.positiveDuration(retry.get("initial_interval"), Backoff.DEFAULT.initial()),
-            Values.positiveDuration(retry.get("max_interval"), Backoff.DEFAULT.max())),
+        backoff(setting),
         Values.choice(setting.get("when_full"), ExporterConfig.WhenFull.HOLD));
+  }
+
+  static Backoff backoff(Setting exporter) {
+    Setting retry = exporter.get("retry_on_failure").allow("initial_interval", "max_interval");
+    return new Backoff(
+        Values.positiveDuration(retry.get("initial_interval"), Backoff.DEFAULT.initial()),
+        Values.positiveDuration(retry.get("max_interval"), Backoff.DEFAULT.max()));
   }
 
   private void claim(ExporterSettings.@Nullable Claim claim, String name, Setting setting) {

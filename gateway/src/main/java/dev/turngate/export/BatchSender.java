@@ -4,7 +4,6 @@ import com.google.common.math.IntMath;
 import dev.turngate.otlp.Signal;
 import dev.turngate.privacy.Erasures;
 import dev.turngate.turn.ExportRecord;
-import dev.turngate.turn.SignalRecord;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -156,12 +155,7 @@ final class BatchSender {
           known != null
               ? known
               : BatchSender.this.send(
-                  retrier.retryUntilDone(
-                      () ->
-                          List.of(
-                              SignalRecord.of(
-                                  signal, items.stream().map(PendingItem::item).toList()))),
-                  applied);
+                  retrier.retryUntilDone(() -> PendingItem.records(items)), applied);
       if (refusal == null) {
         settle(items);
         return;

@@ -121,9 +121,11 @@ final class Batcher {
       unrouted += isResent(record) ? 0 : ExportRecord.countNew(List.of(record));
       return true;
     }
-    // Normalizing adds about as much as the resolution has. A record with facts alone has no body.
+    // Normalizing adds about as much as the resolution has. A record may have no body.
     long size =
-        record.body().plainBytes()
+        (record.body().plainBytes() == 0
+                ? entry.bytes().view().length()
+                : record.body().plainBytes())
             + 1L
             + (record instanceof Revision revision && subscription.normalizes()
                 ? revision.resolved().plainBytes()
@@ -142,7 +144,7 @@ final class Batcher {
     return record instanceof Revision revision
         ? !revision.isEmpty()
             && !revision.release().withdrawn().contains(name)
-            && subscription.takes(revision.kind(), routed)
+            && subscription.takes(revision, routed)
         : routed;
   }
 

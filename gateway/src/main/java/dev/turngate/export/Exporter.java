@@ -33,8 +33,11 @@ public interface Exporter extends Closeable {
     /** The text is saved when the batch that is being sent is recorded as delivered. */
     void set(String text);
 
-    /** Saves the text at once. */
+    /** Saves the text at once, if that is possible. */
     void save(String text);
+
+    /** Returns once the text is sure to be found after a crash. */
+    void sync() throws IOException;
   }
 
   /**

@@ -73,4 +73,7 @@ final class ParkedResend implements Exporter.Checkpoint {
 
   @Override
   public void save(String text) {}
+
+  @Override
+  public void sync() {}
 }

@@ -130,6 +130,12 @@ final class Progress implements Exporter.Checkpoint {
   }
 
   @Override
+  public void sync() throws IOException {
+    save();
+    cursor.sync();
+  }
+
+  @Override
   public synchronized String get() {
     return checkpoint;
   }

@@ -18,6 +18,7 @@ import java.net.http.HttpTimeoutException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -44,7 +45,8 @@ final class HttpPoster implements AutoCloseable {
       Executors.newCachedThreadPool(new DefaultThreadFactory("http-request", true));
 
   /** {@code urls} are those that it will post to. Their secrets are kept out of its errors. */
-  HttpPoster(ClientSettings settings, Collection<URI> urls, Clock clock) throws IOException {
+  HttpPoster(ClientSettings settings, Collection<URI> urls, List<String> moreSecrets, Clock clock)
+      throws IOException {
     this.settings = settings;
     this.clock = clock;
     // The client's steps are short, and cost less than handing each to another thread.
@@ -55,7 +57,7 @@ final class HttpPoster implements AutoCloseable {
     client = builder.build();
     messages =
         new ProviderMessages(
-            settings.headers().values(),
+            Stream.concat(settings.headers().values().stream(), moreSecrets.stream()).toList(),
             Stream.concat(urls.stream(), Stream.ofNullable(settings.proxy())).toList());
   }
 

@@ -22,7 +22,7 @@ final class OtlpHttpExporter implements Exporter {
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
 
-    this.client = new HttpPoster(settings.client(), settings.urls().values(), clock);
+    this.client = new HttpPoster(settings.client(), settings.urls().values(), List.of(), clock);
   }
 
   @Override

@@ -70,7 +70,7 @@ final class Exporters implements Closeable {
     this.data = data;
     this.roles = roles;
     context = new ExporterContext(data.root, clock);
-    routes = new Routes(List.of(), Map.of());
+    routes = new Routes(List.of(), List.of(), Map.of());
     preparer = new Preparer(routes, dialects, journals::secret);
     source =
         new ExporterRunner.Source(

@@ -49,7 +49,11 @@ public final class Disk {
 
   /** Afterwards the file has its old content or the new, never a mix. */
   public static void replace(Path file, byte[] content) throws IOException {
-    Path draft = file.resolveSibling(file.getFileName() + ".tmp");
+    replace(file, file.resolveSibling(file.getFileName() + ".tmp"), content);
+  }
+
+  /** This does the same by way of the given draft. */
+  public static void replace(Path file, Path draft, byte[] content) throws IOException {
     try (var out = Channels.newOutputStream(open(draft, TRUNCATE_EXISTING, SYNC))) {
       out.write(content);
     }

@@ -61,6 +61,15 @@ final class FileCursor implements Journal.Cursor {
   }
 
   @Override
+  public synchronized void sync() throws IOException {
+    if (released) {
+      throw new IOException("the delivery has been stopped");
+    }
+    commit(offset, note);
+    Disk.syncFolder(file.resolveSibling("."));
+  }
+
+  @Override
   public synchronized void release() {
     released = true;
     release.accept(this);

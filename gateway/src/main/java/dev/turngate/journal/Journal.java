@@ -48,7 +48,11 @@ public interface Journal {
     /** What the consumer saved beside the offset. */
     String note();
 
+    /** The cursor moves at once, and may become durable a little later. */
     void commit(long offset, String note) throws IOException;
+
+    /** Returns once the latest commit is durable. It throws if the cursor has been released. */
+    void sync() throws IOException;
 
     /**
      * The journal keeps nothing more for this consumer. If it comes back, it resumes as near as it

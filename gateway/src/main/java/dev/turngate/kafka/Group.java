@@ -6,6 +6,7 @@ import dev.turngate.journal.Journals;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ final class Group implements ConsumerRebalanceListener, Closeable {
   private final Journals.Owner owner;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, Share> shares = new HashMap<>();
-  private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+
   private final Thread thread;
   private volatile boolean closed;
   private String trouble = "";
@@ -157,14 +158,22 @@ final class Group implements ConsumerRebalanceListener, Closeable {
    */
   private void commit() {
     Map<TopicPartition, OffsetAndMetadata> moved = new HashMap<>();
-    for (Share share : shares.values()) {
-      Lists.reverse(List.copyOf(share.partitions().values()))
-          .forEach(each -> moved.put(each.name, each.place));
+    var partitions = new ArrayList<Partition>();
+    shares
+        .values()
+        .forEach(
+            share -> partitions.addAll(Lists.reverse(List.copyOf(share.partitions().values()))));
+    for (Partition partition : partitions) {
+      OffsetAndMetadata place = partition.place;
+      if (!place.equals(partition.committed)) {
+        moved.put(partition.name, place);
+      }
     }
-    moved.entrySet().removeIf(place -> place.getValue().equals(committed.get(place.getKey())));
     if (!moved.isEmpty()) {
       consumer.commitSync(moved, Partition.PATIENCE);
-      committed.putAll(moved);
+      partitions.forEach(
+          partition ->
+              partition.committed = moved.getOrDefault(partition.name, partition.committed));
       if (stage == Journals.Stage.FOLLOW) {
         moved.forEach((partition, place) -> journals.deleteBefore(partition, place.offset()));
       }
@@ -211,7 +220,6 @@ final class Group implements ConsumerRebalanceListener, Closeable {
 
   private void forget(Collection<TopicPartition> partitions) {
     shares.keySet().removeAll(Set.copyOf(partitions));
-    committed.clear();
   }
 
   @Override

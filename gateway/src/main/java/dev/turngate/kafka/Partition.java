@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -51,6 +52,9 @@ final class Partition implements Journal {
 
   /** What the group is to commit. */
   volatile OffsetAndMetadata place;
+
+  /** What the group has last committed, since this node got the partition. */
+  volatile @Nullable OffsetAndMetadata committed;
 
   Partition(
       TopicPartition name,
@@ -202,6 +206,17 @@ final class Partition implements Journal {
                   note.length() > MAX_NOTE_CHARS
                       ? note.substring(0, note.lastIndexOf('\n', MAX_NOTE_CHARS) + 1).strip()
                       : note);
+        }
+      }
+
+      @Override
+      public void sync() throws IOException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (released || !place.equals(committed)) {
+          if (released || leaving || System.nanoTime() - deadline > 0) {
+            throw new IOException("Kafka has not taken the place in " + name);
+          }
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
       }
 

@@ -1,12 +1,16 @@
 package dev.turngate.privacy;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.Metadata;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.FactsCodec;
+import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import java.util.Map;
 import java.util.Objects;
@@ -31,21 +35,20 @@ public final class FactScrubber {
     this.blind = blind;
   }
 
+  /** Returns the scrubber of {@code content: drop}, for facts that have no digests. */
+  public static FactScrubber dropping() {
+    return new FactScrubber(Privacy.DROP, null, Hashing.sipHash24());
+  }
+
   public Facts scrub(Facts facts) {
     var words = new Facts.Words();
     for (Fact fact : Fact.values()) {
       words.set(fact, word(fact, facts.get(fact)));
     }
-    Map<String, String> metadata = new TreeMap<>();
-    if (!facts.metadata().isEmpty()) {
-      (derived == null ? facts.metadata() : derived.metadata(facts.spanId()))
-          .forEach(
-              (key, value) -> {
-                if (!privacy.drop() || AllowList.allows(privacy.keep(), key, value)) {
-                  metadata.put(trim(key), trim(value));
-                }
-              });
-    }
+    Map<String, String> metadata =
+        facts.metadata().isEmpty()
+            ? Map.of()
+            : allowed(derived == null ? facts.metadata() : derived.metadata(facts.spanId()));
     boolean showsService = Objects.equals(words.get(Fact.SERVICE), facts.get(Fact.SERVICE));
     return facts
         .with(facts.type(), usage(facts.usage()), metadata, words)
@@ -54,6 +57,43 @@ public final class FactScrubber {
             showsService ? facts.origin() : blind(facts.origin()),
             blind(facts.digest()),
             facts.arguments() == 0 ? 0 : blind(facts.arguments()) | 1);
+  }
+
+  /**
+   * Returns the turn's metadata as it may leave. Under masks, each pair is judged by a span that
+   * states it.
+   */
+  public Map<String, String> metadataOf(Revision revision) {
+    Map<String, String> sent = revision.summary().metadata();
+    if (derived == null) {
+      return allowed(sent);
+    }
+    Map<String, String> masked = new TreeMap<>();
+    for (Facts span :
+        Iterables.concat(
+            FactsCodec.decode(revision.sources().facts()), FactsCodec.decode(revision.facts()))) {
+      derived
+          .metadata(span.spanId())
+          .forEach(
+              (key, value) -> {
+                if (sent.containsKey(key) && sent.get(key).equals(span.metadata().get(key))) {
+                  masked.merge(key, value, (one, other) -> one.equals(other) ? one : Masker.MASK);
+                }
+              });
+    }
+    return allowed(masked);
+  }
+
+  /** Returns what may leave of pairs that have been masked, or need no masks. */
+  public Map<String, String> allowed(Map<String, String> pairs) {
+    Map<String, String> allowed = new TreeMap<>();
+    pairs.forEach(
+        (key, value) -> {
+          if (!privacy.drop() || AllowList.allows(privacy.keep(), key, value)) {
+            allowed.put(trim(key), trim(value));
+          }
+        });
+    return allowed;
   }
 
   /**

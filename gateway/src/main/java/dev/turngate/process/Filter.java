@@ -2,21 +2,15 @@ package dev.turngate.process;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.cel.common.Operator;
-import dev.cel.common.ast.CelConstant;
-import dev.cel.common.ast.CelExpr;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
-import dev.cel.common.values.NullValue;
-import dev.cel.parser.CelMacro;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.settings.Expression;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -49,35 +43,13 @@ public final class Filter implements Processor {
               new Field(PAIRS, span -> new AttributeMap(span.item().envelope().ofResource())),
           "scope.name", new Field(SimpleType.STRING, SpanView::scopeName));
 
-  /**
-   * An attribute that a span lacks is null, as in the Collector, and so differs from every value.
-   * In plain CEL it is an error, which costs many times more than the rest of a span's work.
-   */
-  private static final CelMacro MISSING_IS_NULL =
-      CelMacro.newGlobalMacro(
-          Operator.INDEX.getFunction(),
-          2,
-          (make, target, arguments) -> {
-            CelExpr map = arguments.get(0);
-            CelExpr key = arguments.get(1);
-            return map.getKind() != CelExpr.ExprKind.Kind.SELECT
-                ? Optional.empty()
-                : Optional.of(
-                    make.newGlobalCall(
-                        Operator.CONDITIONAL.getFunction(),
-                        make.newGlobalCall(
-                            Operator.IN.getFunction(), make.copy(key), make.copy(map)),
-                        make.newGlobalCall(Operator.INDEX.getFunction(), map, key),
-                        make.newConstant(CelConstant.ofValue(NullValue.NULL_VALUE))));
-          });
-
   private final Expression drop;
 
   /** Throws {@link IllegalArgumentException} with a message for the user. */
   public Filter(String condition) {
     Map<String, CelType> types = new LinkedHashMap<>(Maps.transformValues(FIELDS, Field::type));
     types.put(PROJECT, SimpleType.STRING);
-    drop = new Expression(condition, types, MISSING_IS_NULL);
+    drop = new Expression(condition, types, Expression.MissingKey.IS_NULL);
     Expression.checkWords(condition, "span.kind", KINDS);
     Expression.checkWords(condition, "span.status", STATUSES);
   }

@@ -19,7 +19,11 @@ public final class Condition {
 
   Condition(String text, List<Variable> known) {
     variables = Maps.uniqueIndex(known, Variable::path);
-    expression = new Expression(text, Maps.transformValues(variables, Variable::type));
+    expression =
+        new Expression(
+            text,
+            Maps.transformValues(variables, Variable::type),
+            Expression.MissingKey.IS_UNKNOWN);
     Expression.checkWords(
         text,
         "turn.outcome",

@@ -14,6 +14,8 @@ import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Resolution;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.SignalRecord;
+import dev.turngate.turn.Summary;
+import dev.turngate.turn.Tally;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,12 @@ public final class Preparer {
             new Scrubber(strictest.merge(exporter, route.privacy(), Privacy::and)));
       }
     }
+    // An alert is on no route, so it must hide what any route does.
+    var ofAll =
+        new Scrubber(routes.all().stream().map(Route::privacy).reduce(Privacy.NONE, Privacy::and));
+    routes
+        .alerts()
+        .forEach(alert -> scrubbers.put(alert.exporter(), Map.of(Routes.STRICTEST, ofAll)));
   }
 
   public ExportRecord prepare(ExportRecord record, String exporter) {
@@ -76,7 +84,8 @@ public final class Preparer {
                       revision.knownSessionId(),
                       provider,
                       scrubber));
-      return revision.forExporter(exporter, revision.summary(), revision.facts(), body);
+      return revision.forExporter(
+          exporter, revision.summary(), revision.facts(), body, revision.tally());
     }
     Scrubber.Clean clean = scrubber.scrub(revision, dialects, secret.get());
     Slice request =
@@ -88,13 +97,16 @@ public final class Preparer {
                 clean.facts().word(Fact.SESSION_ID, revision.knownSessionId()),
                 provider,
                 scrubber);
+    Summary summary = clean.facts().scrub(revision.summary(), revision.key().traceId());
+    Tally tally = routes.needs(exporter, Subscription::wantsRows) ? revision.tally() : null;
     return revision.forExporter(
         exporter,
-        clean.facts().scrub(revision.summary(), revision.key().traceId()),
+        tally == null ? summary : summary.withMetadata(clean.facts().metadataOf(revision)),
         routes.needs(exporter, Subscription::wantsFacts)
             ? FactsCodec.encode(scrub(FactsCodec.decode(revision.facts()), clean))
             : Compressed.EMPTY,
-        Compressed.lazily(request));
+        Compressed.lazily(request),
+        tally == null ? null : tally.with(scrub(FactsCodec.decode(tally.steps()), clean)));
   }
 
   private static Resolution scrub(Resolution resolution, Scrubber.Clean clean) {

@@ -11,21 +11,23 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the routes of one configuration, and what their exporters need. A turn is judged when it is
- * released. The verdict is a map from each destination to the id of the privacy that applies there,
- * and it is stored with the turn.
+ * All the routes and alerts of one configuration, and what their exporters need. A turn is judged
+ * when it is released. The verdict is a map from each destination to the id of the privacy that
+ * applies there, and it is stored with the turn.
  */
 public final class Routes {
   /** The id for the privacy of all routes that name the exporter, taken together. */
   public static final int STRICTEST = 0;
 
   private final List<Route> routes;
+  private final List<Alert> alerts;
   private final List<Integer> privacyIds;
   private final Map<String, Subscription> subscriptions;
   private final boolean masks;
 
   /** {@code subscriptions} has every exporter that a route names. */
-  public Routes(List<Route> routes, Map<String, Subscription> subscriptions) {
+  public Routes(List<Route> routes, List<Alert> alerts, Map<String, Subscription> subscriptions) {
+    this.alerts = alerts;
     this.routes = routes;
     this.subscriptions = subscriptions;
     privacyIds = routes.stream().map(route -> route.privacy().id()).toList();
@@ -34,6 +36,10 @@ public final class Routes {
 
   public List<Route> all() {
     return routes;
+  }
+
+  public List<Alert> alerts() {
+    return alerts;
   }
 
   /** Whether some route masks text, so that revisions need their sources. */

@@ -3,6 +3,7 @@ package dev.turngate.route;
 import com.google.common.collect.Sets;
 import dev.turngate.content.Events;
 import dev.turngate.normalize.Provider;
+import dev.turngate.normalize.Providers;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Signal;
 import dev.turngate.score.Score;
@@ -13,35 +14,46 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an exporter needs to be given. The stages before it ask this, and know nothing else of it.
+ * The defaults are those of an exporter that needs nothing special.
  */
 public sealed interface Subscription {
   /** Each of these signals is read from a cursor of its own. */
-  Set<Signal> signals();
+  default Set<Signal> signals() {
+    return Set.of(Signal.TRACES, Signal.LOGS);
+  }
 
   /** Whether a log record or metric is worth keeping for this exporter. */
-  boolean wants(Signal signal, Item item);
+  default boolean wants(Signal signal, Item item) {
+    return takes(signal);
+  }
 
   /**
    * Whether it gets this revision. {@code routed} says whether a route names it for the revision.
    */
-  boolean takes(Revision.Kind kind, boolean routed);
-
-  /** Whether it gets logs from a route that may or may not match their turn. */
-  boolean takesUndecidedLogs();
+  boolean takes(Revision revision, boolean routed);
 
   /**
    * Whether it is given the logs or metrics that were kept. It may read logs for their scores
    * alone.
    */
-  boolean takes(Signal signal);
+  default boolean takes(Signal signal) {
+    return false;
+  }
 
   boolean takes(Score score);
+
+  /** Whether it gets logs from a route that may or may not match their turn. */
+  default boolean takesUndecidedLogs() {
+    return false;
+  }
 
   /**
    * Whether it is where erasures and scores are kept. It must be shown an erased turn, to delete
    * what it has of it.
    */
-  boolean isStore();
+  default boolean isStore() {
+    return false;
+  }
 
   /** Returns how its provider takes scores, or null if they go as log events. */
   default @Nullable ScoreApi scoreApi() {
@@ -49,19 +61,32 @@ public sealed interface Subscription {
   }
 
   /** Whether it is shown turns that are still open. */
-  boolean wantsPreviews();
+  default boolean wantsPreviews() {
+    return false;
+  }
 
   /**
    * Whether it keeps traces with no agent work. One that does not gets their spans again when an
    * agent shows up.
    */
-  boolean keepsPlainTraces();
+  default boolean keepsPlainTraces() {
+    return true;
+  }
 
   /** Whether it reads each span's facts beside the span. */
-  boolean wantsFacts();
+  default boolean wantsFacts() {
+    return false;
+  }
+
+  /** Whether it writes the rows in each revision's {@link Tally}. */
+  default boolean wantsRows() {
+    return false;
+  }
 
   /** Returns whom its spans are normalized for, or null if they stay as they were sent. */
-  @Nullable Provider provider();
+  default @Nullable Provider provider() {
+    return null;
+  }
 
   default boolean normalizes() {
     return provider() != null;
@@ -82,12 +107,12 @@ public sealed interface Subscription {
 
     @Override
     public Set<Signal> signals() {
-      return scoreApi() == null ? listed : Sets.union(listed, Set.of(Signal.LOGS));
+      return scoreApi == null ? listed : Sets.union(listed, Set.of(Signal.LOGS));
     }
 
     @Override
-    public boolean wants(Signal signal, Item item) {
-      return takes(signal);
+    public boolean takes(Revision revision, boolean routed) {
+      return routed && revision.kind().isFirstDelivery();
     }
 
     @Override
@@ -97,38 +122,7 @@ public sealed interface Subscription {
 
     @Override
     public boolean takes(Score score) {
-      ScoreApi api = scoreApi();
-      return api == null ? takes(Signal.LOGS) : api.canSend(score);
-    }
-
-    @Override
-    public boolean isStore() {
-      return false;
-    }
-
-    @Override
-    public boolean takes(Revision.Kind kind, boolean routed) {
-      return routed && kind.isFirstDelivery();
-    }
-
-    @Override
-    public boolean takesUndecidedLogs() {
-      return false;
-    }
-
-    @Override
-    public boolean wantsPreviews() {
-      return false;
-    }
-
-    @Override
-    public boolean keepsPlainTraces() {
-      return true;
-    }
-
-    @Override
-    public boolean wantsFacts() {
-      return false;
+      return scoreApi == null ? takes(Signal.LOGS) : scoreApi.canSend(score);
     }
   }
 
@@ -138,13 +132,18 @@ public sealed interface Subscription {
    */
   record Store() implements Subscription {
     @Override
-    public Set<Signal> signals() {
-      return Set.of(Signal.TRACES, Signal.LOGS);
-    }
-
-    @Override
     public boolean wants(Signal signal, Item item) {
       return signal == Signal.LOGS && Events.ownerOf(item) != null;
+    }
+
+    /**
+     * A store gets revisions that are not routed to it too, because it may hold an earlier part of
+     * the turn.
+     */
+    @Override
+    public boolean takes(Revision revision, boolean routed) {
+      return routed
+          || (revision.kind() != Revision.Kind.RESENT && revision.kind() != Revision.Kind.ROWS);
     }
 
     @Override
@@ -158,21 +157,12 @@ public sealed interface Subscription {
     }
 
     @Override
-    public boolean isStore() {
+    public boolean takesUndecidedLogs() {
       return true;
     }
 
-    /**
-     * A store gets revisions that are not routed to it too, because it may hold an earlier part of
-     * the turn.
-     */
     @Override
-    public boolean takes(Revision.Kind kind, boolean routed) {
-      return routed || kind != Revision.Kind.RESENT;
-    }
-
-    @Override
-    public boolean takesUndecidedLogs() {
+    public boolean isStore() {
       return true;
     }
 
@@ -190,10 +180,49 @@ public sealed interface Subscription {
     public boolean wantsFacts() {
       return true;
     }
+  }
+
+  /**
+   * A destination that appends rows to tables. Normalizing puts each call's content on its own
+   * span.
+   */
+  record Tables() implements Subscription {
+    @Override
+    public boolean takes(Revision revision, boolean routed) {
+      return routed && revision.tally() != null;
+    }
 
     @Override
-    public @Nullable Provider provider() {
-      return null;
+    public boolean takes(Score score) {
+      return true;
+    }
+
+    @Override
+    public boolean wantsRows() {
+      return true;
+    }
+
+    @Override
+    public Provider provider() {
+      return Providers.ANY;
+    }
+  }
+
+  /** The webhook of one alert. */
+  record Webhook() implements Subscription {
+    @Override
+    public Set<Signal> signals() {
+      return Set.of(Signal.TRACES);
+    }
+
+    @Override
+    public boolean takes(Revision revision, boolean routed) {
+      return routed;
+    }
+
+    @Override
+    public boolean takes(Score score) {
+      return false;
     }
   }
 }

@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -196,5 +198,24 @@ public final class Setting {
     } catch (IllegalArgumentException e) {
       throw error(String.valueOf(e.getMessage()));
     }
+  }
+
+  /**
+   * Returns this setting if it has a value, and otherwise the first of these environment variables
+   * that has one.
+   */
+  public Setting orVariable(String... names) {
+    return Stream.of(names)
+        .filter(name -> !hasValue() && !source.environment().getOrDefault(name, "").isEmpty())
+        .map(
+            name ->
+                new Setting(
+                    source,
+                    path + " (from " + name + ")",
+                    line,
+                    new ScalarNode(
+                        Tag.STR, "${" + name + "}", null, null, DumperOptions.ScalarStyle.PLAIN)))
+        .findFirst()
+        .orElse(this);
   }
 }

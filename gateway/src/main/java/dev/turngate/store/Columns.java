@@ -69,6 +69,7 @@ final class Columns {
             figures(row),
             metadata(row.getString("metadata"))),
         new QuestionAndAnswer(row.getString("question"), row.getString("answer")),
+        StoredVerdict.read(row).stored().getAlertsList(),
         List.of());
   }
 

@@ -64,6 +64,7 @@ final class ScoreRows {
         turn.open(),
         turn.summary(),
         turn.text(),
+        turn.alerts(),
         Lists.reverse(
             database.list(
                 "SELECT * FROM scores WHERE turn = ?" + LATEST, ScoreRows::read, turn.ref())));

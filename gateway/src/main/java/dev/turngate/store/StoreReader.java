@@ -4,10 +4,12 @@ import dev.turngate.otlp.Item;
 import dev.turngate.otlp.TraceId;
 import dev.turngate.turn.Compressed;
 import dev.turngate.turn.TurnKey;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,30 @@ public final class StoreReader implements AutoCloseable {
 
   public UsageReport usage() {
     return new UsageReport(database, project);
+  }
+
+  /** Takes one turn. */
+  public interface TurnVisitor {
+    void accept(StoredTurn turn) throws SQLException, IOException;
+  }
+
+  /** Refuses if the turns from this time on cannot be listed yet. */
+  public void checkListable(long fromMillis) throws SQLException {
+    Backfill.requireDone(database, fromMillis);
+  }
+
+  /**
+   * Visits the closed turns that meet the filter, in the order of their start, with their scores.
+   */
+  public void forEachTurn(TurnFilter filter, TurnVisitor visitor) throws SQLException, IOException {
+    LongStream.Builder refs = LongStream.builder();
+    UsageScan.run(database, project, filter, page -> page.forEach(turn -> refs.add(turn.ref())));
+    for (long ref : refs.build().toArray()) {
+      TurnRows.Row row = new TurnRows(database).find(ref);
+      if (row != null && row.project().equals(project)) {
+        visitor.accept(ScoreRows.with(database, row.turn()));
+      }
+    }
   }
 
   public Search search() {

@@ -11,6 +11,7 @@ import java.util.List;
  * @param part tells apart the turns of a trace that has several sessions, or too many spans for one
  *     turn
  * @param text its first words
+ * @param alerts the names of those that have fired for it
  * @param scores empty until {@link ScoreRows#with} has read them
  */
 public record StoredTurn(
@@ -20,6 +21,7 @@ public record StoredTurn(
     boolean open,
     Summary summary,
     QuestionAndAnswer text,
+    List<String> alerts,
     List<Score> scores) {
   public static final String IN_PROGRESS = "in_progress";
 

@@ -10,8 +10,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
-/** Where a stored turn was routed. Its scores follow it there, and an erasure reports it. */
+/**
+ * Where a stored turn was routed, and its alerts. Its scores follow it there, and an erasure
+ * reports it.
+ */
 record StoredVerdict(StoreProto.Verdict stored) {
   static final StoredVerdict NONE = new StoredVerdict(StoreProto.Verdict.getDefaultInstance());
 
@@ -24,15 +28,20 @@ record StoredVerdict(StoreProto.Verdict stored) {
     }
   }
 
-  /** A preview goes to no other exporter, so it adds nothing. */
+  /** A preview or an alert goes along no route, so it adds only its alerts. */
   StoredVerdict after(Revision revision) {
-    if (revision.kind() == Revision.Kind.OPEN) {
-      return this;
-    }
     var next =
         stored.toBuilder()
-            .setReleasedMillis(
-                equals(NONE) ? revision.releasedMillis() : stored.getReleasedMillis());
+            .clearAlerts()
+            .addAllAlerts(
+                new TreeSet<>(
+                    Sets.union(Set.copyOf(stored.getAlertsList()), revision.release().alerts())));
+    if (revision.kind() == Revision.Kind.OPEN || revision.kind() == Revision.Kind.ALERT) {
+      return new StoredVerdict(next.build());
+    }
+    if (stored.getReleasedMillis() == 0) {
+      next.setReleasedMillis(revision.releasedMillis());
+    }
     revision
         .destinations()
         .forEach(

@@ -1,6 +1,7 @@
 package dev.turngate.store;
 
 import dev.turngate.dialect.Enriched;
+import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.ResultSet;
@@ -133,6 +134,19 @@ final class TurnRows {
       }
     }
     return ref;
+  }
+
+  /** A turn that is not stored yet learns of its alerts from its own revisions. */
+  void addAlert(Revision alert) throws SQLException {
+    for (Row row : of(alert.key())) {
+      if (!alert.release().isOneOfSeveral()
+          || row.summary().sessionId().equals(alert.summary().sessionId())) {
+        database.update(
+            "UPDATE turns SET verdict = ? WHERE ref = ?",
+            row.verdict().after(alert).stored().toByteArray(),
+            row.ref());
+      }
+    }
   }
 
   /** The caller then takes the turn out of its session's totals. */

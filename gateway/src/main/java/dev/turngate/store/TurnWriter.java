@@ -42,6 +42,18 @@ final class TurnWriter {
    * that is no agent's, that no route leads here, or that was deleted.
    */
   long write(List<Revision> revisions) throws SQLException {
+    List<Revision> withSpans =
+        revisions.stream().filter(each -> each.kind() != Revision.Kind.ALERT).toList();
+    long kept = withSpans.isEmpty() ? 0 : writeSpans(withSpans);
+    for (Revision revision : revisions) {
+      if (revision.kind() == Revision.Kind.ALERT) {
+        rows.addAlert(revision);
+      }
+    }
+    return kept;
+  }
+
+  private long writeSpans(List<Revision> revisions) throws SQLException {
     TurnKey key = revisions.get(0).key();
     boolean isPreview = revisions.stream().allMatch(each -> each.kind() == Revision.Kind.OPEN);
     var wanted = new ArrayList<Revision>();

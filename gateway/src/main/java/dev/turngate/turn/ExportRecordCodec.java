@@ -77,7 +77,16 @@ final class ExportRecordCodec {
         .addAllWithdrawn(release.withdrawn())
         .addAllCalledServices(release.calledServices())
         .setTraceSpans(release.traceSpans())
-        .setDropped(wrap(release.dropped()));
+        .setDropped(wrap(release.dropped()))
+        .addAllAlerts(release.alerts());
+    Tally tally = revision.tally();
+    if (tally != null) {
+      out.getTallyBuilder()
+          .setSteps(wrap(tally.steps().frame()))
+          .setHasTurn(tally.hasTurn())
+          .setHasTop(tally.hasTop())
+          .setRetracts(tally.retracts());
+    }
     Optional.ofNullable(revision.newHistory())
         .ifPresent(body -> out.setNewHistory(wrap(body.frame())));
     if (release.isCopy()) {
@@ -136,6 +145,7 @@ final class ExportRecordCodec {
             Set.copyOf(in.getCalledServicesList()),
             in.getTraceSpans(),
             copy(in.getDropped()),
+            Set.copyOf(in.getAlertsList()),
             in.hasCopyOf() ? in.getCopyOf() : Revision.Release.ORIGINAL),
         summary(in),
         in.getCount(),
@@ -145,7 +155,12 @@ final class ExportRecordCodec {
             ? new Revision.Sources(frame(in.getSourceFacts()), frame(in.getSourceSpans()))
             : Revision.Sources.NONE,
         frame(in.getBody()),
-        in.hasNewHistory() ? frame(in.getNewHistory()) : null);
+        in.hasNewHistory() ? frame(in.getNewHistory()) : null,
+        in.hasTally() ? tally(in.getTally()) : null);
+  }
+
+  private static Tally tally(JournalProto.Tally in) {
+    return new Tally(frame(in.getSteps()), in.getHasTurn(), in.getHasTop(), in.getRetracts());
   }
 
   private static Summary summary(JournalProto.ExportRecord in) {

@@ -3,6 +3,7 @@ package dev.turngate.turn;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param body an export request with the enriched spans
  * @param newHistory the same without what each call repeats, if some route wants that and it
  *     differs
+ * @param tally its rows, if some destination writes tables
  */
 public record Revision(
     TurnKey key,
@@ -33,7 +35,8 @@ public record Revision(
     Compressed resolved,
     Sources sources,
     Compressed body,
-    @Nullable Compressed newHistory)
+    @Nullable Compressed newHistory,
+    @Nullable Tally tally)
     implements ExportRecord {
   /**
    * What all revisions of one release have in common.
@@ -45,6 +48,8 @@ public record Revision(
    *     otherwise 0
    * @param dropped some of the trace's spans that a filter dropped, for the sake of their late
    *     children
+   * @param alerts the alerts that have fired for the turn; an alert's own revision has only that
+   *     one
    * @param copyOf for a revision that was written again only to be remembered for longer, the
    *     offset that it first had
    */
@@ -54,6 +59,7 @@ public record Revision(
       Set<String> calledServices,
       int traceSpans,
       Slice dropped,
+      Set<String> alerts,
       long copyOf) {
     public static final long ORIGINAL = -1;
 
@@ -78,7 +84,14 @@ public record Revision(
     /** A preview of a turn that is open, for the store alone. Its spans come again. */
     OPEN,
     /** Earlier spans of a turn, for exporters whose route matches only now. */
-    RESENT;
+    RESENT,
+    /**
+     * An alert has fired. It has no spans, and {@code sinceMillis} is when the turn's silence
+     * began.
+     */
+    ALERT,
+    /** The turn's own row and rows of earlier spans, for one exporter that writes tables. */
+    ROWS;
 
     /** Whether the revision's destinations get these spans for the first time, and for good. */
     public boolean isFirstDelivery() {
@@ -104,7 +117,11 @@ public record Revision(
    * destinations only if it is routed there.
    */
   public Revision forExporter(
-      String exporter, Summary newSummary, Compressed newFacts, Compressed newBody) {
+      String exporter,
+      Summary newSummary,
+      Compressed newFacts,
+      Compressed newBody,
+      @Nullable Tally newTally) {
     return new Revision(
         key,
         timeMillis,
@@ -120,7 +137,8 @@ public record Revision(
         Compressed.EMPTY,
         Sources.NONE,
         newBody,
-        null);
+        null,
+        newTally);
   }
 
   /**
@@ -142,6 +160,7 @@ public record Revision(
             release.calledServices(),
             release.traceSpans(),
             release.dropped(),
+            release.alerts(),
             origin),
         summary,
         count,
@@ -149,7 +168,33 @@ public record Revision(
         resolved,
         sources,
         body,
-        newHistory);
+        newHistory,
+        tally);
+  }
+
+  /**
+   * Returns a revision that takes back some of this one's rows from an exporter, as part of a later
+   * release.
+   */
+  public Revision retraction(
+      String exporter, Tally rows, Release later, long nowMillis, long newIntakeEnd) {
+    return new Revision(
+        key,
+        nowMillis,
+        -1,
+        newIntakeEnd,
+        sinceMillis,
+        Kind.ROWS,
+        Map.of(exporter, Objects.requireNonNull(destinations.get(exporter))),
+        later,
+        summary,
+        count,
+        facts,
+        Compressed.EMPTY,
+        sources,
+        body,
+        null,
+        rows);
   }
 
   /** Returns the revision as a route with {@code history: new} takes it. */
@@ -171,7 +216,8 @@ public record Revision(
             resolved,
             sources,
             newHistory,
-            null);
+            null,
+            tally);
   }
 
   /** Returns how many spans the whole trace has. */
@@ -205,6 +251,6 @@ public record Revision(
 
   /** Whether it only says what intake is covered. */
   public boolean isEmpty() {
-    return count == 0 && facts.plainBytes() == 0;
+    return count == 0 && facts.plainBytes() == 0 && kind != Kind.ALERT && kind != Kind.ROWS;
   }
 }

@@ -21,11 +21,14 @@ public record SignalRecord(
 
   /** Wraps items that are on their way to an exporter, and have no place in a journal. */
   public static SignalRecord of(Signal signal, List<Item> items) {
-    var nowhere = new TurnKey("", TraceId.INVALID);
+    return of(signal, new TurnKey("", TraceId.INVALID), 0, items);
+  }
+
+  public static SignalRecord of(Signal signal, TurnKey key, long timeMillis, List<Item> items) {
     return new SignalRecord(
         signal,
-        nowhere,
-        0,
+        key,
+        timeMillis,
         0,
         0,
         Map.of(),

@@ -33,6 +33,23 @@ public record Summary(
     return !sessionId.equals(Enriched.SESSION_PREFIX + traceId.hex());
   }
 
+  public Summary withMetadata(Map<String, String> pairs) {
+    return new Summary(
+        sessionId,
+        turnId,
+        outcome,
+        startNanos,
+        endNanos,
+        usage,
+        cost,
+        agentId,
+        agentName,
+        model,
+        error,
+        figures,
+        pairs);
+  }
+
   /** A trace without any makes no session. */
   public boolean isAgentWork() {
     return figures.get(Figure.AGENTS) + figures.get(Figure.GENERATIONS) + figures.get(Figure.TOOLS)

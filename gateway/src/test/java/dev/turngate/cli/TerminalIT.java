@@ -4,9 +4,11 @@ import static dev.turngate.testing.Client.SESSIONS;
 import static dev.turngate.testing.Client.eventually;
 import static dev.turngate.testing.Client.session;
 import static dev.turngate.testing.TestSpan.agent;
+import static dev.turngate.testing.TestSpan.chat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turngate.testing.DuckDb;
 import dev.turngate.testing.Provider;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
@@ -21,6 +23,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands for reading and moving traces, from the jar. */
 class TerminalIT {
@@ -80,6 +84,59 @@ class TerminalIT {
         target.pass(Duration.ofDays(1));
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "csv"})
+  void export_asTables_hasTheTurnsOfItsDatesAndFilters(String format) throws IOException {
+    source
+        .client()
+        .score(
+            "{'name': 'thumbs', 'value': 0, 'comment': 'secret', 'trace_id': '%032x'}"
+                .formatted(1));
+    source.store(
+        agent(1, 0, "=SUM(A1)").with("user.id", "ann"),
+        chat(2, 1).usage(10, 5).said("secret, \"quoted\"\nand long", "secret"),
+        agent(1, 0, "other").trace(2).during(90_000, 90_001).with("user.id", "ann"));
+
+    assertThat(Jar.run(folder, 0, "export", "--format=" + format, "-o", "all", url))
+        .contains("3 turns, 27 steps and 1 score");
+    for (String table : List.of("turns", "steps")) {
+      assertThat(DuckDb.query(folder.resolve("all"), "SELECT sum(total_tokens) FROM " + table))
+          .containsExactly("252483");
+    }
+    assertThat(
+            DuckDb.query(
+                folder.resolve("all"),
+                "SELECT input ->> '$[0].parts[0].content' FROM steps WHERE user_id = 'ann' AND type = 'generation'"))
+        .containsExactly("secret, \"quoted\"\nand long");
+    assertThat(Jar.run(folder, 1, "export", "--format=" + format, "-o", "all", url))
+        .contains("already has tables");
+
+    Jar.run(
+        folder,
+        0,
+        "export",
+        "--format=" + format,
+        "-o",
+        "day",
+        "--user=ann",
+        "--from=2027-01-15",
+        "--to=2027-01-15",
+        "--time-zone=UTC",
+        "--content=drop",
+        url);
+    assertThat(DuckDb.query(folder.resolve("day"), "SELECT total_tokens FROM turns"))
+        .containsExactly("15");
+    assertThat(
+            DuckDb.query(
+                folder.resolve("day"),
+                "SELECT steps::TEXT FROM steps UNION ALL SELECT scores::TEXT FROM scores"))
+        .hasSize(3)
+        .noneMatch(row -> row.contains("secret"));
+    assertThat(
+            DuckDb.query(folder.resolve("all"), "SELECT agent FROM turns WHERE total_tokens = 15"))
+        .containsExactly(format.equals("csv") ? "'=SUM(A1)" : "=SUM(A1)");
   }
 
   @Test

@@ -32,8 +32,8 @@ class ProgressTest {
       var item = new Item(Envelope.of("", ""), Slice.EMPTY);
       var items = new ArrayList<PendingItem>();
       for (long offset : offsets) {
-        items.add(new PendingItem(new PendingItem.Position(offset, 0, 1), item));
-        items.add(new PendingItem(new PendingItem.Position(offset, 1, 2), item));
+        items.add(new PendingItem(new PendingItem.Position(offset, 0, 1), null, item));
+        items.add(new PendingItem(new PendingItem.Position(offset, 1, 2), null, item));
         progress.settle(offset, 0, offset == 7 ? 1 : 2);
       }
       progress.doneExcept(new Batch(0, 500, offsets, 0, 0, 0, 0), items);

@@ -15,8 +15,11 @@ import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.testing.Client;
+import dev.turngate.testing.DuckDb;
+import dev.turngate.testing.Provider;
 import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
+import dev.turngate.turn.Compressed;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
@@ -65,7 +68,12 @@ class DerivedLeakTest {
   private final List<Sent> late = new ArrayList<>();
   private String suffix;
 
-  private record Sent(String path, String type, Slice body) {}
+  /** The padded requests would fill a quarter of the heap, so they wait compressed. */
+  private record Sent(String path, String type, Compressed body) {
+    Sent(String path, String type, Slice body) {
+      this(path, type, Compressed.of(body));
+    }
+  }
 
   static List<Arguments> settings() {
     String prose = " and so on".repeat(7) + " " + MARKER;
@@ -98,16 +106,22 @@ class DerivedLeakTest {
         }
       }
     }
+    var webhook = new Provider();
     String settings =
         """
         exporters:
           sessions: {}
           file/as-sent: {path: '${env:DIR}/as-sent.jsonl'}
           file/normalized: {path: '${env:DIR}/normalized.jsonl', normalize: true}
-        routes: [{%s, to: [sessions, file/as-sent, file/normalized]}]
+          parquet: {path: '${env:DIR}/lake', interval: 10ms}
+        routes: [{%s, to: [sessions, file/as-sent, file/normalized, parquet]}]
+        alerts: [{name: all, when: 'true', webhook: {url: '%s'}}]
         """
-            .formatted(privacy.replace("KEYS", Seen.JSON.valueToTree(markedKeys).toString()));
-    try (var gateway = new TestGateway(folder, settings)) {
+            .formatted(
+                privacy.replace("KEYS", Seen.JSON.valueToTree(markedKeys).toString()),
+                webhook.url());
+    try (webhook;
+        var gateway = new TestGateway(folder, settings)) {
       send(gateway, early);
       gateway.close();
       gateway.start();
@@ -118,6 +132,18 @@ class DerivedLeakTest {
         assertThat(leaks(text)).as(file).isEmpty();
         assertThat(text.split("turngate.late", -1).length).isGreaterThan(500);
       }
+      for (String table : List.of("turns", "steps")) {
+        assertThat(
+                DuckDb.query(
+                    folder.resolve("lake"),
+                    "SELECT count(*) > 40, count(*) FILTER (contains(%s::TEXT, 'zqxm')) FROM %1$s"
+                        .formatted(table)))
+            .as(table)
+            .containsExactly("true 0");
+      }
+      assertThat(webhook.calls)
+          .isNotEmpty()
+          .allSatisfy(call -> assertThat(leaks(call.body().text())).isEmpty());
       List<JsonNode> sessions = gateway.client().all(SESSIONS);
       assertThat(sessions).hasSizeGreaterThan(40);
       for (JsonNode each : sessions) {
@@ -142,7 +168,7 @@ class DerivedLeakTest {
             assertThat(
                     gateway
                         .client()
-                        .post(request.path(), request.type(), request.body().copy())
+                        .post(request.path(), request.type(), request.body().plain().copy())
                         .statusCode())
                 .isEqualTo(200));
     gateway.drain();

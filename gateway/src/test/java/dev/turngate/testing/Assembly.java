@@ -58,6 +58,7 @@ public final class Assembly implements AutoCloseable {
     routes =
         new Routes(
             List.of(new Route(null, null, Privacy.NONE, List.of("sessions"))),
+            List.of(),
             Map.of("sessions", new Subscription.Store()));
     this.previews = previews;
     this.folder = folder;

@@ -8,6 +8,7 @@ import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.TraceFile;
+import dev.turngate.testing.DuckDb;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -115,6 +116,32 @@ final class Audit {
     System.out.printf(
         Locale.ROOT, "tokens: %,d in the ledger, %,d in the store%n", ledger.tokens(), tokens);
     sound &= tokens == ledger.tokens() && counted == ledger.spans();
+  }
+
+  /** Returns 0 if a file has just been taken back. */
+  static long archivedSpans(Path lake) {
+    try {
+      return Long.parseLong(DuckDb.query(lake, "SELECT sum(sign) FROM steps").get(0));
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  /** Each span must stand exactly once, and both tables must sum to the ledger's tokens. */
+  void checkArchive(Path lake) throws IOException {
+    String found =
+        DuckDb.query(
+                lake,
+                """
+                SELECT count(*), count(*) FILTER (times != 1), sum(tokens), (SELECT sum(total_tokens) FROM turns)
+                FROM (SELECT sum(sign) AS times, sum(total_tokens) AS tokens FROM steps GROUP BY trace_id, span_id)
+                """)
+            .get(0);
+    System.out.printf(
+        Locale.ROOT,
+        "archive: %s spans, %s of them not once; %s tokens in steps, %s in turns%n",
+        (Object[]) found.split(" "));
+    sound &= found.equals(ledger.spans() + " 0 " + ledger.tokens() + " " + ledger.tokens());
   }
 
   boolean isSound() {

@@ -51,11 +51,12 @@ public final class Chaos implements Callable<Integer> {
       exporters:
         sessions: {}
         file: {path: traces.jsonl}
+        parquet: {path: lake, interval: 300ms}
         otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", normalize: false, compression: none}
         otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", normalize: false, compression: none}
         otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", normalize: false, compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
         otlp_http/routed: {endpoint: "http://127.0.0.1:%5$d", compression: none}
-      routes: [%7$s, {to: [sessions, file, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
+      routes: [%7$s, {to: [sessions, file, parquet, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
       """;
 
   private static final String TURNS =
@@ -172,6 +173,7 @@ public final class Chaos implements Callable<Integer> {
         audit.checkParked("picky", picky.account, disk.folder().resolve("data/parked"), kills > 0);
         audit.checkFile(scratch.folder().resolve("traces.jsonl"));
         audit.checkStore(url);
+        audit.checkArchive(scratch.folder().resolve("lake"));
         return audit.isSound() ? 0 : 1;
       }
     }
@@ -184,13 +186,15 @@ public final class Chaos implements Callable<Integer> {
   private int breakCluster() throws IOException, InterruptedException {
     try (var steady = new Destination(ledger);
         var routed = new Destination(ledger);
+        var lake = Scratch.create("turngate-lake-");
         var servers = new Cluster()) {
       routed.account.getsAll = false;
       routed.account.isNormalized = true;
       String exporter =
-          "otlp_http: {endpoint: 'http://127.0.0.1:%d', normalize: false, compression: none}, otlp_http/routed: {endpoint: 'http://127.0.0.1:%d', compression: none}"
-              .formatted(steady.port(), routed.port());
-      String turns = TURNS + "\nroutes: [" + CONDITIONAL_ROUTE + ", {to: [sessions, otlp_http]}]";
+          "otlp_http: {endpoint: 'http://127.0.0.1:%d', normalize: false, compression: none}, otlp_http/routed: {endpoint: 'http://127.0.0.1:%d', compression: none}, parquet: {path: '%s', interval: 1s}"
+              .formatted(steady.port(), routed.port(), lake.folder());
+      String turns =
+          TURNS + "\nroutes: [" + CONDITIONAL_ROUTE + ", {to: [sessions, parquet, otlp_http]}]";
       for (int node = 0; node < NODES; node++) {
         urls.put(node, servers.start(node, exporter, turns, QUICK_JVM).url());
       }
@@ -226,7 +230,9 @@ public final class Chaos implements Callable<Integer> {
               () ->
                   steady.account.missing() + routed.account.missing() == 0
                       && servers.storedSpans() >= ledger.spans()));
+      await(() -> Audit.archivedSpans(lake.folder()) >= ledger.spans());
       var audit = new Audit(ledger);
+      audit.checkArchive(lake.folder());
       audit.check("provider", steady.account, true);
       audit.check("routed", routed.account, true);
       audit.checkStore(Objects.requireNonNull(urls.get(0)));

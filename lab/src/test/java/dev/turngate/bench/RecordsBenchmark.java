@@ -73,13 +73,20 @@ public class RecordsBenchmark {
             Revision.Kind.CLOSED,
             Map.of("otlp_http", 5),
             new Revision.Release(
-                TurnState.FINAL, Set.of(), Set.of(), 0, Slice.EMPTY, Revision.Release.ORIGINAL),
+                TurnState.FINAL,
+                Set.of(),
+                Set.of(),
+                0,
+                Slice.EMPTY,
+                Set.of(),
+                Revision.Release.ORIGINAL),
             new Turn(key.traceId(), versions).summary(),
             items.size(),
             FactsCodec.encode(facts),
             Compressed.EMPTY,
             Revision.Sources.NONE,
             Compressed.of(Requests.encode(items)),
+            null,
             null);
   }
 
