@@ -403,6 +403,32 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/UsageReport"}}, text/csv: {}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/export:
+    get:
+      operationId: exportRows
+      summary: "The closed turns that meet every filter, as the rows of docs/archive.md"
+      tags: [turngate]
+      security: [{key: [api.traces.read]}]
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/looped"
+        - $ref: "#/components/parameters/metadata"
+        - $ref: "#/components/parameters/score"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/from_ms"
+        - $ref: "#/components/parameters/until_ms"
+        - $ref: "#/components/parameters/project"
+        - {name: content, in: query, schema: {enum: [keep, drop], default: keep}}
+      responses:
+        "200": {description: "One JSON object to a line. Its member `table` is `turns`, `steps` or `scores`", content: {application/x-ndjson: {}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/erasures:
     post:
       operationId: erase
@@ -490,6 +516,17 @@ paths:
       security: [{key: [admin]}]
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/admin/reload:
+    post:
+      operationId: reload
+      summary: "Read the configuration again. A mistake in it gets 400, with its file and line"
+      tags: [operate]
+      security: [{key: [admin]}]
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {type: object, required: [needs_restart], properties: {needs_restart: {type: array, items: {type: string}}}}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/admin/backup:
     get:
@@ -671,6 +708,7 @@ components:
         question: {type: [string, "null"]}
         answer: {type: [string, "null"]}
         metadata: {type: object, additionalProperties: {type: string}}
+        alerts: {type: array, items: {type: string}, description: The names of the alerts that have fired for the turn}
         scores: {type: array, items: {$ref: "#/components/schemas/Score"}}
         root_turn_id: {type: string}
         span_id: {type: string}

@@ -57,6 +57,7 @@ interface Turn {
     trace_id: string;
     metadata: Record<string, string>;
     model: string | null;
+    alerts: string[];
     question: string | null;
     answer: string | null;
   };

@@ -1,7 +1,6 @@
 package dev.turngate.assemble;
 
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.TurnKey;
@@ -25,10 +24,7 @@ final class FiredAlerts {
   void add(Revision alert, long offset) {
     byTrace.put(
         alert.key(),
-        new Fired(
-            Iterables.getOnlyElement(alert.release().alerts()),
-            alert.summary().sessionId(),
-            offset));
+        new Fired(alert.release().alerts().iterator().next(), alert.summary().sessionId(), offset));
     byOffset.put(offset, alert.key());
   }
 

@@ -178,7 +178,7 @@ final class OtlpGrpcExporter implements Exporter {
           var delay = new Fields(new Fields(detail.bytes(2), 1).bytes(1), 2);
           return Duration.ofSeconds(
               Longs.constrainToRange(delay.number(1), 0, Outbound.MAX_RETRY_AFTER.toSeconds()),
-              (int) delay.number(2));
+              Longs.constrainToRange(delay.number(2), 0, 999_999_999));
         }
       }
       return Duration.ZERO;

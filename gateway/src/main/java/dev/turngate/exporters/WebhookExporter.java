@@ -61,7 +61,7 @@ final class WebhookExporter implements Exporter {
 
     @Override
     public Receipt send(List<ExportRecord> batch) throws IOException, InterruptedException {
-      List<Revision> alerts = Lists.transform(batch, Revision.class::cast);
+      List<Revision> alerts = batch.stream().map(Revision.class::cast).toList();
       if (unsent.isEmpty() || !batchId.equals(message.id(alerts))) {
         batchId = message.id(alerts);
         double available = messages.available();

@@ -4,7 +4,7 @@ import dev.turngate.otlp.Envelope;
 import dev.turngate.otlp.Item;
 import io.opentelemetry.proto.resource.v1.Resource;
 import io.opentelemetry.proto.trace.v1.Span;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ public interface Processor {
   /** Edits the attributes of each span's resource. */
   static Processor ofResource(List<Action> actions) {
     return project -> {
-      Map<Envelope, Envelope> edited = new IdentityHashMap<>();
+      Map<Envelope, Envelope> edited = new HashMap<>();
       return span ->
           new Item(
               edited.computeIfAbsent(
