@@ -36,18 +36,36 @@ record ParquetExporter(Storage storage, Duration linger, Clock clock) implements
   }
 
   @Override
-  public Sender sender(Signal signal, Checkpoint unfinished) {
-    return batch -> {
+  public Sender sender(Signal signal, Checkpoint checkpoint) {
+    return new BatchWriter(
+        signal == Signal.TRACES ? List.of(Table.TURNS, Table.STEPS) : List.of(Table.SCORES),
+        checkpoint);
+  }
+
+  private final class BatchWriter implements Sender {
+    private final List<Table> tables;
+    private final Checkpoint unfinished;
+
+    /** Another try at the same batch replaces its files, so it need not look for them. */
+    private List<ExportRecord> failed = List.of();
+
+    BatchWriter(List<Table> tables, Checkpoint unfinished) {
+      this.tables = tables;
+      this.unfinished = unfinished;
+    }
+
+    @Override
+    public Receipt send(List<ExportRecord> batch) throws IOException {
       if (unfinished.get().isEmpty()) {
         unfinished.set(TableFiles.newName(clock));
-      } else {
-        for (Table table :
-            signal == Signal.TRACES ? List.of(Table.TURNS, Table.STEPS) : List.of(Table.SCORES)) {
+      } else if (!batch.equals(failed)) {
+        unfinished.sync();
+        for (Table table : tables) {
           storage.delete(table.label(), unfinished.get());
         }
       }
-      unfinished.sync();
-      var files = new TableFiles(storage, unfinished.get());
+      failed = batch;
+      var files = new TableFiles(this::put, unfinished.get());
       long skipped = 0;
       for (ExportRecord record : batch) {
         if (record instanceof Revision revision) {
@@ -57,9 +75,16 @@ record ParquetExporter(Storage storage, Duration linger, Clock clock) implements
         }
       }
       files.flush();
+      failed = List.of();
       unfinished.set("");
       return new Receipt(skipped, 0, "");
-    };
+    }
+
+    /** The sync also stops a delivery whose partition has gone to another node. */
+    private void put(String path, byte[] content) throws IOException {
+      unfinished.sync();
+      storage.put(path, content);
+    }
   }
 
   private static void addRows(Revision revision, TableFiles files) throws IOException {
@@ -71,12 +96,15 @@ record ParquetExporter(Storage storage, Duration linger, Clock clock) implements
             tally.hasTop(),
             tally.retracts() ? -1 : 1,
             revision.timeMillis());
-    if (tally.hasTurn()) {
-      files.add(Table.TURNS, rows.ofTurn());
+    List<Facts> steps = FactsCodec.decode(tally.steps());
+    if (tally.turnRow() != Tally.TurnRow.NONE) {
+      files.add(
+          Table.TURNS,
+          tally.turnRow() == Tally.TurnRow.WHOLE ? rows.ofTurn() : rows.ofAddition(steps));
     }
     Map<Long, Item> spans = new HashMap<>();
     Requests.forEach(revision.body().plain(), span -> spans.put(SpanId.of(span), span));
-    for (Facts step : FactsCodec.decode(tally.steps())) {
+    for (Facts step : steps) {
       Item span = Objects.requireNonNull(spans.get(step.spanId()));
       Content content = tally.retracts() || step.type() == SpanType.OTHER ? null : new Content();
       if (content != null) {

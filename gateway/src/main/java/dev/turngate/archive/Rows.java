@@ -18,6 +18,7 @@ import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,22 @@ public record Rows(TurnKey key, Summary turn, boolean hasTop, int sign, long wri
             .put("cost_partial", turn.cost().partial());
     Figure.ALL.forEach(figure -> row.put(figure.label(), sign * turn.figures().get(figure)));
     return row;
+  }
+
+  /** Returns what further steps add to a turn that has been counted already. */
+  public ObjectNode ofAddition(List<Facts> steps) {
+    ObjectNode row =
+        common(
+                turn.startNanos(),
+                turn.endNanos(),
+                steps.stream().map(Facts::usage).reduce(Usage.NONE, Usage::plus),
+                steps.stream()
+                    .map(step -> new Cost(step.reportedCost(), false))
+                    .reduce(Cost.NONE, Cost::plus))
+            .put("agent", hasTop ? turn.agentId() : null)
+            .put("spans", steps.size())
+            .put("sign", 0);
+    return row.putNull("duration_ms");
   }
 
   /** {@code step} is from {@link Tally#rowOf}. */

@@ -18,13 +18,18 @@ public final class TableFiles {
   /** The files' sizes are added up once in so many rows. */
   private static final int CHECK_EVERY_ROWS = 16;
 
-  private final Storage storage;
+  /** Stores one file, as {@link Storage#put} does. */
+  public interface Sink {
+    void put(String path, byte[] content) throws IOException;
+  }
+
+  private final Sink storage;
   private final String name;
   private final Map<String, ParquetFile> byFolder = new TreeMap<>();
   private long rows;
   private int round;
 
-  public TableFiles(Storage storage, String name) {
+  public TableFiles(Sink storage, String name) {
     this.storage = storage;
     this.name = name;
   }

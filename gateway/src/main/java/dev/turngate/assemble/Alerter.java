@@ -104,7 +104,14 @@ final class Alerter {
       closed
           .stalled
           .waiting()
-          .forEach((key, stalledMillis) -> watch(key, stalledMillis - idleMillis, 0));
+          .forEach(
+              (key, stalledMillis) ->
+                  watch(
+                      key,
+                      watched
+                          .getOrDefault(key, new Watch(stalledMillis - idleMillis, 0))
+                          .grewMillis(),
+                      0));
       open.all().forEach(turn -> watch(turn.key, turn.lastMillis, 0));
     }
   }

@@ -10,13 +10,18 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The alerts that have fired for the turns that can still change, so that none fires twice. A
  * restart finds them again in the turn journal.
  */
 final class FiredAlerts {
-  private record Fired(String name, String sessionId, long offset) {}
+  /**
+   * The session is null if none was named yet, and the alert then stands for every turn of its
+   * trace.
+   */
+  private record Fired(String name, @Nullable String sessionId, long offset) {}
 
   private final ListMultimap<TurnKey, Fired> byTrace = ArrayListMultimap.create(16, 1);
   private final NavigableMap<Long, TurnKey> byOffset = new TreeMap<>();
@@ -24,7 +29,12 @@ final class FiredAlerts {
   void add(Revision alert, long offset) {
     byTrace.put(
         alert.key(),
-        new Fired(alert.release().alerts().iterator().next(), alert.summary().sessionId(), offset));
+        new Fired(
+            alert.release().alerts().iterator().next(),
+            alert.release().isOneOfSeveral() || alert.summary().namesSession(alert.key().traceId())
+                ? alert.summary().sessionId()
+                : null,
+            offset));
     byOffset.put(offset, alert.key());
   }
 
@@ -37,7 +47,9 @@ final class FiredAlerts {
         : byTrace.get(turn.key).stream()
             .filter(
                 alert ->
-                    !isOneOfSeveral || alert.sessionId().equals(turn.turn.summary().sessionId()))
+                    !isOneOfSeveral
+                        || alert.sessionId() == null
+                        || turn.turn.summary().sessionId().equals(alert.sessionId()))
             .map(Fired::name)
             .collect(Collectors.toSet());
   }

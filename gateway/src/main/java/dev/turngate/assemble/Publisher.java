@@ -1,10 +1,13 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.turngate.dialect.Facts;
+import dev.turngate.otlp.Requests;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subject;
 import dev.turngate.route.Subscription;
+import dev.turngate.turn.Compressed;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
@@ -63,6 +66,7 @@ record Publisher(
     }
     Set<String> calledServices = trace.turn.calledServices();
     int traceSpans = updates.size() > 1 ? trace.turn.steps().size() : 0;
+    boolean isRemembered = !trace.history.isPartial && !trace.isForgotten;
     int unrouted = 0;
     for (int i = 0; i < turns.size(); i++) {
       Judged turn = turns.get(i);
@@ -82,9 +86,9 @@ record Publisher(
           new RevisionBuilder(
               lookup, release, turn.hasTop(), sinceMillis, routes, context.dialects(), writer);
       for (String exporter : verdict.destinations().keySet()) {
-        if (routes.needs(exporter, Subscription::wantsRows)
-            && update.turn.summary().isAgentWork()
-            && !update.isForgotten) {
+        if (isRemembered
+            && routes.needs(exporter, Subscription::wantsRows)
+            && update.turn.summary().isAgentWork()) {
           RowLedger.Changes changes =
               trace.history.rows.settle(
                   exporter, update, turn.hasTop(), sessionsOf(exporter, updates, verdicts));
@@ -93,7 +97,7 @@ record Publisher(
               changes.dueSteps(), changes.isTurnDue(), verdict.only(Set.of(exporter)));
         }
       }
-      revisions.addRelease(verdict, kind, logs);
+      revisions.addRelease(verdict, kind, logs, isRemembered);
       revisions.finish(i == turns.size() - 1 ? covered : RevisionBuilder.NOTHING_COVERED);
       unrouted +=
           update.history.summary == null
@@ -131,10 +135,20 @@ record Publisher(
       if (given != null && tally != null) {
         List<Facts> stale = FactsCodec.decode(tally.steps());
         stale.removeIf(row -> !changes.staleSteps().containsEntry(offset, row.spanId()));
-        var rows = new Tally(FactsCodec.encode(stale), tally.hasTurn(), tally.hasTop(), true);
+        var rows = new Tally(FactsCodec.encode(stale), tally.turnRow(), tally.hasTop(), true);
+        // The rows need only their spans' names, unless masks have to check the values against the
+        // spans.
+        Compressed body =
+            context.routes().get().masks()
+                ? given.body()
+                : Compressed.of(
+                    Requests.encode(
+                        Lists.transform(
+                            Requests.items(given.body().plain()), span -> span.withoutLarge(0))));
         writer.add(
             List.of(
-                given.retraction(exporter, rows, release, writer.nowMillis(), writer.intakeEnd())));
+                given.retraction(
+                    exporter, rows, body, release, writer.nowMillis(), writer.intakeEnd())));
         writer.flushIfFull();
       }
     }

@@ -31,7 +31,7 @@ final class Resolver {
   private final SpanLookup lookup;
   private final Turn turn;
   private final ProviderFacts provided;
-  private final TurnLogs logs;
+  private final Logs logs;
   private final ListMultimap<Step, Long> logKeys;
   private final boolean wantsDialogue;
 
@@ -45,7 +45,7 @@ final class Resolver {
    * {@code wantsDialogue} is whether a provider shows the question and answer on the turn's top
    * span.
    */
-  Resolver(SpanLookup lookup, ProviderFacts provided, TurnLogs logs, boolean wantsDialogue) {
+  Resolver(SpanLookup lookup, ProviderFacts provided, Logs logs, boolean wantsDialogue) {
     this.lookup = lookup;
     this.provided = provided;
     this.logs = logs;

@@ -70,7 +70,8 @@ final class RevisionBuilder {
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
   private @Nullable NewHistory newHistory;
-  private TurnLogs logs = TurnLogs.NONE;
+  private Logs logs = TurnLogs.NONE;
+  private Tally.TurnRow withSteps = Tally.TurnRow.NONE;
 
   /** The latest chunk is held back, because only the last one says what intake is covered. */
   private @Nullable Chunk latest;
@@ -100,9 +101,11 @@ final class RevisionBuilder {
 
   /**
    * Adds the earlier spans for the exporters that lack them, then the better versions, and then the
-   * new spans.
+   * new spans. {@code isRemembered} is whether all the earlier releases are known.
    */
-  void addRelease(Verdict verdict, Revision.Kind kind, TurnLogs turnLogs) throws IOException {
+  void addRelease(Verdict verdict, Revision.Kind kind, TurnLogs turnLogs, boolean isRemembered)
+      throws IOException {
+    withSteps = isRemembered ? Tally.TurnRow.NONE : Tally.TurnRow.ADDITION;
     logs = turnLogs;
     if (!verdict.catchingUp().isEmpty() || !verdict.needingAll().isEmpty()) {
       resend(update.changed, verdict);
@@ -179,7 +182,9 @@ final class RevisionBuilder {
             sources == null ? Revision.Sources.NONE : sources.of(List.of(), true),
             Compressed.EMPTY,
             null,
-            kind == Revision.Kind.ROWS ? new Tally(Compressed.EMPTY, true, hasTop, false) : null));
+            kind == Revision.Kind.ROWS
+                ? new Tally(Compressed.EMPTY, Tally.TurnRow.WHOLE, hasTop, false)
+                : null));
   }
 
   /** Adds rows for some spans that were released before, and for the turn itself. */
@@ -191,6 +196,7 @@ final class RevisionBuilder {
     if (spanIds.isEmpty()) {
       return;
     }
+    logs = EarlierLogs.of(lookup, spanIds);
     add(
         update.changed.stream().filter(span -> spanIds.contains(span.facts().spanId())).toList(),
         Revision.Kind.ROWS,
@@ -329,7 +335,7 @@ final class RevisionBuilder {
             .filter(Facts::isSpan)
             .map(span -> Tally.rowOf(Objects.requireNonNull(update.turn.step(span.spanId()))))
             .toList();
-    return new Tally(FactsCodec.encode(rows), false, hasTop, false);
+    return new Tally(FactsCodec.encode(rows), withSteps, hasTop, false);
   }
 
   private void hold(Chunk chunk) throws IOException {

@@ -43,6 +43,13 @@ final class RowLedger {
 
   private final Table<String, String, Given> turns = HashBasedTable.create();
 
+  private boolean hasAdditions;
+
+  /** Whether it shows that earlier rows of the trace have been forgotten. */
+  boolean isPartial() {
+    return hasAdditions || (turns.isEmpty() && !steps.isEmpty());
+  }
+
   /** Revisions must be added newest first. */
   void addOlder(Revision revision, Tally tally, long offset) {
     var place = new Place(revision.summary(), tally.hasTop());
@@ -54,7 +61,8 @@ final class RowLedger {
                   .row(exporter)
                   .putIfAbsent(
                       row.spanId(), new Given(offset, place, tally.retracts() ? null : row)));
-      if (tally.hasTurn()) {
+      hasAdditions |= tally.turnRow() == Tally.TurnRow.ADDITION;
+      if (tally.turnRow() == Tally.TurnRow.WHOLE) {
         turns
             .row(exporter)
             .putIfAbsent(

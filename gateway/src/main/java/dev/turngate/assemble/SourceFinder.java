@@ -43,8 +43,8 @@ final class SourceFinder {
   private final Map<String, Long> statedBy = new HashMap<>();
 
   /**
-   * For each instrumentation and type of span, one span with token counts. Others like it use the
-   * same keys.
+   * For each instrumentation and type of span, one span with token counts, and one with a cost.
+   * Others like it use the same keys.
    */
   private final Map<List<Object>, Long> usageExamples = new HashMap<>();
 
@@ -58,10 +58,12 @@ final class SourceFinder {
                 facts.words().stream().forEach(word -> statedBy.putIfAbsent(word, facts.spanId())));
     turn.steps().stream()
         .map(step -> step.facts)
-        .filter(facts -> facts.usage().isKnown())
+        .filter(facts -> facts.usage().isKnown() || facts.reportedCost() >= 0)
         .forEach(
             facts ->
-                usageExamples.putIfAbsent(List.of(facts.origin(), facts.type()), facts.spanId()));
+                usageExamples.putIfAbsent(
+                    List.of(facts.origin(), facts.type(), facts.reportedCost() >= 0),
+                    facts.spanId()));
   }
 
   /** {@code withSummary} is whether the turn's agent, model and metadata leave with the chunk. */

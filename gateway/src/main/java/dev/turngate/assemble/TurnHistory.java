@@ -34,6 +34,12 @@ final class TurnHistory {
   /** Only the history of a whole trace has this filled. */
   final RowLedger rows = new RowLedger();
 
+  /** Whether earlier releases of the whole trace have been forgotten. */
+  boolean isPartial;
+
+  /** The most spans that the trace had at a finished release. */
+  private int mostSpans;
+
   /** Every exporter that has been sent a part, with its latest privacy id. */
   final Map<String, Integer> destinations = new HashMap<>();
 
@@ -87,6 +93,11 @@ final class TurnHistory {
           history.addOlder(
               revision, offset, FactsCodec.decode(revision.facts()), revision.coveredIntake());
         });
+    history.isPartial =
+        history.rows.isPartial()
+            || history.mostSpans > history.versions.size()
+            || history.versions.anyMatch(
+                span -> span.isSpan() && !history.sentTo.containsKey(span.spanId()));
     return history;
   }
 
@@ -129,6 +140,7 @@ final class TurnHistory {
     covered = Math.max(covered, coveredIntake);
     boolean isFinished = covered != RevisionBuilder.NOTHING_COVERED;
     state = state == null && isFinished ? revision.release().state() : state;
+    mostSpans = Math.max(mostSpans, isFinished ? revision.traceSpans() : 0);
     closed |= isFinished && revision.kind() == Revision.Kind.CLOSED;
     revision.destinations().forEach(destinations::putIfAbsent);
     Set<String> exporters = revision.destinations().keySet();

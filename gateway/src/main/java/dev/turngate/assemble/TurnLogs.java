@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the logs that came for an open turn's spans back from the intake journal, one record at a
  * time.
  */
-final class TurnLogs {
+final class TurnLogs implements Logs {
   static final TurnLogs NONE = new TurnLogs(null, null);
 
   private final @Nullable OpenTurn turn;
@@ -50,7 +50,8 @@ final class TurnLogs {
         log -> Optional.ofNullable(Events.ownerOf(log)).map(Events.Owner::spanId).orElse(0L));
   }
 
-  Set<Long> keys() {
+  @Override
+  public Set<Long> keys() {
     return turn == null || turn.logs == null ? Set.of() : turn.logs.keySet();
   }
 
@@ -58,7 +59,8 @@ final class TurnLogs {
    * A sender's retry repeats a whole request, so a record's logs are taken only if they differ from
    * the others'.
    */
-  List<Item> read(long key) throws IOException {
+  @Override
+  public List<Item> read(long key) throws IOException {
     Map<Slice, List<Item>> byRequest = new LinkedHashMap<>();
     if (turn != null && turn.logs != null && intake != null) {
       for (long origin : new TreeSet<>(turn.logs.get(key))) {

@@ -38,7 +38,7 @@ record TableExport(Remote gateway, String query) {
     create(
         folder,
         draft -> {
-          var files = new TableFiles(new Folder(draft), TableFiles.newName(Clock.systemUTC()));
+          var files = new TableFiles(new Folder(draft)::put, TableFiles.newName(Clock.systemUTC()));
           read(files::add);
           files.flush();
         });

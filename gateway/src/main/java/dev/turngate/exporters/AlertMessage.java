@@ -53,7 +53,12 @@ record AlertMessage(WebhookSettings settings) {
         .put("cost_partial", turn.cost().partial());
     Figure.ALL.forEach(figure -> body.put(figure.label(), turn.figures().get(figure)));
     if (alerts.size() > 1) {
-      body.putArray("turns").addAll(alerts.stream().limit(MAX_LISTED).map(this::identity).toList());
+      body.putArray("turns")
+          .addAll(
+              alerts.stream()
+                  .limit(MAX_LISTED)
+                  .map(alert -> identity(alert).put("id", id(List.of(alert))))
+                  .toList());
     }
     return body;
   }

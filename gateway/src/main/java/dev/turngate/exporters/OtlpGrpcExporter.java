@@ -47,7 +47,6 @@ import org.jspecify.annotations.Nullable;
 final class OtlpGrpcExporter implements Exporter {
   private static final Metadata.Key<byte[]> DETAILS =
       Metadata.Key.of("grpc-status-details-bin", Metadata.BINARY_BYTE_MARSHALLER);
-  private static final int MAX_REPLY_BYTES = 64 << 10;
 
   private final OtlpGrpcSettings settings;
   private final ManagedChannel channel;
@@ -69,7 +68,6 @@ final class OtlpGrpcExporter implements Exporter {
             .userAgent("Turngate")
             .disableRetry()
             .disableServiceConfigLookUp()
-            .maxInboundMessageSize(MAX_REPLY_BYTES)
             .compressorRegistry(compressors)
             .proxyDetector(target -> through(client.proxy(), target))
             .intercept(MetadataUtils.newAttachHeadersInterceptor(headers));

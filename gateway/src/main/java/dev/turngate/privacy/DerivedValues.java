@@ -175,7 +175,8 @@ final class DerivedValues {
     for (int i = 0; i < sent.getAttributesCount(); i++) {
       KeyValue attribute = sent.getAttributes(i);
       AnyValue value = attribute.getValue();
-      if (Enrichment.isDerived(attribute.getKey()) && (value.hasStringValue() || usageHidden)) {
+      if (Enrichment.isDerived(attribute.getKey())
+          && (value.hasStringValue() || usageHidden || (costHidden && value.hasDoubleValue()))) {
         masked.setAttributes(
             i,
             masked.getAttributes(i).toBuilder()

@@ -9,6 +9,7 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.Metadata;
 import dev.turngate.dialect.Usage;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.turn.Cost;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import dev.turngate.turn.Summary;
@@ -110,7 +111,7 @@ public final class FactScrubber {
         turn.startNanos(),
         turn.endNanos(),
         usage(turn.usage()),
-        turn.cost(),
+        derived != null && derived.hidesCost() ? Cost.NONE : turn.cost(),
         Objects.requireNonNullElse(word(Fact.AGENT_ID, turn.agentId()), Masker.MASK),
         word(Fact.AGENT_NAME, turn.agentName()),
         word(Fact.MODEL, turn.model()),

@@ -34,7 +34,7 @@ public final class Alert {
 
   /**
    * Returns the shortest silence, of those between two lengths, at which the condition is true of
-   * the turn. It is empty if the condition is false at both lengths.
+   * the turn. It tries ever longer ones, each half as long again, and then narrows the step down.
    */
   public OptionalLong firesAt(Subject turn, long leastMillis, long mostMillis) {
     Map<String, Optional<Object>> known = new HashMap<>();
@@ -53,11 +53,15 @@ public final class Alert {
     if (holds.test(leastMillis)) {
       return OptionalLong.of(leastMillis);
     }
-    if (mostMillis <= leastMillis || !when.uses(SILENCE) || !holds.test(mostMillis)) {
-      return OptionalLong.empty();
-    }
-    long low = leastMillis;
-    long high = mostMillis;
+    long low;
+    long high = leastMillis;
+    do {
+      if (high >= mostMillis || !when.uses(SILENCE)) {
+        return OptionalLong.empty();
+      }
+      low = high;
+      high = Math.min(mostMillis, high + Math.max(1000, high / 2));
+    } while (!holds.test(high));
     while (high - low > PRECISION_MILLIS) {
       long middle = (low + high) / 2;
       if (holds.test(middle)) {

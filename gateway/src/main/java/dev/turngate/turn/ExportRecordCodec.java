@@ -83,7 +83,7 @@ final class ExportRecordCodec {
     if (tally != null) {
       out.getTallyBuilder()
           .setSteps(wrap(tally.steps().frame()))
-          .setHasTurn(tally.hasTurn())
+          .setTurnRowValue(tally.turnRow().ordinal())
           .setHasTop(tally.hasTop())
           .setRetracts(tally.retracts());
     }
@@ -160,7 +160,11 @@ final class ExportRecordCodec {
   }
 
   private static Tally tally(JournalProto.Tally in) {
-    return new Tally(frame(in.getSteps()), in.getHasTurn(), in.getHasTop(), in.getRetracts());
+    return new Tally(
+        frame(in.getSteps()),
+        NewerRecordException.choose(Tally.TurnRow.values(), in.getTurnRowValue()),
+        in.getHasTop(),
+        in.getRetracts());
   }
 
   private static Summary summary(JournalProto.ExportRecord in) {

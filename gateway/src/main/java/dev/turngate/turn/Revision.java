@@ -177,7 +177,12 @@ public record Revision(
    * release.
    */
   public Revision retraction(
-      String exporter, Tally rows, Release later, long nowMillis, long newIntakeEnd) {
+      String exporter,
+      Tally rows,
+      Compressed spans,
+      Release later,
+      long nowMillis,
+      long newIntakeEnd) {
     return new Revision(
         key,
         nowMillis,
@@ -192,7 +197,7 @@ public record Revision(
         facts,
         Compressed.EMPTY,
         sources,
-        body,
+        spans,
         null,
         rows);
   }

@@ -12,11 +12,21 @@ import java.util.Map;
  * The rows that a revision adds to the tables of turns and steps.
  *
  * @param steps a list of {@link #rowOf}
- * @param hasTurn whether the revision's summary is a row too
  * @param hasTop whether the turn's top span had come, without which its agent is unknown
  * @param retracts whether these rows take back earlier ones
  */
-public record Tally(Compressed steps, boolean hasTurn, boolean hasTop, boolean retracts) {
+public record Tally(Compressed steps, TurnRow turnRow, boolean hasTop, boolean retracts) {
+  /**
+   * What the revision adds to the table of turns. Stored by position: add new values at the end.
+   */
+  public enum TurnRow {
+    NONE,
+    /** The revision's summary. */
+    WHOLE,
+    /** The sum of these steps, whose turn has a row already but is no longer remembered in full. */
+    ADDITION
+  }
+
   private static final List<Fact> SHOWN =
       List.of(
           Fact.SERVICE,
@@ -59,6 +69,6 @@ public record Tally(Compressed steps, boolean hasTurn, boolean hasTop, boolean r
   }
 
   public Tally with(List<Facts> otherSteps) {
-    return new Tally(FactsCodec.encode(otherSteps), hasTurn, hasTop, retracts);
+    return new Tally(FactsCodec.encode(otherSteps), turnRow, hasTop, retracts);
   }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.DuckDb;
+import dev.turngate.testing.Seen;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
@@ -252,5 +253,56 @@ class ParquetTest {
     gateway.drain();
     assertThat(query("SELECT count(*), count(DISTINCT date) FROM steps")).containsExactly("3 2");
     assertThat(query("SELECT count(*), " + SUMS + " FROM turns")).containsExactly("2 10 5 0.02");
+  }
+
+  @Test
+  void lateSpansOfATurnThatIsHalfForgotten_addToIt_andTakeNothingBack() throws IOException {
+    start("");
+    send(agent(1, 0, "a").session("s"), call(2, 1, 1000, 0));
+    for (long id = 3; id < 7; id++) {
+      gateway.pass(Duration.ofMinutes(30));
+      send(call(id, 1, 10, 0));
+    }
+
+    for (String table : List.of("turns", "steps")) {
+      assertThat(query("SELECT " + SUMS + " FROM " + table))
+          .as(table)
+          .containsExactly("1040 0 1.04");
+    }
+    assertThat(query("SELECT sum(sign), sum(spans) FROM turns")).containsExactly("1 6");
+  }
+
+  @Test
+  void rowThatIsGivenAnew_keepsTheMessagesThatCameAsLogs() throws IOException {
+    start("")
+        .postJson(
+            "/v1/logs",
+            "{'resourceLogs': [{'scopeLogs': [{'logRecords': [{'eventName': 'gen_ai.user.message', 'traceId': '%032x', 'spanId': '%016x', 'body': {'kvlistValue': {'values': [{'key': 'content', 'value': {'stringValue': 'Hello'}}]}}}]}]}]}"
+                .formatted(1, 2));
+    send(call(2, 1, 10, 5));
+    send(agent(1, 0, "a"));
+
+    assertThat(
+            query(
+                "SELECT input ->> '$[0].parts[0].content' FROM steps WHERE type = 'generation' AND root_agent = 'a'"))
+        .containsExactly("Hello");
+  }
+
+  @Test
+  void reportedCostThatARouteMasks_isInNoTableAndOnNoSpan() throws IOException {
+    gateway =
+        new TestGateway(
+            folder,
+            EXPORTERS.replace("sessions: {}", "sessions: {}, file: {path: '${env:DIR}/out.jsonl'}")
+                + "routes: [{to: [parquet, file], redact: {keys: [gen_ai.usage.cost]}}]");
+    send(agent(1, 0, "a").session("s"), chat(2, 1).usage(10, 5).with("gen_ai.usage.cost", 7.25));
+
+    assertThat(
+            query(
+                "SELECT sum(cost), sum(total_tokens) FROM turns UNION SELECT sum(cost), sum(total_tokens) FROM steps"))
+        .containsExactly("null 15");
+    assertThat(Seen.in(folder.resolve("out.jsonl")))
+        .hasSize(2)
+        .noneMatch(span -> span.attributes().containsValue(7.25));
   }
 }

@@ -170,7 +170,10 @@ class AlertsTest {
   @CsvSource({"5, false", "5, true", "45, false", "45, true"})
   void agentThatHangs_firesAfterItsSilence_andOneThatEndedDoesNot(int minutes, boolean restarts)
       throws IOException {
-    start(alert("turn.silence > duration(\"%dm\")".formatted(minutes)));
+    start(
+        alert(
+            "turn.silence > duration(\"%dm\") && turn.silence < duration(\"2h\")"
+                .formatted(minutes)));
     send(agent(1, 0, "ended").trace(2));
     send(chat(2, 1).session("s"));
     pass(Duration.ofMinutes(4));
@@ -296,5 +299,16 @@ class AlertsTest {
     assertThat(messages())
         .extracting(body -> body.get("session_id").asText())
         .containsExactlyInAnyOrder("x", "z");
+  }
+
+  @Test
+  void traceThatTurnsOutToHoldSeveralTurns_doesNotFireAgain() throws IOException {
+    start(alert("turn.total_tokens > 10"));
+    send(chat(4, 2).usage(10, 10));
+    awaitMessage();
+    send(span(1, 0, "job"), agent(2, 1, "a").session("x"), agent(3, 1, "a").session("y"));
+    gateway.drain();
+
+    assertThat(webhook.calls).hasSize(1);
   }
 }
