@@ -63,3 +63,33 @@ groups:
         annotations:
           summary: "Kafka removed records before they were read"
           runbook: docs/cluster.md#failures
+
+  # These thresholds are a start. Set them to what is usual for your agents.
+  - name: agents
+    rules:
+      - alert: AgentFailing
+        expr: |
+          sum by (project, agent) (increase(turngate_agent_turns_total{outcome="failed"}[15m]))
+            / sum by (project, agent) (increase(turngate_agent_turns_total[15m])) > 0.2
+          and sum by (project, agent) (increase(turngate_agent_turns_total[15m])) >= 10
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the turns of {{ $labels.agent }} fail"
+          runbook: docs/operations.md#agents
+
+      - alert: AgentCostRate
+        expr: sum by (project) (rate(turngate_agent_cost_total[15m])) * 3600 > 50
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Project {{ $labels.project }} spends {{ $value | humanize }} an hour"
+          runbook: docs/operations.md#agents
+
+      - alert: AgentTurnsStalled
+        expr: sum by (project) (increase(turngate_agent_turns_stalled_total[30m])) >= 5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Turns of project {{ $labels.project }} keep going silent before their end"
+          runbook: docs/operations.md#agents

@@ -95,6 +95,9 @@ public record Action(
    * and a flag's one.
    */
   private static Slice hash(Slice value) {
+    if (value.length() == 0 || value.equals(text(""))) {
+      return value; // The digest of empty text would look like a value that many share.
+    }
     Hasher hasher = Hashing.sha256().newHasher();
     for (var in = new ProtoReader(value); in.next(); ) {
       switch (in.field()) {
@@ -104,8 +107,10 @@ public record Action(
         default -> hasher.putBytes(in.bytes().buffer());
       }
     }
-    return new ProtoWriter(66)
-        .text(AnyValue.STRING_VALUE_FIELD_NUMBER, hasher.hash().toString())
-        .slice();
+    return text(hasher.hash().toString());
+  }
+
+  private static Slice text(String text) {
+    return new ProtoWriter(text.length()).text(AnyValue.STRING_VALUE_FIELD_NUMBER, text).slice();
   }
 }

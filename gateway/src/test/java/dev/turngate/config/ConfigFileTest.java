@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.turngate.exporters.OtlpHttpSettings;
 import dev.turngate.otlp.Signal;
 import dev.turngate.settings.ConfigException;
+import dev.turngate.testing.Seen;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.yaml.snakeyaml.Yaml;
 
 class ConfigFileTest {
   private static final Path EXAMPLES = Path.of("..", "config");
@@ -55,6 +57,20 @@ class ConfigFileTest {
     Config config = ConfigFile.load(example, variables);
     assertThat(config.exporters()).isNotEmpty();
     assertThat(config.unrouted()).isEmpty();
+  }
+
+  @Test
+  void kubernetesExample_hasAConfigurationThatLoads() throws IOException {
+    Object configMap =
+        new Yaml()
+            .loadAll(Files.readString(Path.of("../examples/kubernetes/turngate.yaml")))
+            .iterator()
+            .next();
+    Config config =
+        ConfigFile.parse(
+            Seen.JSON.valueToTree(configMap).at("/data/config.yaml").asText(),
+            Map.of("INGEST_KEY", "a", "METRICS_KEY", "b", "TURNGATE_KEY", "c"));
+    assertThat(config.auth().keys()).hasSize(3);
   }
 
   @Test

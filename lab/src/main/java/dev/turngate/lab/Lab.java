@@ -1,6 +1,7 @@
 package dev.turngate.lab;
 
 import dev.turngate.bench.Bench;
+import dev.turngate.bench.FeatureBench;
 import dev.turngate.bench.ReadBench;
 import dev.turngate.bench.RoleBench;
 import dev.turngate.bench.Scale;
@@ -13,7 +14,14 @@ import picocli.CommandLine.ScopeType;
 /** The commands that measure and break a gateway. The scripts in scripts/ run them. */
 @Command(
     name = "lab",
-    subcommands = {Bench.class, Scale.class, RoleBench.class, ReadBench.class, Chaos.class})
+    subcommands = {
+      Bench.class,
+      Scale.class,
+      RoleBench.class,
+      ReadBench.class,
+      FeatureBench.class,
+      Chaos.class
+    })
 public final class Lab {
   @Option(
       names = {"-h", "--help"},
