@@ -3,7 +3,6 @@ package dev.turngate.process;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.cel.common.types.CelType;
-import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.settings.Expression;
@@ -24,9 +23,8 @@ public final class Filter implements Processor {
       List.of("unspecified", "internal", "server", "client", "producer", "consumer");
 
   private static final List<String> STATUSES = List.of("unset", "ok", "error");
-  private static final CelType PAIRS = MapType.create(SimpleType.STRING, SimpleType.DYN);
 
-  private record Field(CelType type, Function<SpanView, Object> read) {}
+  record Field(CelType type, Function<SpanView, Object> read) {}
 
   private static final Map<String, Field> FIELDS =
       ImmutableMap.of(
@@ -38,18 +36,25 @@ public final class Filter implements Processor {
                   SimpleType.DURATION,
                   span -> Duration.ofNanos(span.endNanos() - span.startNanos())),
           "span.is_root", new Field(SimpleType.BOOL, span -> span.parentId() == 0),
-          "span.attributes", new Field(PAIRS, span -> new AttributeMap(span.attributes())),
-          "resource.attributes",
-              new Field(PAIRS, span -> new AttributeMap(span.item().envelope().ofResource())),
           "scope.name", new Field(SimpleType.STRING, SpanView::scopeName));
 
+  private final Map<String, Field> fields = new LinkedHashMap<>(FIELDS);
   private final Expression drop;
 
   /** Throws {@link IllegalArgumentException} with a message for the user. */
   public Filter(String condition) {
-    Map<String, CelType> types = new LinkedHashMap<>(Maps.transformValues(FIELDS, Field::type));
+    fields.putAll(AttributeFields.MAPS);
+    Map<String, CelType> types = new LinkedHashMap<>(Maps.transformValues(fields, Field::type));
     types.put(PROJECT, SimpleType.STRING);
-    drop = new Expression(condition, types, Expression.MissingKey.IS_NULL);
+    drop =
+        new Expression(
+            condition,
+            types,
+            tree -> {
+              Map<String, Field> single = AttributeFields.replaceLookups(tree);
+              fields.putAll(single);
+              return Maps.transformValues(single, Field::type);
+            });
     Expression.checkWords(condition, "span.kind", KINDS);
     Expression.checkWords(condition, "span.status", STATUSES);
   }
@@ -65,7 +70,7 @@ public final class Filter implements Processor {
       Boolean drops =
           drop.test(
               name -> {
-                Field field = FIELDS.get(name);
+                Field field = fields.get(name);
                 return field != null
                     ? field.read().apply(span)
                     : name.equals(PROJECT) ? project : null;

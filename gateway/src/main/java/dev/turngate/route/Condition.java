@@ -20,10 +20,7 @@ public final class Condition {
   Condition(String text, List<Variable> known) {
     variables = Maps.uniqueIndex(known, Variable::path);
     expression =
-        new Expression(
-            text,
-            Maps.transformValues(variables, Variable::type),
-            Expression.MissingKey.IS_UNKNOWN);
+        new Expression(text, Maps.transformValues(variables, Variable::type), tree -> Map.of());
     Expression.checkWords(
         text,
         "turn.outcome",

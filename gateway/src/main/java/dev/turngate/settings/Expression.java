@@ -3,28 +3,19 @@ package dev.turngate.settings;
 import com.google.common.collect.Iterables;
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelFactory;
-import dev.cel.common.CelAbstractSyntaxTree;
-import dev.cel.common.CelFunctionDecl;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelMutableAst;
 import dev.cel.common.CelOptions;
-import dev.cel.common.CelOverloadDecl;
 import dev.cel.common.CelValidationException;
-import dev.cel.common.Operator;
-import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.common.navigation.CelNavigableAst;
-import dev.cel.common.navigation.CelNavigableMutableAst;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.SimpleType;
-import dev.cel.common.values.NullValue;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
-import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntime;
 import dev.cel.runtime.CelVariableResolver;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,46 +25,29 @@ import org.jspecify.annotations.Nullable;
 
 /** A condition in CEL whose types have been checked. Any thread may use it. */
 public final class Expression {
-  /** What {@code map[key]} gives for a key that the map lacks. */
-  public enum MissingKey {
-    /** The answer is unknown, unless the rest of the condition settles it. */
-    IS_UNKNOWN,
-    /** It differs from every value. This is many times faster, since CEL throws otherwise. */
-    IS_NULL
-  }
-
-  private static final String LOOKUP = "@lookup";
-
   private final CelRuntime.Program program;
   private final Set<String> used;
 
-  /** Throws {@link IllegalArgumentException} with a message for the user. */
-  public Expression(String text, Map<String, CelType> variables, MissingKey missing) {
+  /**
+   * Throws {@link IllegalArgumentException} with a message for the user. {@code rewrite} may
+   * replace parts of the parsed condition with further variables, and returns their types.
+   */
+  public Expression(
+      String text,
+      Map<String, CelType> variables,
+      Function<CelMutableAst, Map<String, CelType>> rewrite) {
     var builder =
         CelFactory.plannerCelBuilder()
             .setOptions(CelOptions.current().enableHeterogeneousNumericComparisons(true).build())
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
-            .addFunctionDeclarations(
-                CelFunctionDecl.newFunctionDeclaration(
-                    LOOKUP,
-                    CelOverloadDecl.newGlobalOverload(
-                        LOOKUP, SimpleType.DYN, SimpleType.DYN, SimpleType.DYN)))
-            .addFunctionBindings(
-                CelFunctionBinding.from(
-                    LOOKUP,
-                    Map.class,
-                    Object.class,
-                    (map, key) -> Objects.requireNonNullElse(map.get(key), NullValue.NULL_VALUE)))
             .setResultType(SimpleType.BOOL);
     variables.forEach(builder::addVar);
     Cel cel = builder.build();
     try {
       var checked = cel.compile(text).getAst();
-      program =
-          cel.createProgram(
-              missing == MissingKey.IS_NULL
-                  ? cel.check(withLookups(cel.parse(text).getAst())).getAst()
-                  : checked);
+      var tree = CelMutableAst.fromCelAst(cel.parse(text).getAst());
+      rewrite.apply(tree).forEach(builder::addVar);
+      program = cel.createProgram(builder.build().check(tree.toParsedAst()).getAst());
       used =
           CelNavigableAst.fromAst(checked)
               .getRoot()
@@ -101,21 +75,6 @@ public final class Expression {
     } catch (CelEvaluationException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
-  }
-
-  private static CelAbstractSyntaxTree withLookups(CelAbstractSyntaxTree parsed) {
-    var tree = CelMutableAst.fromCelAst(parsed);
-    CelNavigableMutableAst.fromAst(tree)
-        .getRoot()
-        .allNodes()
-        .filter(node -> node.getKind() == Kind.CALL)
-        .map(node -> node.expr().call())
-        .filter(
-            call ->
-                call.function().equals(Operator.INDEX.getFunction())
-                    && call.args().get(0).getKind() == Kind.SELECT)
-        .forEach(call -> call.setFunction(LOOKUP));
-    return tree.toParsedAst();
   }
 
   /** The types allow any string, but a misspelt one would quietly never match. */
