@@ -49,7 +49,9 @@ test("what each customer cost, on chosen local days, with no row hidden", async 
   ];
   await gateway.send(Array.from({ length: 120 }, (_, n) => turn(n + 1)).flat());
   await gateway.stored("s120");
-  const page = await openPage(t, browser, `${gateway.url}/#/overview?from=2026-03-02&to=2026-03-09`, { timezoneId: "Asia/Kolkata" });
+  const page = await openPage(t, browser, `${gateway.url}/#/overview?from=2026-03-02&to=2026-03-09`, {
+    timezoneId: "Asia/Kolkata",
+  });
   t.after(() => Promise.all([browser.close(), gateway.stop()]));
 
   await page.getByLabel("Metadata key").fill("user.id");

@@ -22,7 +22,10 @@ test("promtool takes the alert rules", () => {
 });
 
 test("the rules for agents fire on failures, spending and stalls alone", () => {
-  assert.match(execFileSync("promtool", ["test", "rules", join(import.meta.dirname, "agent-rules.yaml")]).toString(), /SUCCESS/);
+  assert.match(
+    execFileSync("promtool", ["test", "rules", join(import.meta.dirname, "agent-rules.yaml")]).toString(),
+    /SUCCESS/,
+  );
 });
 
 async function startPrometheus(t, target) {

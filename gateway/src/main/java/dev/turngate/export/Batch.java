@@ -21,6 +21,12 @@ record Batch(
     long resent,
     long timeMillis,
     long bytes) {
+  /** Returns the same range with only some of its records, which are at the given offsets. */
+  Loaded with(List<Long> someOffsets, List<ExportRecord> records) {
+    return new Loaded(
+        new Batch(from, to, someOffsets, unrouted, resent, timeMillis, bytes), records);
+  }
+
   /** A batch with its records in memory, in the order of their offsets. */
   record Loaded(Batch batch, List<ExportRecord> records) {
     /**

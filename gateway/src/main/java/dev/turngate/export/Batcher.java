@@ -186,16 +186,7 @@ final class Batcher {
         records.add(ExportRecord.decode(record));
       }
     }
-    return new Batch.Loaded(
-        new Batch(
-            batch.from(),
-            batch.to(),
-            offsets,
-            batch.unrouted(),
-            batch.resent(),
-            batch.timeMillis(),
-            batch.bytes()),
-        records);
+    return batch.with(offsets, records);
   }
 
   void close() {

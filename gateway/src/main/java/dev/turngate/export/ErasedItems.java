@@ -41,16 +41,7 @@ record ErasedItems(Progress progress, ExportMeters meters) {
       offsets.add(offset);
       records.add(record);
     }
-    return new Batch.Loaded(
-        new Batch(
-            batch.from(),
-            batch.to(),
-            offsets,
-            batch.unrouted(),
-            batch.resent(),
-            batch.timeMillis(),
-            batch.bytes()),
-        records);
+    return batch.with(offsets, records);
   }
 
   private void settleLogs(ExportRecord record, long offset, Erasures erasures) {
