@@ -101,17 +101,13 @@ final class Alerter {
       alerts = configured;
       alerts.forEach(alert -> context.meters().fired(alert.name));
       long idleMillis = context.settings().idleTimeout().toMillis();
-      closed
-          .stalled
-          .waiting()
-          .forEach(
-              (key, stalledMillis) ->
-                  watch(
-                      key,
-                      watched
-                          .getOrDefault(key, new Watch(stalledMillis - idleMillis, 0))
-                          .grewMillis(),
-                      0));
+      for (var stalled : closed.stalled.waiting().entrySet()) {
+        Watch known = watched.get(stalled.getKey());
+        watch(
+            stalled.getKey(),
+            known == null ? stalled.getValue() - idleMillis : known.grewMillis(),
+            0);
+      }
       open.all().forEach(turn -> watch(turn.key, turn.lastMillis, 0));
     }
   }

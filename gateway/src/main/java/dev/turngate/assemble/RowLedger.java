@@ -36,7 +36,11 @@ final class RowLedger {
   }
 
   /** The latest word on a row. {@code content} is null if that took the row back. */
-  private record Given(long offset, Place place, @Nullable Object content) {}
+  private record Given(long offset, Place place, @Nullable Object content) {
+    boolean says(Place otherPlace, Object otherContent) {
+      return place.equals(otherPlace) && otherContent.equals(content);
+    }
+  }
 
   /** For each exporter, the steps' rows by their span, and the turns' rows by their session. */
   private final Table<String, Long, Given> steps = HashBasedTable.create();
@@ -95,11 +99,7 @@ final class RowLedger {
         update.fresh.stream().map(span -> span.facts().spanId()).collect(Collectors.toSet());
     for (Step step : update.turn.steps()) {
       Given given = steps.get(exporter, step.id());
-
-      if (!fresh.contains(step.id())
-          && !(given != null
-              && given.place().equals(place)
-              && Tally.rowOf(step).equals(given.content()))) {
+      if (!fresh.contains(step.id()) && (given == null || !given.says(place, Tally.rowOf(step)))) {
         dueSteps.add(step.id());
         if (given != null && given.content() != null) {
           staleSteps.put(given.offset(), step.id());
@@ -107,7 +107,7 @@ final class RowLedger {
       }
     }
     Given own = turns.get(exporter, summary.sessionId());
-    boolean isTurnDue = own == null || !own.place().equals(place) || !summary.equals(own.content());
+    boolean isTurnDue = own == null || !own.says(place, summary);
     Set<Long> staleTurns = new HashSet<>();
     for (var rows = turns.row(exporter).entrySet().iterator(); rows.hasNext(); ) {
       var row = rows.next();

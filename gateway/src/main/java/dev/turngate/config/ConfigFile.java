@@ -79,7 +79,7 @@ public final class ConfigFile {
         AuthSection.read(root.get("auth")),
         ProcessorsSection.read(root.get("processors")),
         turns(root.get("turns")),
-        ConventionsSection.read(root.get("conventions")),
+        ConventionsSection.read(root.get("conventions"), keptForTables(routes, exporters)),
         PricesSection.read(root.get("prices"), root.get("pricing")),
         routes,
         alerts.alerts(),
@@ -88,6 +88,17 @@ public final class ConfigFile {
                 alerts.webhooks().stream())
             .toList(),
         names.stream().filter(name -> !routed.contains(name)).toList());
+  }
+
+  /**
+   * A table has no column for attributes, so the ones that a route keeps for it become metadata.
+   */
+  private static List<String> keptForTables(List<Route> routes, List<ExporterConfig> exporters) {
+    return exporters.stream()
+        .filter(exporter -> exporter.settings().subscription().wantsRows())
+        .flatMap(exporter -> routes.stream().filter(route -> route.to().contains(exporter.name())))
+        .flatMap(route -> route.privacy().keep().stream())
+        .toList();
   }
 
   private static TurnSettings turns(Setting turns) {

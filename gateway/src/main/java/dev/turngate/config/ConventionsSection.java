@@ -6,20 +6,23 @@ import dev.turngate.dialect.SpanType;
 import dev.turngate.settings.Setting;
 import dev.turngate.settings.Values;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code conventions}. */
 final class ConventionsSection {
   private ConventionsSection() {}
 
-  static Conventions read(Setting section) {
+  static Conventions read(Setting section, List<String> moreMetadata) {
     section.allow("session_keys", "metadata", "span_types", "mcp_servers");
-    return new Conventions(
-        keys(section.get("session_keys"), "[^*]+", "an attribute's name, or default"),
+    List<String> metadata =
         keys(
             section.get("metadata"),
             "[^*]+\\*?",
-            "an attribute's name, a prefix and *, or default"),
+            "an attribute's name, a prefix and *, or default");
+    return new Conventions(
+        keys(section.get("session_keys"), "[^*]+", "an attribute's name, or default"),
+        Stream.concat(metadata.stream(), moreMetadata.stream()).distinct().toList(),
         section.get("span_types").items().stream().map(ConventionsSection::typeRule).toList(),
         section.get("mcp_servers").items().stream().map(ConventionsSection::serverRule).toList());
   }

@@ -199,7 +199,7 @@ class ParquetTest {
   @Test
   void routeThatDropsContent_leavesFiguresAndTheKeptKeys() throws IOException {
     start(
-        "conventions: {metadata: [tenant.id, note]}\nroutes: [{to: [parquet], content: drop, keep: [tenant.id]}]");
+        "conventions: {metadata: [note]}\nroutes: [{to: [parquet], content: drop, keep: [tenant.id]}]");
     send(
         agent(1, 0, "support")
             .with("tenant.id", "acme")
