@@ -56,10 +56,10 @@ class OperateIT {
   }
 
   @Test
-  void underNohup_saysThatItCannotReload() throws IOException {
+  void underNohup_saysHowToReload() throws IOException {
     Files.writeString(folder.resolve("c.yaml"), BASE);
     try (var jar = new Jar(folder, List.of("nohup"), "serve", "--config", "c.yaml")) {
-      eventually(() -> assertThat(jar.output()).contains("so it cannot reload", "Listening"));
+      eventually(() -> assertThat(jar.output()).contains("only `turngate reload`", "Listening"));
     }
   }
 
