@@ -278,9 +278,97 @@ paths:
         - $ref: "#/components/parameters/turn_id"
         - $ref: "#/components/parameters/span_id"
         - $ref: "#/components/parameters/max_chars"
+        - {name: changes, in: query, schema: {type: boolean}, description: Adds `changes` for a generation}
+        - {name: images_apart, in: query, schema: {type: boolean}, description: "Puts `[image N]` in place of each inline image, and adds `images`"}
         - $ref: "#/components/parameters/project"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Content"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/spans/{span_id}/images/{image}:
+    get:
+      operationId: getImage
+      summary: "One inline image of a span's content"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/span_id"
+        - {name: image, in: path, required: true, schema: {type: integer, minimum: 1}}
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Image"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/previews:
+    get:
+      operationId: getPreviews
+      summary: "The previews of some steps, by span id"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - {name: span_ids, in: query, schema: {type: string}, description: "Up to 100, with commas between"}
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Previews"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/turns/{turn_id}/content:
+    get:
+      operationId: getDialogue
+      summary: "A turn's whole question and answer"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/turn_id"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Dialogue"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/matches:
+    get:
+      operationId: listMatches
+      summary: "The session's turns that meet every condition, the latest first"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/root_agent"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/failed_call"
+        - $ref: "#/components/parameters/looped"
+        - $ref: "#/components/parameters/metadata"
+        - $ref: "#/components/parameters/score"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/from_ms"
+        - $ref: "#/components/parameters/until_ms"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Places"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/agents/sessions/{session_id}/find:
+    get:
+      operationId: findSteps
+      summary: "The session's steps that hold a text or that failed, in order"
+      tags: [turngate]
+      security: [{key: [api.agents.read]}]
+      parameters:
+        - $ref: "#/components/parameters/session_id"
+        - {name: q, in: query, schema: {type: string}, description: "A text in a step's name, error or content"}
+        - {name: failed, in: query, schema: {type: boolean}, description: Only steps that failed}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/project"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Places"}}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/dashboard/search:
     get:
@@ -292,9 +380,11 @@ paths:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/root_agent"
         - $ref: "#/components/parameters/model"
         - $ref: "#/components/parameters/tool"
         - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/failed_call"
         - $ref: "#/components/parameters/looped"
         - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/score"
@@ -342,7 +432,7 @@ paths:
   /v1/dashboard/filters:
     get:
       operationId: getFilters
-      summary: "The models and root agents of the latest 1,000 turns"
+      summary: "The names that were used lately, for filters to offer"
       tags: [turngate]
       security: [{key: [api.agents.read]}]
       parameters:
@@ -383,9 +473,11 @@ paths:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/root_agent"
         - $ref: "#/components/parameters/model"
         - $ref: "#/components/parameters/tool"
         - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/failed_call"
         - $ref: "#/components/parameters/looped"
         - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/score"
@@ -413,9 +505,11 @@ paths:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/root_agent"
         - $ref: "#/components/parameters/model"
         - $ref: "#/components/parameters/tool"
         - $ref: "#/components/parameters/mcp_server"
+        - $ref: "#/components/parameters/failed_call"
         - $ref: "#/components/parameters/looped"
         - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/score"
@@ -629,14 +723,16 @@ components:
       explode: true
       schema: {type: object, maxProperties: 16, additionalProperties: {type: string}}
     max_chars: {name: max_chars, in: query, schema: {type: integer, minimum: 1}, description: Cuts each text and adds `truncated`}
-    q: {name: q, in: query, schema: {type: string}, description: Words or an id}
-    status: {name: status, in: query, schema: {$ref: "#/components/schemas/Outcome"}}
-    agent: {name: agent, in: query, schema: {type: string}, description: The id of any agent in the turn}
-    model: {name: model, in: query, schema: {type: string}, description: Any model that the turn used}
+    q: {name: q, in: query, schema: {type: string}, description: 'Words, "quoted phrases" or an id'}
+    status: {name: status, in: query, schema: {enum: [completed, failed, cancelled, incomplete, in_progress, closed]}, description: "The turn's outcome. `closed` is any but `in_progress`"}
+    agent: {name: agent, in: query, schema: {type: string}, description: "The id or name of any agent in the turn, in any case"}
+    root_agent: {name: root_agent, in: query, schema: {type: string}, description: The exact id of the turn's root agent}
+    failed_call: {name: failed_call, in: query, schema: {type: boolean}, description: "A call failed, of each `model`, `tool` or `mcp_server` that is given"}
+    model: {name: model, in: query, schema: {type: string}, description: "A model that the turn used, or `*` for any"}
     from_ms: {name: from_ms, in: query, schema: {type: integer, minimum: 0}, description: The earliest start in Unix milliseconds}
     until_ms: {name: until_ms, in: query, schema: {type: integer, minimum: 0}, description: The start is before this}
-    tool: {name: tool, in: query, schema: {type: string}, description: Any tool that the turn called}
-    mcp_server: {name: mcp_server, in: query, schema: {type: string}, description: The label of any MCP server that the turn called}
+    tool: {name: tool, in: query, schema: {type: string}, description: "A tool that the turn called, or `*` for any"}
+    mcp_server: {name: mcp_server, in: query, schema: {type: string}, description: "The label of an MCP server that the turn called, or `*` for any"}
     looped: {name: looped, in: query, schema: {type: boolean}, description: Only turns with a loop}
     score: {name: score, in: query, schema: {type: string}, description: "A score's name, or a condition such as `thumbs < 1` or `tone = rude`"}
     from: {name: from, in: query, schema: {type: string, format: date}, description: The first day}
@@ -1017,11 +1113,51 @@ components:
         result: {type: [string, "null"]}
         mcp_call: {oneOf: [{$ref: "#/components/schemas/McpCall"}, {type: "null"}]}
         truncated: {type: boolean}
+        images: {type: integer}
+        changes:
+          description: "What is new since the agent's previous call in the turn, or else since the last reply in the input"
+          type: object
+          required: [previous_span_id, new_instructions, new_input]
+          properties:
+            previous_span_id: {type: [string, "null"]}
+            new_instructions: {type: boolean}
+            new_input: {type: array, items: {type: integer}, description: Indexes into `input`}
+    Image:
+      type: object
+      required: [mime_type, data]
+      properties:
+        mime_type: {enum: [image/png, image/jpeg, image/gif, image/webp]}
+        data: {type: string, contentEncoding: base64}
+    Previews:
+      type: object
+      additionalProperties: {type: [string, "null"]}
+    Dialogue:
+      type: object
+      required: [question, answer]
+      properties:
+        question: {type: [string, "null"]}
+        answer: {type: [string, "null"]}
+    Places:
+      description: "A page may be empty and still have a next one"
+      type: object
+      required: [data, next]
+      properties:
+        data:
+          type: array
+          items:
+            type: object
+            required: [turn_id, span_id]
+            properties:
+              turn_id: {type: string}
+              span_id: {type: [string, "null"]}
+        next: {type: [string, "null"]}
     Match:
       description: "A session and its latest turn that matches"
       type: object
-      required: [session, turn]
+      required: [session, turn, span_id, matching_turns]
       properties:
+        span_id: {type: [string, "null"], description: "The step that matches, or null if the turn itself does"}
+        matching_turns: {type: integer}
         session: {$ref: "#/components/schemas/Session"}
         turn: {$ref: "#/components/schemas/Turn"}
     Found:
@@ -1032,8 +1168,11 @@ components:
         next: {type: [string, "null"]}
     Filters:
       type: object
-      required: [models, agents, metadata_keys]
+      required: [models, agents, agent_names, tools, mcp_servers, metadata_keys]
       properties:
+        agent_names: {type: array, items: {type: string}}
+        tools: {type: array, items: {type: string}}
+        mcp_servers: {type: array, items: {type: string}}
         models: {type: array, items: {type: string}}
         agents: {type: array, items: {type: string}}
         metadata_keys: {type: array, items: {type: string}}
@@ -1069,8 +1208,16 @@ components:
         trace_export: {type: boolean}
     Access:
       type: object
-      required: [keyed, store, can_write, projects]
+      required: [keyed, store, can_write, receiver, projects]
       properties:
+        receiver:
+          description: "Where this node takes OTLP over HTTP, or null if it does not"
+          type: [object, "null"]
+          required: [scheme, port, here]
+          properties:
+            scheme: {enum: [http, https]}
+            port: {type: integer}
+            here: {type: boolean, description: Whether that is the API's own port}
         keyed: {type: boolean}
         store: {type: boolean}
         can_write: {type: boolean}

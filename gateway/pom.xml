@@ -154,6 +154,23 @@
       <version>1.8</version>
     </dependency>
     <dependency>
+      <!-- Version 9 is the last that runs on Java 17. -->
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-common</artifactId>
+      <version>9.12.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <dependency>
+      <!-- The MCP SDK names a release candidate of this. -->
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.mvnpm</groupId>
       <artifactId>htm</artifactId>
       <version>3.1.1</version>
@@ -405,7 +422,7 @@
                 <configuration>
                   <includes>
                     <include>*CT</include>
-                    <include>SessionApiTest, SearchTest, DeletionTest, EventsTest, InsightTest, LongSessionTest, HistoryTest, SharedTraceTest, RepeatedCallTest, UsageTest, ScoresTest, ErasureTest</include>
+                    <include>SessionApiTest, SearchTest, FindingTest, DeletionTest, EventsTest, InsightTest, LongSessionTest, HistoryTest, SharedTraceTest, RepeatedCallTest, UsageTest, ScoresTest, ErasureTest</include>
                   </includes>
                   <forkCount>1</forkCount>
                   <reportNameSuffix>cluster</reportNameSuffix>

@@ -1,8 +1,9 @@
 // Calls to the gateway. Paths are relative, so a reverse proxy may serve it under any prefix.
 
+import { keyFor } from "./keys.js";
 import { currentRoute } from "./route.js";
 
-const KEY = "turngate.key";
+export const ACCESS = "v1/dashboard/access";
 
 export class ApiError extends Error {
   /**
@@ -15,13 +16,11 @@ export class ApiError extends Error {
   }
 }
 
-export const hasKey = () => localStorage.getItem(KEY) !== null;
+/** @param {unknown} error */
+export const isNotFound = (error) => error instanceof ApiError && error.status === 404;
 
-/** @param {string | null} key */
-export function keepKey(key) {
-  if (key === null) localStorage.removeItem(KEY);
-  else localStorage.setItem(KEY, key);
-}
+/** The page's address, without the user name and password that it may have been opened with. */
+export const baseUrl = () => location.origin + location.pathname;
 
 /**
  * @param {string} session
@@ -37,9 +36,12 @@ export const sessionPath = (session, ...more) =>
 async function call(path, options) {
   const headers = new Headers(options?.headers);
   const { project } = currentRoute().query;
-  if (hasKey()) headers.set("authorization", `Bearer ${localStorage.getItem(KEY)}`);
-  if (project) headers.set("openai-project", project);
-  const response = await fetch(path, { ...options, headers });
+  const isAdmin = path.startsWith("v1/admin/");
+  const key = keyFor(isAdmin ? "admin" : "api.agents.read");
+  // Authorization is left to a proxy that asks for a password.
+  if (key) headers.set("x-api-key", key);
+  if (project && !isAdmin && path !== ACCESS) headers.set("openai-project", encodeURIComponent(project));
+  const response = await fetch(new URL(path, baseUrl()), { ...options, headers });
   if (!response.ok) {
     const body = await response.json().catch(() => null);
     throw new ApiError(response.status, body?.error?.message ?? body?.message ?? `HTTP ${response.status}`);

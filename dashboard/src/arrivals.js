@@ -1,5 +1,6 @@
 // How to send spans, and what became of those that were sent.
 
+import { baseUrl } from "./api.js";
 import { ago, count, plural } from "./format.js";
 import { LIVE_MS, useApi } from "./hooks.js";
 import { html } from "./preact.js";
@@ -12,13 +13,20 @@ export const ArrivalsPage = ({ access }) =>
     <${Arrived} /><${HowToSend} access=${access} heading="Sending traces" />
   </main>`;
 
+/** @param {Access} access The page's own address serves only if the receiver shares its port. */
+function endpoint({ receiver }) {
+  if (!receiver) return "http://YOUR_OTLP_RECEIVER:4318";
+  return receiver.here ? baseUrl().slice(0, -1) : `${receiver.scheme}://${location.hostname}:${receiver.port}`;
+}
+
 /** @param {{ access: Access, heading: string }} props */
 export function HowToSend({ access, heading }) {
-  const lines = [`export OTEL_EXPORTER_OTLP_ENDPOINT=${new URL(".", location.href).href.slice(0, -1)}`];
+  const lines = [`export OTEL_EXPORTER_OTLP_ENDPOINT=${endpoint(access)}`];
   if (access.keyed) lines.push("export OTEL_EXPORTER_OTLP_HEADERS=x-api-key=YOUR_INGEST_KEY");
   return html`<section class="card">
     <h2>${heading}</h2>
     <p>Point your agent SDK's OpenTelemetry exporter at the gateway, then run the agent.</p>
+    ${!access.receiver && html`<p>This node takes no OTLP over HTTP, so give the address of one that does.</p>`}
     <div class="snippet">
       <pre>${lines.join("\n")}</pre>
       <${Copy} text=${lines.join("\n")} />
@@ -34,7 +42,8 @@ export function Arrived() {
   /** @type {{ data?: Arrivals, error?: Error }} */
   const { data, error } = useApi("v1/dashboard/arrivals", LIVE_MS);
   if (!data) return html`<${Problem} error=${error} />`;
-  return html`<section class="card">
+  return html`<${Problem} error=${error} />
+    <section class="card" aria-busy=${!!error}>
       <h2>Arrived since the gateway started</h2>
       ${data.sources.length === 0 && html`<p class="muted">No spans yet.</p>`}
       <ul class="notes">

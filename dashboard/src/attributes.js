@@ -1,9 +1,11 @@
 // A span as it was sent, with what the gateway added.
 
-import { MAX_CHARS, Shortened } from "./content.js";
+import { Shortened } from "./content.js";
 import { plural } from "./format.js";
 import { useApi } from "./hooks.js";
+import { indented } from "./json.js";
 import { html, useState } from "./preact.js";
+import { MAX_CHARS } from "./text.js";
 import { Copy, Facts, Problem } from "./widgets.js";
 
 const MAX_SHOWN = 1000;
@@ -46,7 +48,7 @@ export function RawAttributes({ path, open }) {
 
 /** @param {{ of?: Attribute[] }} props */
 const Attributes = ({ of = [] }) =>
-  html`<${Facts} kind="attributes code" of=${of.slice(0, MAX_SHOWN).map(({ key, value }) => [key, text(value)])} />
+  html`<${Facts} kind="attributes code" of=${of.slice(0, MAX_SHOWN).map(({ key, value }) => [key, indented(text(value))])} />
     ${of.length > MAX_SHOWN && html`<small>and ${plural(of.length - MAX_SHOWN, "more attribute")}, which Copy includes</small>`}`;
 
 /**

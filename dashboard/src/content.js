@@ -1,32 +1,56 @@
-// What was said in a step. It is all shown as plain text: no markup, no links, no images.
+// What was said in a step or a turn. It is read again while it shows, since messages that come as logs may be late.
 
-import { download } from "./api.js";
-import { count, indented, plural } from "./format.js";
-import { useApi } from "./hooks.js";
-import { html, useState } from "./preact.js";
+import { download, isNotFound, sessionPath } from "./api.js";
+import { Conversation } from "./conversation.js";
+import { count } from "./format.js";
+import { LIVE_MS, useApi } from "./hooks.js";
+import { html } from "./preact.js";
+import { Body, MAX_CHARS, Text } from "./text.js";
 import { Action, Copy, Problem } from "./widgets.js";
 
-/** Of each text. More would make the page slow, and can be downloaded. */
-export const MAX_CHARS = 50_000;
+/** This many of the latest messages show, where no previous call tells which are new. */
+const LATEST_MESSAGES = 4;
 
-const LATEST_MESSAGES = 3;
-const MORE_MESSAGES = 50;
-const MAX_PARTS = 100;
+/** @param {{ session: string, turn: Turn }} props */
+export function Dialogue({ session, turn }) {
+  /** @type {{ data?: { question: string | null, answer: string | null }, error?: Error }} */
+  const { data, error } = useApi(sessionPath(session, "turns", turn.id, "content"), LIVE_MS);
+  if (!data) return html`<${Waiting} error=${error} />`;
+  return html`<${Text} heading="User" text=${data.question} /><${Text} heading="Final answer" text=${data.answer} />`;
+}
 
 /** @param {{ path: string, step: Step }} props */
 export function Said({ path, step }) {
   /** @type {{ data?: Content, error?: Error }} */
-  const { data, error } = useApi(`${path}/content?max_chars=${MAX_CHARS}`);
-  if (!data) return error ? html`<${Problem} error=${error} />` : html`<p class="muted">Loading…</p>`;
-  const silent = !(data.instructions ?? data.arguments ?? data.result ?? data.input[0] ?? data.output[0]);
+  const { data, error } = useApi(`${path}/content?max_chars=${MAX_CHARS}&changes=true&images_apart=true`, LIVE_MS);
+  if (!data) return html`<${Waiting} error=${error} />`;
+  const { changes, input } = data;
+  const images = { path, count: data.images };
+  const follows = !!changes?.previous_span_id;
+  const instructions = html`<${Text} heading="Instructions" text=${data.instructions} />`;
+  const silent = !(data.instructions ?? data.arguments ?? data.result ?? input[0] ?? data.output[0]);
   return html`${data.truncated && html`<${Shortened} path="${path}/content" />`}
-    ${data.mcp_call ? html`<${McpCall} call=${data.mcp_call} />` : html`<${Text} heading="Call" text=${data.arguments} kind="code" />`}
-    <${Text} heading="Result" text=${data.result} kind="code" />
-    <${Text} heading="Instructions" text=${data.instructions} />
-    <${Conversation} heading="Input" messages=${data.input} />
-    <${Conversation} heading="Output" messages=${data.output} />
+    ${data.mcp_call ? html`<${McpCall} call=${data.mcp_call} images=${images} />` : html`<${Text} heading="Call" text=${data.arguments} kind="code" images=${images} />`}
+    <${Text} heading="Result" text=${data.result} kind="code" images=${images} />
+    ${
+      data.instructions !== null && changes?.new_instructions === false
+        ? html`<details class="raw"><summary>Instructions, as in the previous call</summary>${instructions}</details>`
+        : instructions
+    }
+    <${Conversation}
+      heading="Input"
+      messages=${input}
+      images=${images}
+      unfolded=${changes && (follows || input.length > LATEST_MESSAGES) ? changes.new_input : [...input.keys()].slice(-LATEST_MESSAGES)}
+      note=${follows ? `${count(changes.new_input.length)} new since the previous call` : undefined}
+    />
+    <${Conversation} heading="Output" messages=${data.output} images=${images} />
     ${silent && step.type !== "other" && html`<p class="muted">This step came without content. Most SDKs send it only when told to.</p>`}`;
 }
+
+/** @param {{ error?: Error }} props A turn that is not found has moved, and the page is about to follow it. */
+const Waiting = ({ error }) =>
+  error && !isNotFound(error) ? html`<${Problem} error=${error} />` : html`<p class="muted">Loading…</p>`;
 
 /** @param {{ path: string }} props */
 export const Shortened = ({ path }) =>
@@ -35,16 +59,8 @@ export const Shortened = ({ path }) =>
     <${Action} run=${() => download(path, "step.json")}>Download it whole<//>
   </p>`;
 
-/** @param {{ heading: string, text: string | null, kind?: string }} props */
-export const Text = ({ heading, text, kind = "" }) =>
-  text !== null &&
-  html`<section aria-label=${heading}>
-    <h3>${heading}<${Copy} text=${text} /></h3>
-    <div class="text box ${kind}">${kind === "code" ? indented(text) : text}</div>
-  </section>`;
-
-/** @param {{ call: Record<string, string | null> }} props */
-const McpCall = ({ call }) =>
+/** @param {{ call: Record<string, string | null>, images: import("./text.js").Images }} props */
+const McpCall = ({ call, images }) =>
   html`<section aria-label="Call">
     <h3>Call<${Copy} text=${JSON.stringify(call, null, 2)} /></h3>
     <dl class="facts box code">
@@ -52,38 +68,8 @@ const McpCall = ({ call }) =>
         ([name, value]) =>
           html`<div>
             <dt>${name}</dt>
-            <dd class="text">${value === null ? html`<span class="muted">null</span>` : indented(value)}</dd>
+            <dd>${value === null ? html`<span class="muted">null</span>` : html`<${Body} text=${value} images=${name === "output" ? undefined : images} />`}</dd>
           </div>`,
       )}
     </dl>
   </section>`;
-
-/** @param {{ heading: string, messages: Message[] }} props */
-function Conversation({ heading, messages }) {
-  const [shown, setShown] = useState(LATEST_MESSAGES + 1 >= messages.length ? messages.length : LATEST_MESSAGES);
-  const hidden = Math.max(0, messages.length - shown);
-  return (
-    messages.length > 0 &&
-    html`<section aria-label=${heading}>
-      <h3>${heading}<${Copy} text=${JSON.stringify(messages, null, 2)} /></h3>
-      ${hidden > 0 && html`<button class="earlier" onClick=${() => setShown(shown + MORE_MESSAGES)}>${plural(hidden, "earlier message")}</button>`}
-      ${messages.slice(hidden).map(
-        ({ role, parts }) =>
-          html`<div class="message box ${role}">
-            <small>${role}</small>
-            ${parts.slice(0, MAX_PARTS).map(partView)}
-            ${parts.length > MAX_PARTS && html`<small>and ${plural(parts.length - MAX_PARTS, "more part")}, which Copy includes</small>`}
-          </div>`,
-      )}
-    </section>`
-  );
-}
-
-/** @param {Part} part */
-function partView({ type, content, name, arguments: sent, response }) {
-  if (type === "text") return html`<div class="text">${content}</div>`;
-  if (type === "reasoning") return html`<div class="text reasoning">${content}</div>`;
-  return html`<div class="text code">
-    ${type === "tool_call" && html`<b>→ ${name}</b> `}${indented(sent ?? response ?? content ?? "")}
-  </div>`;
-}

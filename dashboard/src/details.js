@@ -1,26 +1,29 @@
 // The panel beside the tree, for one turn or one step.
 
-import { sessionPath } from "./api.js";
+import { baseUrl, sessionPath } from "./api.js";
 import { RawAttributes } from "./attributes.js";
 import { timeOf } from "./axis.js";
-import { Said, Text } from "./content.js";
+import { CompareLinks } from "./compare-links.js";
+import { Dialogue, Said } from "./content.js";
 import { cost, costSources, count, duration, instant, title } from "./format.js";
 import { html } from "./preact.js";
 import { link } from "./route.js";
 import { Scores } from "./scores.js";
+import { Text } from "./text.js";
 import { Copy, Facts, Status } from "./widgets.js";
 
 export const NOT_A_BILL = "Counts may still change, and are not a bill.";
 
-/** @param {{ session: string, turn: Turn, number: number, step?: Step, steps: Step[], canWrite: boolean }} props */
-export function Details({ session, turn, number, step, steps, canWrite }) {
+/** @param {{ session: string, turn: Turn, turns: Turn[], step?: Step, steps: Step[], canWrite: boolean }} props */
+export function Details({ session, turn, turns, step, steps, canWrite }) {
+  const number = turns.indexOf(turn) + 1;
   const { from, to } = timeOf(turn, step);
   const figures = step ?? turn.turngate;
   const { outcome, duration_ms } = figures;
   const critical = step?.critical?.reduce((sum, stretch) => sum + stretch.duration_ms, 0);
   const error = step ? step.error : turn.error?.message;
   const path = step && sessionPath(session, "turns", turn.id, "spans", step.span_id);
-  const address = new URL(link({ session, turn: turn.id, step: step?.span_id }), location.href).href;
+  const address = baseUrl() + link({ session, turn: turn.id, step: step?.span_id, query: {} });
   const kind = !step ? "" : step.agent_type === "root" ? "root agent" : (step.agent_type ?? step.type);
   const priced = steps.filter(
     (each) => !step || each === step || (each.type !== "agent" && each.agent_span_id === step.span_id),
@@ -51,17 +54,12 @@ export function Details({ session, turn, number, step, steps, canWrite }) {
       <${Status} status=${outcome} /><${Copy} text=${address} label="Copy link" />
     </header>
     ${error && html`<${Text} heading="Error" text=${error} kind="error" />`}
+    ${!step && html`<${CompareLinks} session=${session} turn=${turn.id} previous=${turns[number - 2]?.id} />`}
     <${Facts} of=${facts} />
     ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} priced=${priced} />`}
+    ${step ? html`<${Said} path=${path} step=${step} />` : html`<${Dialogue} session=${session} turn=${turn} />`}
     <${Scores} ...${{ session, turn, step, steps, canWrite }} />
-    ${
-      step
-        ? html`<${Said} path=${path} step=${step} /><${RawAttributes} path=${path} open=${step.type === "other" && !step.activity} />`
-        : html`<${Text} heading="User" text=${turn.turngate.question} /><${Text}
-              heading="Final answer"
-              text=${turn.turngate.answer}
-            />`
-    }
+    ${step && html`<${RawAttributes} path=${path} open=${step.type === "other" && !step.activity} />`}
   </aside>`;
 }
 

@@ -2,10 +2,11 @@
 
 import { Axis, timeOf } from "./axis.js";
 import { Details } from "./details.js";
+import { Finder } from "./finder.js";
 import { useKeys } from "./hooks.js";
 import { html, useEffect, useMemo, useState } from "./preact.js";
 import { link, replace } from "./route.js";
-import { FIRST_FAILURE, firstFailure, layOut, rowKey } from "./rows.js";
+import { TURN_FAILURE, failureOf, layOut, rowKey } from "./rows.js";
 import { useSteps } from "./session-data.js";
 import { Toolbar } from "./toolbar.js";
 import { Waterfall } from "./waterfall.js";
@@ -14,19 +15,21 @@ import { useZoom } from "./zoom.js";
 /** A session with no more turns than this starts with all of them open and in view. */
 const FEW_TURNS = 4;
 
-/** @param {{ session: string, turns: Turn[], route: Route, canWrite: boolean }} props */
-export function Explorer({ session, turns, route, canWrite }) {
-  const turn = turns.find(({ id }) => id === route.turn) ?? turns[turns.length - 1];
+/** @param {{ session: string, turns: Turn[], turn: Turn, route: Route, canWrite: boolean }} props */
+export function Explorer({ session, turns, turn, route, canWrite }) {
   const [options, setOptions] = useState({ events: false, fold: false, others: false });
-  const [opened, setOpened] = useState(() => new Map([[rowKey(turn.id), true]]));
+  // Only the turns that were there at the start are closed, so one that arrives changes no other.
+  const [opened, setOpened] = useState(
+    () => new Map(turns.map((each) => [rowKey(each.id), each === turn || turns.length <= FEW_TURNS])),
+  );
   const [fold, setFold] = useState("");
+  const [visited, setVisited] = useState(turn.id);
   /** @type {(key: string, byDefault: boolean) => boolean} */
-  const isOpen = (key, byDefault) =>
-    opened.get(key) ?? (byDefault || (key.startsWith(" ") && turns.length <= FEW_TURNS));
+  const isOpen = (key, byDefault) => opened.get(key) ?? byDefault;
 
   const steps = useSteps(
     session,
-    turns.filter((each) => each === turn || isOpen(rowKey(each.id), false)),
+    turns.filter((each) => each === turn || isOpen(rowKey(each.id), true)),
   );
   const step = steps.get(turn.id)?.find(({ span_id }) => span_id === route.step);
   const rows = useMemo(() => layOut(turns, steps, { ...options, isOpen }), [turns, steps, options, opened]);
@@ -38,8 +41,9 @@ export function Explorer({ session, turns, route, canWrite }) {
   /** @type {import("./row.js").Actions} */
   const actions = {
     select(chosen, within) {
+      const shown = within ?? chosen.steps.find(({ outcome }) => outcome === "failed") ?? chosen.steps[0];
       setFold(chosen.kind === "fold" && !within ? chosen.key : "");
-      replace({ session, turn: chosen.turn.id, step: (within ?? chosen.steps[0])?.span_id });
+      replace({ session, turn: chosen.turn.id, step: shown?.span_id });
     },
     toggle: ({ key, open }) => setOpened(new Map(opened).set(key, !open)),
     zoomTo(chosen) {
@@ -54,7 +58,8 @@ export function Explorer({ session, turns, route, canWrite }) {
 
   useEffect(() => {
     const known = steps.get(turn.id);
-    if (route.step === FIRST_FAILURE && known) replace({ session, turn: turn.id, step: firstFailure(known)?.span_id });
+    if (route.step === TURN_FAILURE && known)
+      replace({ session, turn: turn.id, step: failureOf(turn, known)?.span_id });
   }, [route, steps]);
 
   // A link may lead to a step that is hidden or out of view.
@@ -65,10 +70,12 @@ export function Explorer({ session, turns, route, canWrite }) {
     setOpened(new Map([...opened].filter(([key]) => !key.endsWith(` ${turn.id}`))).set(rowKey(turn.id), true));
   }, [turn.id, step?.span_id]);
 
-  const failing = turns.find(({ turngate }) => turngate.errors > 0);
-  const toFailure = () => {
+  /** @param {import("./places.js").Place} place */
+  const visit = ({ turn_id, span_id }) => {
     setFold("");
-    if (failing) replace({ session, turn: failing.id, step: FIRST_FAILURE });
+    setVisited(turn_id);
+    setOpened(new Map(opened).set(rowKey(turn_id), true));
+    replace({ session, turn: turn_id, step: span_id ?? undefined });
   };
   /** @param {number} index */
   const go = (index) => rows[index] && actions.select(rows[index]);
@@ -90,7 +97,7 @@ export function Explorer({ session, turns, route, canWrite }) {
     ArrowRight: () => (row?.open === false ? actions.toggle(row) : go(selected + 1)),
     ArrowLeft: () => (row?.open ? actions.toggle(row) : row && toParent()),
     Enter: () => row?.open !== undefined && actions.toggle(row),
-    e: toFailure,
+
     "+": () => scale(2),
     "=": () => scale(2),
     "-": () => scale(0.5),
@@ -98,31 +105,19 @@ export function Explorer({ session, turns, route, canWrite }) {
     z: toSelection,
     "[": () => zoom.pan(-0.25),
     "]": () => zoom.pan(0.25),
-    Escape: () => (location.hash = link({})),
+    Escape: () => (location.hash = link({ query: route.query })),
   });
 
-  return html`<div class="explorer">
-    <div class="tree">
-      <${Toolbar}
-        options=${options}
-        setOptions=${setOptions}
-        toFailure=${failing && toFailure}
-        scale=${scale}
-        fit=${zoom.fit}
-        toSelection=${toSelection}
-      />
-      <${Waterfall} rows=${rows} selected=${selected} axis=${axis} zoom=${zoom} actions=${actions} />
-    </div>
-    <${Details}
-      key=${rowKey(turn.id, step?.span_id)}
-      session=${session}
-      turn=${turn}
-      number=${turns.indexOf(turn) + 1}
-      step=${step}
-      steps=${steps.get(turn.id) ?? []}
-      canWrite=${canWrite}
-    />
-  </div>`;
+  const lacksStep = route.step && route.step !== TURN_FAILURE && !step && steps.has(turn.id);
+  return html`${lacksStep && html`<p class="problem" role="alert">This turn has no step ${route.step}.</p>`}
+    <div class="explorer">
+      <div class="tree">
+        <${Finder} session=${session} query=${route.query} at=${{ turns, turn, step, go: visit }} />
+        <${Toolbar} options=${options} setOptions=${setOptions} scale=${scale} fit=${zoom.fit} toSelection=${toSelection} />
+        <${Waterfall} ...${{ session, rows, selected, axis, zoom, actions }} anchor=${JSON.stringify([options, visited, steps.has(visited)])} />
+      </div>
+      <${Details} key=${rowKey(turn.id, step?.span_id)} ...${{ session, turn, turns, step, canWrite }} steps=${steps.get(turn.id) ?? []} />
+    </div>`;
 }
 
 /**

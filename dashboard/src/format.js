@@ -36,12 +36,11 @@ export function duration(ms) {
   /** @param {number} value */
   const short = (value) => Number(value.toPrecision(3));
   if (ms < 999.5) return `${ms < 0.001 ? 0 : short(ms)} ms`;
-  if (ms < 120_000) return `${short(ms / 1000)} s`;
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-  return `${Math.round(minutes / 1440)} days`;
+  if (ms < 59_950) return `${short(ms / 1000)} s`;
+  const [seconds, minutes, hours] = [1000, 60_000, 3_600_000].map((unit) => Math.round(ms / unit));
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  return `${Math.floor(hours / 24)}d ${hours % 24}h`;
 }
 
 /** @type {Intl.DateTimeFormatOptions} */
@@ -76,23 +75,6 @@ export const title = (step) =>
     other: undefined,
   })[step.type] ??
   (step.name || "(no name)");
-
-/** @param {string} text If it is JSON, it is laid out as text, since parsing would round large numbers. */
-export function indented(text) {
-  try {
-    if (typeof JSON.parse(text) !== "object") return text;
-  } catch {
-    return text;
-  }
-  let depth = 0;
-  const line = () => "\n" + "  ".repeat(Math.min(depth, 20));
-  return text.replace(/"(?:[^"\\]+|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
-    depth += token === "{" || token === "[" ? 1 : token === "}" || token === "]" ? -1 : 0;
-    if (token === "{" || token === "[" || token === ",") return token + line();
-    if (token === "}" || token === "]") return line() + token;
-    return token === ":" ? ": " : token.trim();
-  });
-}
 
 /** @param {number} size */
 export function bytes(size) {

@@ -3,6 +3,14 @@ import { useEffect, useLayoutEffect, useRef, useState } from "./preact.js";
 
 export const LIVE_MS = 1500;
 
+/** A read is repeated no sooner than this many times what it took. */
+const REST_FACTOR = 8;
+
+/** A live read that takes longer than this is shown as a gateway that does not answer. */
+const SILENCE_MS = 8000;
+
+const TYPING_MS = 200;
+
 /**
  * Loads a path, and again every so often while the tab is visible. Failures that may pass are retried.
  *
@@ -17,20 +25,24 @@ export function useApi(path, everyMs = 0) {
     if (path === null) return;
     const stop = new AbortController();
     let timer = 0;
+    /** @param {Error} error What was read before stays, unless the key may no longer read it. */
+    const fail = (error) => {
+      const denied = error instanceof ApiError && [401, 403].includes(error.status);
+      setState((before) => ({ path, data: before.path === path && !denied ? before.data : undefined, error }));
+    };
     const load = async (first = false) => {
+      const began = Date.now();
       let again = everyMs;
+      if (everyMs === LIVE_MS) timer = setTimeout(fail, SILENCE_MS, new Error());
       try {
         if (first || !document.hidden) setState({ path, data: await get(path, stop.signal) });
+        again &&= Math.max(again, REST_FACTOR * Math.min(Date.now() - began, SILENCE_MS / 4));
       } catch (error) {
         if (stop.signal.aborted) return;
-        const final = error instanceof ApiError && error.status < 500;
-        again ||= final ? 0 : LIVE_MS;
-        setState((before) => ({
-          path,
-          data: before.path === path && !final ? before.data : undefined,
-          error: /** @type {Error} */ (error),
-        }));
+        again ||= error instanceof ApiError && error.status < 500 ? 0 : LIVE_MS;
+        fail(/** @type {Error} */ (error));
       }
+      clearTimeout(timer);
       if (again && !stop.signal.aborted) timer = setTimeout(load, again);
     };
     load(true);
@@ -41,6 +53,26 @@ export function useApi(path, everyMs = 0) {
   }, [path, everyMs]);
   return { ...state, stale: state.path !== path };
 }
+
+/**
+ * Runs a load once its inputs have rested for a moment, and abandons it when they change.
+ *
+ * @param {(signal: AbortSignal) => void} load
+ * @param {unknown[]} inputs
+ */
+export function useSettled(load, inputs) {
+  useEffect(() => {
+    const stop = new AbortController();
+    const timer = setTimeout(load, TYPING_MS, stop.signal);
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, inputs);
+}
+
+/** @param {KeyboardEvent} event Whether an input method is using the key. Safari says so only by the key's code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
 /** @param {Record<string, () => void>} actions By key. They rest while the user types in a field. */
 export function useKeys(actions) {

@@ -1,9 +1,9 @@
 // Where time and money go: plots over time, and a table of every name.
 
-import { amount, cost, count, duration, percent } from "./format.js";
+import { amount, cost, count, duration, moment, percent } from "./format.js";
 import { useApi } from "./hooks.js";
 import { Plot } from "./plot.js";
-import { html, useMemo } from "./preact.js";
+import { html, useMemo, useRef } from "./preact.js";
 import { link } from "./route.js";
 import { UsageTable, sessionsLink } from "./usage-table.js";
 import { Problem } from "./widgets.js";
@@ -42,27 +42,42 @@ function rangeOf({ range, from, to }) {
 
 /** @param {{ route: Route }} props */
 export function OverviewPage({ route }) {
-  const { by: given = "", range: chosen, name, from, to } = route.query;
+  const { by: given = "", range: chosen, from, to } = route.query;
   const by = Object.hasOwn(BY, given) || given.startsWith("metadata.") ? given : "agent";
   const range = from || to ? "" : Object.hasOwn(HOURS, chosen) || chosen === YESTERDAY ? chosen : "24h";
   const query = { ...route.query, by, range };
-  const minute = Math.floor(Date.now() / 60_000);
-  const path = useMemo(() => {
-    const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    return `v1/dashboard/overview?${new URLSearchParams({ by, name: name ?? "", time_zone, ...rangeOf(query) })}`;
-  }, [by, range, from, to, name, minute]);
-  /** @type {{ data?: Overview, error?: Error }} */
-  const { data, error } = useApi(path, REFRESH_MS);
   document.title = "Overview · Turngate";
 
   /** @param {Route["query"]} change */
   const view = (change) => link({ page: "overview", query: { ...query, after: "", ...change } });
-  const label = BY[by] ?? by.replace("metadata.", "");
   return html`<main class="page wide">
     <${Choices} query=${query} view=${view} />
-    <${Problem} error=${error} />
-    ${data && html`<${Plots} overview=${data} by=${by} name=${name} /><${UsageTable} key=${by} ...${{ query, view, label }} range=${data} />`}
+    <${Report} key=${[by, range, from, to].join()} query=${query} view=${view} />
   </main>`;
+}
+
+/** @param {{ query: Route["query"], view: (change: Route["query"]) => string }} props It serves one grouping and range. */
+function Report({ query, view }) {
+  const { by, name, range, sort, order, after } = query;
+  const minute = Math.floor(Date.now() / 60_000);
+  const asked = useMemo(() => rangeOf(query), [minute]);
+  const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  /** @type {{ data?: Overview, error?: Error, stale: boolean }} */
+  const { data, error, stale } = useApi(
+    `v1/dashboard/overview?${new URLSearchParams({ by, name: name ?? "", time_zone, ...asked })}`,
+    REFRESH_MS,
+  );
+  // The plots keep the name that they were loaded for until the next ones have come.
+  const plotted = useRef(name);
+  if (!stale) plotted.current = name;
+  if (!data) return error ? html`<${Problem} error=${error} />` : html`<p class="muted">Loading…</p>`;
+
+  const isPast = data.until_ms < Number(asked.until_ms) - 60_000;
+  const label = BY[by] ?? by.replace("metadata.", "");
+  return html`<${Problem} error=${error} />
+    ${isPast && html`<p class="card notice" role="status">The last ${range} has few or no turns, so this is the ${range} up to ${moment(data.until_ms)}, which ends with the latest turn.</p>`}
+    <${Plots} overview=${data} by=${by} name=${plotted.current} stale=${plotted.current !== name} />
+    <${UsageTable} key=${[sort, order, after].join()} ...${{ query, view, label }} range=${data} />`;
 }
 
 /** @param {{ query: Route["query"], view: (change: Route["query"]) => string }} props */
@@ -91,8 +106,8 @@ function Choices({ query: { by, name, range, from, to }, view }) {
   </div>`;
 }
 
-/** @param {{ overview: Overview, by: string, name?: string }} props */
-function Plots({ overview, by, name }) {
+/** @param {{ overview: Overview, by: string, name?: string, stale: boolean }} props */
+function Plots({ overview, by, name, stale }) {
   const { total } = overview;
   /** @type {(heading: string, figure: string, format: (value: number) => string, series: import("./plot.js").Props["series"], more?: Route["query"]) => Html} */
   const plot = (heading, figure, format, series, more) =>
@@ -101,9 +116,9 @@ function Plots({ overview, by, name }) {
   const spends = by !== "tool" && by !== "mcp_server";
   const ofTurns = spends && by !== "model";
   const unit = ofTurns ? "Turns" : "Calls";
-  return html`<div class="plots">
+  return html`<div class="plots" aria-busy=${stale}>
     ${plot(unit, count(total.count), count, [[unit, (point) => point.count]])}
-    ${plot("Failure rate", percent(failureRate(total)), percent, [["Failed", failureRate]], ofTurns ? { status: "failed" } : {})}
+    ${plot("Failure rate", percent(failureRate(total)), percent, [["Failed", failureRate]], ofTurns ? { status: "failed" } : { failed_call: "true" })}
     ${plot("Latency", `p95 ${about(total.p95_ms)}`, about, [
       ["p99", (point) => point.p99_ms],
       ["p95", (point) => point.p95_ms],

@@ -18,12 +18,17 @@ function decode(part) {
   }
 }
 
-/** @param {Partial<Route>} route It stays in the current project unless it names one. */
+/**
+ * A link stays in the current project unless it names one. Within a session it also keeps the search that led there.
+ *
+ * @param {Partial<Route>} route
+ */
 export function link({ page = "", session, turn, step, query }) {
   const parts = session ? ["sessions", session] : [page];
   if (turn) parts.push("turns", turn);
   if (step) parts.push("steps", step);
-  const pairs = Object.entries({ project: currentRoute().query.project, ...query });
+  const now = currentRoute();
+  const pairs = Object.entries({ project: now.query.project, ...(query ?? (session && now.session ? now.query : {})) });
   const search = new URLSearchParams(pairs.filter(([, value]) => value)).toString();
   return `#/${parts.map(encodeURIComponent).join("/")}${search && "?" + search}`;
 }

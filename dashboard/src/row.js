@@ -1,5 +1,6 @@
 import { timeOf } from "./axis.js";
 import { count, duration, plural, title } from "./format.js";
+import { unescaped } from "./json.js";
 import { html } from "./preact.js";
 
 const MAX_INDENT = 10;
@@ -24,8 +25,11 @@ export function position({ from, to }, view) {
   return { left: `${percent(from)}%`, width: `${percent(to) - percent(from)}%` };
 }
 
-/** @param {{ row: Row, selected: boolean, axis: import("./axis.js").Axis, view: Stretch, actions: Actions }} props */
-export function RowView({ row, selected, axis, view, actions }) {
+/** @param {number} depth */
+export const indent = (depth) => ({ paddingLeft: `${Math.min(depth, MAX_INDENT) * 14}px` });
+
+/** @param {{ row: Row, preview?: string | null, selected: boolean, axis: import("./axis.js").Axis, view: Stretch, actions: Actions }} props */
+export function RowView({ row, preview, selected, axis, view, actions }) {
   const { turn, steps, kind, open } = row;
   const parts = kind === "turn" ? [turn.turngate] : steps;
   const known = parts.flatMap(({ usage }) => usage?.total_tokens ?? []);
@@ -65,12 +69,12 @@ export function RowView({ row, selected, axis, view, actions }) {
     onClick=${() => actions.select(row)}
     onDblClick=${() => actions.zoomTo(row)}
   >
-    <span class="label" style=${{ paddingLeft: `${Math.min(row.depth, MAX_INDENT) * 14}px` }}>
+    <span class="label" style=${indent(row.depth)}>
       <span class="twisty" onClick=${open !== undefined && alone(() => actions.toggle(row))}>
         ${open === undefined ? "" : open ? "▾" : "▸"}
       </span>
       ${kind !== "turn" && html`<i class="mark ${steps[0].type}" title=${steps[0].type} />`}
-      <${Label} row=${row} failed=${parts.filter(({ outcome }) => outcome === "failed").length} />
+      <${Label} row=${row} preview=${preview} failed=${parts.filter(({ outcome }) => outcome === "failed").length} />
     </span>
     <span class="number muted">${known.length ? count(known.reduce((a, b) => a + b)) : counted && "unknown"}</span>
     <span class="number">${duration(parts.reduce((sum, part) => sum + part.duration_ms, 0))}</span>
@@ -85,8 +89,8 @@ function thinned(steps) {
   return [...steps.filter((_, index) => index % every === 0), ...failed];
 }
 
-/** @param {{ row: Row, failed: number }} props */
-function Label({ row: { kind, turn, number, steps, owner }, failed }) {
+/** @param {{ row: Row, preview?: string | null, failed: number }} props `preview` is for a step that came without one. */
+export function Label({ row: { kind, turn, number, steps, owner }, preview, failed }) {
   if (kind === "turn") {
     const { outcome, question, errors } = turn.turngate;
     return html`<b>Turn ${number}</b>
@@ -108,5 +112,5 @@ function Label({ row: { kind, turn, number, steps, owner }, failed }) {
     ${steps.some(({ repeats }) => repeats) && html`<span class="tag incomplete">loop</span>`}
     ${steps.some(({ outcome }) => outcome === "cancelled") && html`<span class="tag cancelled">cancelled</span>`}
     ${failed > 0 && html`<span class="tag failed">${kind === "fold" && failed} failed</span>`}
-    <span class="preview">${kind === "step" && (step.error ?? step.preview)}</span>`;
+    <span class="preview">${kind === "step" && unescaped(step.error ?? step.preview ?? preview ?? "")}</span>`;
 }

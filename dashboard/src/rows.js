@@ -1,7 +1,7 @@
 // Lays a session out as rows. Nothing here recurses, since a trace can be 10,000 deep.
 
-/** Stands in a link for the step of a turn that failed first. */
-export const FIRST_FAILURE = "failure";
+/** In a link, this stands for the step whose error a failed turn shows. */
+export const TURN_FAILURE = "failure";
 
 /**
  * @typedef {object} Layout
@@ -17,11 +17,23 @@ export const FIRST_FAILURE = "failure";
  */
 export const rowKey = (turn, step = "") => `${step} ${turn}`;
 
-/** @param {Step[]} steps A cause ends before what it makes fail. */
-export function firstFailure(steps) {
-  const failed = steps.filter((step) => step.outcome === "failed").reverse();
-  const typed = failed.filter((step) => step.type !== "other");
-  return (typed.length ? typed : failed).sort((a, b) => a.offset_ms + a.duration_ms - b.offset_ms - b.duration_ms)[0];
+/**
+ * Returns the step that a failed turn has its error from. An error that travelled up is shown where it arose.
+ *
+ * @param {Turn} turn
+ * @param {Step[]} steps
+ */
+export function failureOf(turn, steps) {
+  const failed = steps
+    .filter((step) => step.outcome === "failed")
+    .sort((a, b) => a.offset_ms + a.duration_ms - b.offset_ms - b.duration_ms);
+  const same = failed.filter((step) => step.error === turn.error?.message);
+  return (
+    same.findLast(({ type }) => type === "generation" || type === "tool") ??
+    same.findLast(({ type }) => type === "agent") ??
+    same.at(-1) ??
+    failed.at(-1)
+  );
 }
 
 /**
@@ -35,7 +47,7 @@ export function layOut(turns, steps, layout) {
   turns.forEach((turn, index) => {
     const key = rowKey(turn.id);
     /** @type {Row} */
-    const row = { key, kind: "turn", turn, number: index + 1, steps: [], depth: 0, open: layout.isOpen(key, false) };
+    const row = { key, kind: "turn", turn, number: index + 1, steps: [], depth: 0, open: layout.isOpen(key, true) };
     rows.push(row);
     const shown = (row.open ? (steps.get(turn.id) ?? []) : [])
       .filter((step) => layout.others || step.type !== "other" || step.activity)

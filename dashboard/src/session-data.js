@@ -1,8 +1,11 @@
 // Keeps a session's turns, and the steps of those that are open on the page, up to date.
 
 import { get, sessionPath } from "./api.js";
-import { LIVE_MS } from "./hooks.js";
+import { LIVE_MS, useSettled } from "./hooks.js";
 import { useEffect, useRef, useState } from "./preact.js";
+import { rowKey } from "./rows.js";
+
+const PREVIEWS_AT_ONCE = 100;
 
 /** @param {{ turngate: Figures }} owner Differs whenever it has changed. */
 const version = (owner) => JSON.stringify(owner.turngate);
@@ -87,4 +90,37 @@ export function useSteps(session, wanted) {
     }
   });
   return steps;
+}
+
+/**
+ * The outline of a large turn has previews for only some of its steps. This loads the others for the rows in sight.
+ *
+ * @param {string} session
+ * @param {Row[]} rows
+ * @returns {Map<string, string | null>} By the row's key.
+ */
+export function usePreviews(session, rows) {
+  const [previews, setPreviews] = useState(/** @type {Map<string, string | null>} */ (new Map()));
+  const lacking = rows.filter(
+    ({ kind, key, steps: [step] }) =>
+      kind === "step" && step.preview === undefined && (step.type !== "other" || step.activity) && !previews.has(key),
+  );
+  const turn = lacking[0]?.turn.id;
+  const ids = lacking
+    .filter((row) => row.turn.id === turn)
+    .slice(0, PREVIEWS_AT_ONCE)
+    .map(({ steps }) => steps[0].span_id);
+  useSettled(
+    async (signal) => {
+      if (!turn) return;
+      // A row does without its preview if this fails.
+      const found = await get(`${sessionPath(session, "turns", turn, "previews")}?span_ids=${ids}`, signal).catch(
+        () => null,
+      );
+      if (found)
+        setPreviews(new Map([...previews, ...ids.map((id) => /** @type {const} */ ([rowKey(turn, id), found[id]]))]));
+    },
+    [turn, ids.join()],
+  );
+  return previews;
 }

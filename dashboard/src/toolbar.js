@@ -5,7 +5,9 @@ import { Facts } from "./widgets.js";
 const KEYS = [
   ["↑ ↓", "Move"],
   ["← →", "Close, open"],
-  ["e", "First failure"],
+  ["/", "Find; then Enter, or n and N"],
+  ["e E", "Next and previous failure"],
+  ["m M", "Next and previous matching turn"],
   ["+ −", "Zoom; or pinch, or Ctrl and the wheel"],
   ["z", "Zoom to the selection; or double-click"],
   ["0", "Fit the session"],
@@ -19,12 +21,11 @@ const KEYS = [
  * @param {object} props
  * @param {Options} props.options
  * @param {(options: Options) => void} props.setOptions
- * @param {() => void} [props.toFailure]
  * @param {(factor: number) => void} props.scale
  * @param {() => void} props.fit
  * @param {() => void} props.toSelection
  */
-export function Toolbar({ options, setOptions, toFailure, scale, fit, toSelection }) {
+export function Toolbar({ options, setOptions, scale, fit, toSelection }) {
   /** @type {(name: keyof Options, label: string) => Html} */
   const check = (name, label) =>
     html`<label>
@@ -37,7 +38,6 @@ export function Toolbar({ options, setOptions, toFailure, scale, fit, toSelectio
       <button aria-pressed=${options.events} onClick=${() => setOptions({ ...options, events: true })}>Events</button>
     </span>
     ${!options.events && check("fold", "Fold repeats")} ${check("others", "Other spans")}
-    ${toFailure && html`<button class="danger" onClick=${toFailure}>First failure</button>`}
     <small class="legend" title="What the turn's elapsed time was spent in"><span class="critical" /> Critical path</small>
     <span class="group right">
       <button aria-label="Zoom out" onClick=${() => scale(0.5)}>−</button>

@@ -63,6 +63,13 @@ interface Turn {
   };
 }
 
+interface Match {
+  session: Session;
+  turn: Turn;
+  span_id: string | null;
+  matching_turns: number;
+}
+
 interface Step {
   span_id: string;
   name: string;
@@ -113,12 +120,15 @@ interface Content {
   result: string | null;
   mcp_call: Record<string, string | null> | null;
   truncated?: boolean;
+  images: number;
+  changes?: { previous_span_id: string | null; new_instructions: boolean; new_input: number[] };
 }
 
 interface Access {
   keyed: boolean;
   store: boolean;
   can_write: boolean;
+  receiver: { scheme: string; port: number; here: boolean } | null;
   projects: { id: string; trace_export: boolean }[];
 }
 

@@ -14,16 +14,18 @@ const REFRESH_MS = 30_000;
 
 /** @typedef {[sort: string, heading: string, cell: (row: UsageRow) => string]} Column */
 
-/** @type {(by: string, name: string | undefined, from: number, until: number, more?: Route["query"]) => string} */
-export const sessionsLink = (by, name, from, until, more) =>
-  link({
-    query: {
-      [by.replace(/^metadata\.(.*)/s, "metadata[$1]")]: name ?? "",
-      from_ms: String(from),
-      until_ms: String(until),
-      ...more,
-    },
+/**
+ * Links to the sessions whose turns a row or bar counts: closed ones, by their root agent or by their calls.
+ *
+ * @type {(by: string, name: string | undefined, from: number, until: number, more?: Route["query"]) => string}
+ */
+export function sessionsLink(by, name, from, until, more) {
+  const filter = by === "agent" ? "root_agent" : by.replace(/^metadata\.(.*)/s, "metadata[$1]");
+  const any = filter === by ? "*" : "";
+  return link({
+    query: { [filter]: name || any, status: "closed", from_ms: String(from), until_ms: String(until), ...more },
   });
+}
 
 /**
  * @param {string} by
@@ -63,9 +65,9 @@ export function UsageTable({ query, view, label, range: { from_ms, until_ms } })
   const order = query.order || (sort === "name" ? "asc" : "desc");
   const skipped = Number(query.after) || 0;
   const path = `v1/usage?${new URLSearchParams({ by, sort, order, from_ms: String(from_ms), until_ms: String(until_ms) })}`;
-  /** @type {{ data?: UsageReport, error?: Error, stale: boolean }} */
-  const { data: report, error, stale } = useApi(`${path}&limit=${PAGE_ROWS}&after=${skipped}`, REFRESH_MS);
-  if (!report) return html`<${Problem} error=${error} />`;
+  /** @type {{ data?: UsageReport, error?: Error }} */
+  const { data: report, error } = useApi(`${path}&limit=${PAGE_ROWS}&after=${skipped}`, REFRESH_MS);
+  if (!report) return error ? html`<${Problem} error=${error} />` : html`<p class="card muted">Loading…</p>`;
   if (report.rows === 0) return html`<p class="card muted">Nothing in this range.</p>`;
 
   const columns = columnsOf(by, Object.keys(report.total.scores));
@@ -76,7 +78,7 @@ export function UsageTable({ query, view, label, range: { from_ms, until_ms } })
       <a href=${view({ sort: key, order: flipped })}>${text}</a>
     </th>`;
   };
-  return html`<section class="card usage" aria-busy=${stale}>
+  return html`<section class="card usage">
     <table>
       <tr>${heading("name", label)}${columns.map(([key, text]) => heading(key, text))}<th /></tr>
       ${report.data.map(

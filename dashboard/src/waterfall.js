@@ -2,8 +2,9 @@
 
 import { duration } from "./format.js";
 import { useSize } from "./hooks.js";
-import { html, useEffect, useRef, useState } from "./preact.js";
+import { html, useLayoutEffect, useRef, useState } from "./preact.js";
 import { RowView, position } from "./row.js";
+import { usePreviews } from "./session-data.js";
 
 /** As in session.css. */
 const ROW_PIXELS = 28;
@@ -11,7 +12,9 @@ const SPARE_ROWS = 8;
 
 /**
  * @typedef {object} Props
+ * @property {string} session
  * @property {Row[]} rows
+ * @property {string} anchor When this changes, the selected row is brought to the upper part of the view.
  * @property {number} selected The index of the selected row, or -1.
  * @property {import("./axis.js").Axis} axis
  * @property {import("./zoom.js").Zoom} zoom
@@ -19,7 +22,7 @@ const SPARE_ROWS = 8;
  */
 
 /** @param {Props} props */
-export function Waterfall({ rows, selected, axis, zoom, actions }) {
+export function Waterfall({ session, rows, anchor, selected, axis, zoom, actions }) {
   const scroller = useRef(/** @type {HTMLElement | null} */ (null));
   const ruler = useRef(/** @type {HTMLElement | null} */ (null));
   const [top, setTop] = useState(0);
@@ -27,17 +30,23 @@ export function Waterfall({ rows, selected, axis, zoom, actions }) {
   const { width } = useSize(ruler);
   const gestures = useGestures(ruler, zoom);
 
-  useEffect(() => {
+  const anchored = useRef("");
+  useLayoutEffect(() => {
     const element = scroller.current;
     const y = selected * ROW_PIXELS;
     if (!element || selected < 0) return;
     const least = y + 2 * ROW_PIXELS - element.clientHeight;
     const far = y < element.scrollTop - ROW_PIXELS || least > element.scrollTop + ROW_PIXELS;
-    element.scrollTop = far ? y - element.clientHeight / 3 : Math.min(y, Math.max(element.scrollTop, least));
-  }, [rows[selected]?.key]);
+    const above = rows[selected].kind === "turn" ? ROW_PIXELS : element.clientHeight / 3;
+    element.scrollTop =
+      far || anchored.current !== anchor ? y - above : Math.min(y, Math.max(element.scrollTop, least));
+    anchored.current = anchor;
+    setTop(element.scrollTop);
+  }, [rows[selected]?.key, anchor]);
 
   const first = Math.max(0, Math.floor(top / ROW_PIXELS) - SPARE_ROWS);
   const inSight = rows.slice(first, first + Math.ceil(height / ROW_PIXELS) + 2 * SPARE_ROWS);
+  const previews = usePreviews(session, inSight);
   const { ticks, gaps, every } = axis.marks(zoom.view, width);
   /** @param {number} at */
   const line = (at) => ({ left: position({ from: at, to: at }, zoom.view).left });
@@ -45,8 +54,8 @@ export function Waterfall({ rows, selected, axis, zoom, actions }) {
   const label = (ms) =>
     every < 1000 && ms >= 1000
       ? `${Number((ms / 1000).toFixed(4))} s`
-      : every >= 60_000
-        ? `${ms / 60_000} min`
+      : ms >= 60_000 && (every >= 60_000 || ms < 3_600_000)
+        ? duration(ms).replace(/ 0.$/, "")
         : ms >= 1000
           ? `${ms / 1000} s`
           : ms && `${Number(ms.toFixed(2))} ms`;
@@ -79,7 +88,7 @@ export function Waterfall({ rows, selected, axis, zoom, actions }) {
         </div>
       </div>
       <div style=${{ transform: `translateY(${first * ROW_PIXELS}px)` }}>
-        ${inSight.map((row, index) => html`<${RowView} key=${row.key} row=${row} selected=${first + index === selected} axis=${axis} view=${zoom.view} actions=${actions} />`)}
+        ${inSight.map((row, index) => html`<${RowView} key=${row.key} row=${row} preview=${previews.get(row.key)} selected=${first + index === selected} axis=${axis} view=${zoom.view} actions=${actions} />`)}
       </div>
     </div>
   </div>`;

@@ -45,14 +45,14 @@ export function Action({ run, children }) {
     ${state.error && html`<span class="bad" role="alert">${state.error.message}</span>`}`;
 }
 
-/** @param {{ of: [string, Html][], kind?: string }} props Pairs without a value are left out. */
+/** @param {{ of: [name: string, value: Html, kind?: string][], kind?: string }} props Pairs without a value are left out. */
 export const Facts = ({ of, kind = "facts" }) =>
   html`<dl class=${kind}>
     ${of
       .filter(([, value]) => value != null)
       .map(
-        ([name, value]) =>
-          html`<div>
+        ([name, value, own]) =>
+          html`<div class=${own}>
             <dt>${name}</dt>
             <dd>${value}</dd>
           </div>`,

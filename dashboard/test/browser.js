@@ -39,3 +39,18 @@ export const screenshot = (page, name) =>
 /** Waits for a term in a list of facts to have this value. */
 export const fact = (within, term, value) =>
   within.locator(`div:has(> dt:text-is("${term}")) > dd`).filter({ hasText: value }).first().waitFor();
+
+export const row = (page, hasText) => page.getByRole("treeitem").filter({ hasText });
+export const details = (page) => page.getByLabel("Details");
+
+/** Waits for the list to have this many sessions. */
+export const listed = (page, count) =>
+  page.waitForFunction((n) => document.querySelectorAll(".sessions:not([aria-busy=true]) a").length === n, count);
+
+/** Waits for the selected row to have this text, and to lie within the tree's view. */
+export const selectedInView = (page, text) =>
+  page.waitForFunction((wanted) => {
+    const selected = document.querySelector("#selected-row");
+    const [own, view] = [selected, document.querySelector(".waterfall")].map((each) => each?.getBoundingClientRect());
+    return selected?.textContent.includes(wanted) && own.top >= view.top + 27 && own.bottom <= view.bottom + 1;
+  }, text);

@@ -94,7 +94,7 @@ test("replies are as the OpenAPI file says", async () => {
   const [turn, run] = [await first("/turns"), await first(`/subagents/${subagent}/turns`)];
 
   const reads = Object.entries(file.paths).filter(
-    ([path, { get }]) => get?.responses[200].content["application/json"] && !path.includes("{exporter}"),
+    ([path, { get }]) => get?.responses[200].content["application/json"] && !/{exporter}|{image}/.test(path),
   );
   assert.ok(reads.length > 20);
   for (const [template, { get }] of reads) {
@@ -104,7 +104,8 @@ test("replies are as the OpenAPI file says", async () => {
       turn_id: template.includes("subagent") ? run : turn,
       span_id: "00a0000000000002",
     };
-    const reply = await (await fetch(gateway.url + template.replace(/{(\w+)}/g, (_, name) => values[name]))).json();
+    const path = template.replace(/{(\w+)}/g, (_, name) => values[name]).replace(/find$/, "find?q=notion");
+    const reply = await (await fetch(gateway.url + path)).json();
     assert.ok(
       ajv.validate(`api${get.responses[200].content["application/json"].schema.$ref}`, reply),
       `${template}: ${ajv.errorsText()}`,

@@ -17,10 +17,10 @@ export async function startGateway(settings = "") {
   const java = spawn("java", ["-jar", join(GATEWAY, "target/turngate.jar"), "serve", "--config", "config.yaml"], {
     cwd: folder,
   });
+  let log = "";
   const url = await new Promise((resolve, reject) => {
-    let log = "";
     java.stderr.on("data", (more) => {
-      const listening = (log += more).match(/Listening on (\S+),/);
+      const listening = (log += more).match(/Listening on ([^\s,]+).*, with/);
       if (listening) resolve(listening[1]);
     });
     java.on("exit", () => reject(new Error(log)));
@@ -37,6 +37,8 @@ export async function startGateway(settings = "") {
   return {
     url,
     post,
+    pid: java.pid,
+    apiUrl: log.match(/(\S+) \(api\)/)?.[1],
     send: (spans, { scope = "test", key } = {}) =>
       post(
         "/v1/traces",
@@ -58,9 +60,8 @@ export async function startGateway(settings = "") {
       throw new Error(`${session} was not stored`);
     },
     async stop() {
-      java.kill();
-      await once(java, "exit");
-      rmSync(folder, { recursive: true });
+      if (java.kill()) await once(java, "exit");
+      rmSync(folder, { recursive: true, force: true });
     },
   };
 }

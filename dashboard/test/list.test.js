@@ -1,14 +1,11 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { openPage, screenshot, startBrowser } from "./browser.js";
+import { listed, openPage, screenshot, startBrowser } from "./browser.js";
 import { span, startGateway } from "./gateway.js";
 
 let browser;
 before(async () => (browser = await startBrowser()));
 after(() => browser.close());
-
-const listed = (page, count) =>
-  page.waitForFunction((n) => document.querySelectorAll(".sessions:not([aria-busy=true]) a").length === n, count);
 
 test("from an empty gateway to the failing step", async (t) => {
   const gateway = await startGateway();
@@ -59,7 +56,7 @@ test("from an empty gateway to the failing step", async (t) => {
   await page.keyboard.type("refunds");
   await listed(page, 1);
   for (const key of ["Enter", "j", "Enter"]) await page.keyboard.press(key);
-  await page.getByLabel("Error").getByText("rate limit").waitFor();
+  await page.getByLabel("Error").getByText("gave up").waitFor();
   await page.goBack();
   await listed(page, 1);
 

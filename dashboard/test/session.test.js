@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { fact, openPage, screenshot, startBrowser } from "./browser.js";
+import { details, fact, openPage, row, screenshot, startBrowser } from "./browser.js";
 import { span, startGateway } from "./gateway.js";
 
 const HOUR = 3_600_000;
@@ -16,15 +16,14 @@ after(() => Promise.all([browser.close(), gateway.stop()]));
 
 const open = (t, session, options) =>
   openPage(t, browser, `${gateway.url}/#/sessions/${encodeURIComponent(session)}`, options);
-const row = (page, hasText) => page.getByRole("treeitem").filter({ hasText });
-const details = (page) => page.getByLabel("Details");
+
 const width = async (locator) => (await locator.boundingBox()).width;
 
 test("the worked example has its figures", async (t) => {
   const page = await open(t, "sess_123");
   const summary = { Status: "idle", Model: "example-model", Turns: /^1$/, "Tool calls": /^10$/, Tokens: "252,468" };
   for (const [term, value] of Object.entries(summary)) await fact(page.getByLabel("Summary"), term, value);
-  await fact(details(page), "Duration", "97 s");
+  await fact(details(page), "Duration", "1m 37s");
 
   for (const [name, kind, tokens] of [
     ["Root agent", "root agent", "127,957"],

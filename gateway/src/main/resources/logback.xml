@@ -8,6 +8,9 @@
   <!-- The gateway says in its own words what these would repeat many times a second. -->
   <logger name="com.zaxxer.hikari" level="ERROR"/>
   <logger name="org.apache.kafka" level="${TURNGATE_KAFKA_LOG_LEVEL:-OFF}"/>
+  <!-- These would log what MCP clients send. Each client is told of its own mistakes. -->
+  <logger name="io.modelcontextprotocol" level="OFF"/>
+  <logger name="com.networknt" level="OFF"/>
   <root level="${TURNGATE_LOG_LEVEL:-INFO}">
     <appender-ref ref="stderr"/>
   </root>

@@ -31,7 +31,9 @@ public final class ApiEndpoint implements Endpoint {
     this.access = access;
     this.operator = operator;
     operations.addAll(new SessionsApi(access).operations());
-    operations.addAll(new DashboardApi(access, arrivals, clock).operations());
+    operations.addAll(new DashboardApi(access, arrivals, operator, clock).operations());
+    operations.addAll(SearchApi.operations());
+    operations.addAll(StepsApi.operations());
     operations.add(UsageApi.operation());
     operations.add(new ExportApi(clock).operation());
     operations.add(new ErasuresApi(operator, clock).operation());

@@ -105,6 +105,10 @@ public record Call(
     return value;
   }
 
+  boolean flag(String name) {
+    return "true".equals(choice(name, List.of("true", "false")));
+  }
+
   int limit() {
     return (int) number("limit", DEFAULT_LIMIT, 1, MAX_LIMIT);
   }

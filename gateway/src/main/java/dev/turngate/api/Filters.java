@@ -1,8 +1,11 @@
 package dev.turngate.api;
 
+import com.google.common.collect.Lists;
 import dev.turngate.dialect.Facts;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Request;
+import dev.turngate.search.Query;
+import dev.turngate.search.Tag;
 import dev.turngate.store.ScoreCondition;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.store.TurnFilter;
@@ -13,8 +16,11 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parameters that choose turns, which search and usage reports have in common. */
@@ -23,9 +29,11 @@ final class Filters {
     "q",
     "status",
     "agent",
+    "root_agent",
     "model",
     "tool",
     "mcp_server",
+    "failed_call",
     "looped",
     "metadata[]",
     "score",
@@ -37,8 +45,11 @@ final class Filters {
   };
   static final long LATEST = 999_999_999_999_999_999L;
 
-  private static final List<String> OUTCOMES =
-      List.of("completed", "failed", "cancelled", "incomplete", StoredTurn.IN_PROGRESS);
+  private static final String CLOSED = "closed";
+  private static final List<String> ENDINGS =
+      List.of("completed", "failed", "cancelled", "incomplete");
+  private static final List<String> STATUSES =
+      Stream.concat(ENDINGS.stream(), Stream.of(StoredTurn.IN_PROGRESS, CLOSED)).toList();
   private static final Pattern METADATA = Pattern.compile("metadata\\[(.*)]", Pattern.DOTALL);
 
   private Filters() {}
@@ -46,17 +57,47 @@ final class Filters {
   static TurnFilter read(Call call) {
     Request request = call.request();
     return new TurnFilter(
-        request.parameter("q"),
-        request.parameter("model"),
-        request.parameter("agent"),
-        request.parameter("tool"),
-        request.parameter("mcp_server"),
-        "true".equals(call.choice("looped", List.of("true", "false"))),
-        call.choice("status", OUTCOMES),
+        Objects.requireNonNullElse(request.parameter("q"), "").strip(),
+        ofTurn(call),
+        ofStep(call),
         metadata(request),
         score(request),
         fromMillis(call),
         untilMillis(call));
+  }
+
+  private static Query ofTurn(Call call) {
+    Query tags = tag(call, "agent", Tag.AGENT::of).and(tag(call, "root_agent", Tag.ROOT_AGENT::of));
+    String status = call.choice("status", STATUSES);
+    if (status != null) {
+      tags =
+          tags.andAny(
+              Lists.transform(status.equals(CLOSED) ? ENDINGS : List.of(status), Tag.OUTCOME::of));
+    }
+    return call.flag("looped") ? tags.and(Tag.LOOPED.of("")) : tags;
+  }
+
+  /**
+   * Under {@code failed_call}, each model, tool or server that is named must have failed, or else
+   * any.
+   */
+  private static Query ofStep(Call call) {
+    boolean failed = call.flag("failed_call");
+    Query tags = Query.ALL;
+    for (var kind :
+        Map.of("model", Tag.MODEL, "tool", Tag.TOOL, "mcp_server", Tag.SERVER).entrySet()) {
+      tags =
+          tags.and(
+              tag(call, kind.getKey(), failed ? kind.getValue()::ofFailed : kind.getValue()::of));
+    }
+    return failed && tags.equals(Query.ALL)
+        ? tags.andAny(List.of(Tag.MODEL.ofFailed(Tag.ANY), Tag.TOOL.ofFailed(Tag.ANY)))
+        : tags;
+  }
+
+  private static Query tag(Call call, String parameter, UnaryOperator<String> term) {
+    String value = call.request().parameter(parameter);
+    return value == null ? Query.ALL : Query.ALL.and(term.apply(value));
   }
 
   static Map<String, String> metadata(Request request) {

@@ -5,6 +5,7 @@ import dev.turngate.store.ErasedTurns;
 import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,12 @@ public interface Operator {
       @Nullable String shortage) {}
 
   String version();
+
+  /** Returns where this node takes OTLP over HTTP, or null if it does not. */
+  @Nullable URI receiver();
+
+  /** Whether the API has a port of its own. */
+  boolean servesApiApart();
 
   Space space() throws IOException;
 

@@ -1,11 +1,15 @@
 package dev.turngate.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turngate.http.Endpoint;
 import dev.turngate.http.Refusal;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
+import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -31,9 +35,18 @@ public final class Pages implements Endpoint {
           "yaml",
           "application/yaml");
 
-  /** Nothing inline, nothing from elsewhere, and no string ever becomes markup. */
+  /**
+   * The page's one inline script. It adds the slash that relative links need under a proxy's
+   * prefix.
+   */
+  private static final String ADD_SLASH =
+      "if (!location.pathname.endsWith('/')) location.replace(location.origin + location.pathname + '/' + location.search + location.hash);";
+
+  /** Nothing else runs inline, nothing comes from elsewhere, and no string ever becomes markup. */
   private static final String POLICY =
-      "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self';"
+      "default-src 'none'; script-src 'self' 'sha256-"
+          + Base64.getEncoder().encodeToString(Slice.of(ADD_SLASH).sha256().copy())
+          + "'; style-src 'self'; connect-src 'self'; img-src 'self' data:;"
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
   private static final String PREACT =
@@ -62,8 +75,15 @@ public final class Pages implements Endpoint {
       }
       String type =
           Objects.requireNonNull(TYPES.get(resource.substring(resource.lastIndexOf('.') + 1)));
+      byte[] file = in.readAllBytes();
+      if (request.path().equals("/")) {
+        file =
+            new String(file, UTF_8)
+                .replace("<script></script>", "<script>" + ADD_SLASH + "</script>")
+                .getBytes(UTF_8);
+      }
       return CompletableFuture.completedFuture(
-          Response.of(200, type, in.readAllBytes())
+          Response.of(200, type, file)
               .with("content-security-policy", POLICY)
               .with("referrer-policy", "no-referrer")
               .with("cache-control", "no-cache"));

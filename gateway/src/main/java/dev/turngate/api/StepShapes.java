@@ -1,12 +1,12 @@
 package dev.turngate.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import dev.turngate.content.Content;
+import dev.turngate.content.NewInput;
 import dev.turngate.content.Trees;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.SpanType;
@@ -28,7 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turngate's own view of a turn's spans. */
@@ -37,7 +36,7 @@ final class StepShapes {
   private static final long MAX_PREVIEWED_BYTES = 256 << 10;
 
   private static final long PREVIEW_ALLOWANCE_BYTES = 8 << 20;
-  private static final long LEAST_PREVIEW_COST_BYTES = 4 << 10;
+  private static final long LEAST_PREVIEW_COST_BYTES = 1 << 10;
 
   private static final int MAX_NAME_CHARS = 200;
 
@@ -56,9 +55,7 @@ final class StepShapes {
           && bytes <= MAX_PREVIEWED_BYTES
           && allowance > 0) {
         allowance -= Math.max(bytes, LEAST_PREVIEW_COST_BYTES);
-        shape.put(
-            "preview",
-            Shapes.orNull(QuestionAndAnswer.preview(preview(step, spans.content(step)))));
+        shape.put("preview", preview(spans, step));
       }
       for (Score score : scores.get(step.id())) {
         shape.withArrayProperty("scores").add(OwnScores.write(score));
@@ -78,7 +75,11 @@ final class StepShapes {
     return outline;
   }
 
-  private static String preview(Step step, Content content) {
+  static @Nullable String preview(StoredSpans spans, Step step) throws SQLException {
+    return Shapes.orNull(QuestionAndAnswer.preview(gist(step, spans.content(step))));
+  }
+
+  private static String gist(Step step, Content content) {
     if (step.type() == SpanType.AGENT || step.isLookup()) {
       return content.question();
     } else if (step.type() == SpanType.TOOL) {
@@ -163,31 +164,30 @@ final class StepShapes {
     return body;
   }
 
-  /** Cuts each text in place, and says whether it cut any. */
-  static ObjectNode shortened(ObjectNode body, int maxChars) {
-    return maxChars == Integer.MAX_VALUE ? body : body.put("truncated", shorten(body, maxChars));
-  }
-
-  private static boolean shorten(JsonNode container, int maxChars) {
-    boolean cut = false;
-    if (container instanceof ObjectNode object) {
-      for (var member : object.properties()) {
-        cut |= shorten(member.getValue(), maxChars, member::setValue);
-      }
-    } else if (container instanceof ArrayNode list) {
-      for (int i = 0; i < list.size(); i++) {
-        int at = i;
-        cut |= shorten(list.get(i), maxChars, head -> list.set(at, head));
-      }
-    }
-    return cut;
-  }
-
-  private static boolean shorten(JsonNode value, int maxChars, Consumer<JsonNode> replace) {
-    if (value.isTextual() && value.textValue().length() > maxChars) {
-      replace.accept(TextNode.valueOf(Text.head(value.textValue(), maxChars) + "…"));
-      return true;
-    }
-    return shorten(value, maxChars);
+  /** Says what a generation's content adds to that of its agent's previous one. */
+  static ObjectNode changes(StoredSpans spans, Step call, JsonNode content) throws SQLException {
+    Step previous =
+        spans.turn().steps().stream()
+            .filter(
+                step ->
+                    step.type() == SpanType.GENERATION
+                        && Objects.equals(step.agent(), call.agent())
+                        && Step.BY_START.compare(step, call) < 0)
+            .max(Step.BY_START)
+            .orElse(null);
+    JsonNode before = previous == null ? Trees.JSON.missingNode() : content(spans, previous);
+    ObjectNode changes =
+        Trees.JSON
+            .createObjectNode()
+            .put("previous_span_id", id(previous))
+            .put(
+                "new_instructions",
+                !content.path("instructions").equals(before.path("instructions")));
+    JsonNode input = content.path("input");
+    (before.path("input").isEmpty()
+            ? NewInput.afterLastReply(input)
+            : NewInput.since(before, input))
+        .forEach(changes.putArray("new_input")::add);
+    return changes;
   }
 }

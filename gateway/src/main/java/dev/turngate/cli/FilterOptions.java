@@ -26,11 +26,15 @@ final class FilterOptions {
 
   @Parameters(
       paramLabel = "WORD",
-      description = "Of the user's message or the answer; or a name or id.")
+      description =
+          "Of the user's message, the answer, an error or a tool's arguments; or a name or id.")
   List<String> words = List.of();
 
-  @Option(names = "--agent", description = "An agent's id.")
+  @Option(names = "--agent", description = "Any agent's name or id.")
   String agent = "";
+
+  @Option(names = "--root-agent", paramLabel = "ID", description = "The root agent's id.")
+  String rootAgent = "";
 
   @Option(names = "--model", description = "A model's name.")
   String model = "";
@@ -45,6 +49,11 @@ final class FilterOptions {
       names = "--status",
       description = "completed, failed, cancelled, incomplete or in_progress.")
   @Nullable Status status;
+
+  @Option(
+      names = "--failed-call",
+      description = "Only with a failed call, of the model, tool or MCP server if one is named.")
+  boolean failedCall;
 
   @Option(names = "--looped", description = "Only with a loop.")
   boolean looped;
@@ -78,28 +87,19 @@ final class FilterOptions {
 
   /** Returns the parameters of a query, each after an ampersand. */
   String query() {
-    var query = new StringBuilder("&looped=" + looped);
-    Map.of(
-            "q",
-            String.join(" ", words),
-            "agent",
-            agent,
-            "model",
-            model,
-            "tool",
-            tool,
-            "mcp_server",
-            server,
-            "status",
-            status == null ? "" : status.name().toLowerCase(Locale.ROOT),
-            "score",
-            score,
-            "from",
-            from,
-            "to",
-            to,
-            "time_zone",
-            zone)
+    var query = new StringBuilder("&looped=" + looped + "&failed_call=" + failedCall);
+    Map.ofEntries(
+            Map.entry("q", String.join(" ", words)),
+            Map.entry("agent", agent),
+            Map.entry("root_agent", rootAgent),
+            Map.entry("model", model),
+            Map.entry("tool", tool),
+            Map.entry("mcp_server", server),
+            Map.entry("status", status == null ? "" : status.name().toLowerCase(Locale.ROOT)),
+            Map.entry("score", score),
+            Map.entry("from", from),
+            Map.entry("to", to),
+            Map.entry("time_zone", zone))
         .forEach((name, value) -> query.append(value.isEmpty() ? "" : parameter(name, value)));
     metadata.forEach((key, value) -> query.append(parameter("metadata[" + key + "]", value)));
     return query + (user == null ? "" : parameter("metadata[" + Metadata.USER + "]", user));

@@ -79,10 +79,17 @@ final class Output {
     if (millis < 1000) {
       return Math.round(millis) + " ms";
     }
-    double seconds = millis / 1000;
-    return seconds < 120
-        ? String.format(Locale.ROOT, "%.1f s", seconds).replace(".0", "")
-        : seconds < 7200 ? Math.round(seconds / 60) + " min" : Math.round(seconds / 3600) + " h";
+    if (millis < 59_950) {
+      return String.format(Locale.ROOT, "%.1f s", millis / 1000).replace(".0", "");
+    }
+    long seconds = Math.round(millis / 1000);
+    long minutes = Math.round(millis / 60_000);
+    long hours = Math.round(millis / 3_600_000);
+    return seconds < 3600
+        ? seconds / 60 + "m " + seconds % 60 + "s"
+        : minutes < 48 * 60
+            ? minutes / 60 + "h " + minutes % 60 + "m"
+            : hours / 24 + "d " + hours % 24 + "h";
   }
 
   static String time(long millis) {

@@ -19,6 +19,7 @@ import io.opentelemetry.proto.common.v1.KeyValue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Attribute values as JSON trees, whether they were structured, JSON text or flattened. */
@@ -138,5 +139,21 @@ public final class Trees {
   /** A string as it is, and anything else as JSON text. */
   public static String text(JsonNode node) {
     return node instanceof TextNode ? node.textValue() : node.toString();
+  }
+
+  /** Changes every string inside an object or a list, in place. */
+  public static void replaceTexts(JsonNode container, UnaryOperator<String> change) {
+    UnaryOperator<JsonNode> changed =
+        value -> {
+          replaceTexts(value, change);
+          return value.isTextual() ? NODES.textNode(change.apply(value.textValue())) : value;
+        };
+    if (container instanceof ObjectNode object) {
+      object.properties().forEach(member -> member.setValue(changed.apply(member.getValue())));
+    } else if (container instanceof ArrayNode list) {
+      for (int i = 0; i < list.size(); i++) {
+        list.set(i, changed.apply(list.get(i)));
+      }
+    }
   }
 }

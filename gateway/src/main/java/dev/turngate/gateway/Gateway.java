@@ -15,6 +15,7 @@ import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
 import dev.turngate.kafka.KafkaJournals;
 import dev.turngate.kafka.KafkaSettings;
+import dev.turngate.mcp.McpEndpoint;
 import dev.turngate.receive.AdmissionControl;
 import dev.turngate.receive.Arrivals;
 import dev.turngate.receive.Intake;
@@ -147,18 +148,22 @@ public final class Gateway implements AutoCloseable {
           keep(
               new Listeners(
                   config, intake, new StatusEndpoint(keys.access, admission, meters), meters));
+      urls = listeners.urls();
       started.push(admission::stopAdmitting);
       started.push(
           () -> Optional.ofNullable(exporters.store()).ifPresent(SessionStore::endWatches));
-      listeners.start(
+      var api =
           new ApiEndpoint(
               keys.access,
               arrivals,
-              new GatewayOperator(data, journals, exporters, diskMonitor, config.turns(), this),
-              clock),
+              new GatewayOperator(data, journals, exporters, diskMonitor, config, this),
+              clock);
+      listeners.start(
+          api,
+          new McpEndpoint(keys.access, api, VERSION),
           new ScoreEndpoint(intake, keys.access, clock));
       keep(new Loop("certificates", MAINTENANCE_EVERY, listeners::refreshCertificates));
-      urls = listeners.urls();
+
     } catch (IOException | InterruptedException | RuntimeException e) {
       close();
       throw e;

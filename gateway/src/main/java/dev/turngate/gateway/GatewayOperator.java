@@ -2,6 +2,7 @@ package dev.turngate.gateway;
 
 import dev.turngate.api.Operator;
 import dev.turngate.assemble.TurnSettings;
+import dev.turngate.config.Config;
 import dev.turngate.export.ExporterRunner;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
@@ -14,6 +15,7 @@ import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,12 +33,22 @@ record GatewayOperator(
     Journals journals,
     Exporters exporters,
     DiskMonitor diskMonitor,
-    TurnSettings turns,
+    Config config,
     Gateway gateway)
     implements Operator {
   @Override
   public String version() {
     return Gateway.VERSION;
+  }
+
+  @Override
+  public @Nullable URI receiver() {
+    return config.receivesOtlp() ? gateway.urls().get("http") : null;
+  }
+
+  @Override
+  public boolean servesApiApart() {
+    return config.api() != null;
   }
 
   @Override
@@ -97,6 +109,7 @@ record GatewayOperator(
    */
   @Override
   public @Nullable Duration journalsKeep() {
+    TurnSettings turns = config.turns();
     return journals instanceof FileJournals
         ? turns.idleTimeout().plus(turns.maxPause()).plus(turns.lateWindow().multipliedBy(2))
         : null;

@@ -11,6 +11,7 @@ import dev.turngate.http.Listener;
 import dev.turngate.http.Mount;
 import dev.turngate.http.ServerCertificate;
 import dev.turngate.http.Transport;
+import dev.turngate.mcp.McpEndpoint;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.AgentsSdkEndpoint;
 import dev.turngate.receive.GrpcServer;
@@ -27,6 +28,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,7 @@ final class Listeners implements AutoCloseable {
   private final List<ExecutorService> pools = new ArrayList<>();
   private final Executor decoders = workers("receive", Runtime.getRuntime().availableProcessors());
   private final Executor statusWorker = workers("status", 1);
-  private final Map<String, URI> urls = new LinkedHashMap<>();
+  private final Map<String, URI> urls = Collections.synchronizedMap(new LinkedHashMap<>());
   private final List<HttpServer> servers = new ArrayList<>();
   private final List<ServerCertificate> certificates = new ArrayList<>();
   private @Nullable GrpcServer grpc;
@@ -74,7 +76,7 @@ final class Listeners implements AutoCloseable {
    * What has no port of its own shares the HTTP receiver's, or else the API's. Health is on every
    * port.
    */
-  void start(ApiEndpoint api, ScoreEndpoint scoreEndpoint) throws IOException {
+  void start(ApiEndpoint api, McpEndpoint mcp, ScoreEndpoint scoreEndpoint) throws IOException {
     var scores = new Mount(ScoreEndpoint::serves, scoreEndpoint, decoders, ingestMemory);
     var shared = new ArrayList<Mount>(config.receivesOtlp() ? ingestMounts(scores) : List.of());
 
@@ -92,7 +94,7 @@ final class Listeners implements AutoCloseable {
     List<Mount> metrics =
         List.of(new Mount(StatusEndpoint.METRICS::equals, status, statusWorker, readMemory));
 
-    var withApi = new ArrayList<>(apiMounts(api, config.roles().contains(Role.API)));
+    var withApi = new ArrayList<>(apiMounts(api, mcp, config.roles().contains(Role.API)));
     if (config.roles().contains(Role.API)) {
       withApi.add(scores);
     }
@@ -114,7 +116,7 @@ final class Listeners implements AutoCloseable {
     return mounts;
   }
 
-  private List<Mount> apiMounts(ApiEndpoint api, boolean reads) {
+  private List<Mount> apiMounts(ApiEndpoint api, McpEndpoint mcp, boolean reads) {
     Executor readers = workers("read", READ_WORKERS);
     var streamers =
         new ThreadPoolExecutor(
@@ -132,6 +134,7 @@ final class Listeners implements AutoCloseable {
             streamers,
             readMemory),
         new Mount(path -> reads && ApiEndpoint.serves(path), api, readers, readMemory),
+        new Mount(path -> reads && McpEndpoint.serves(path), mcp, readers, readMemory),
         new Mount(
             method -> !method.equals("POST"),
             path -> reads && Pages.serves(path),

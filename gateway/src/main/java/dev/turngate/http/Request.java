@@ -1,5 +1,7 @@
 package dev.turngate.http;
 
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -17,9 +19,20 @@ public final class Request implements Headers {
 
   Request(HttpRequest head, Budget.Lease lease) {
     this.head = head;
-    this.uri = new QueryStringDecoder(head.uri());
+    // A proxy that takes off a prefix without its slash leaves two.
+    this.uri =
+        new QueryStringDecoder(head.uri().startsWith("//") ? head.uri().substring(1) : head.uri());
     this.lease = lease;
     this.body = new Body(lease, announcedBytes());
+  }
+
+  /** Returns a GET request for another path, with this one's lease and headers and any more. */
+  public Request toGet(String pathAndQuery, Map<String, String> moreHeaders) {
+    var get =
+        new DefaultHttpRequest(
+            head.protocolVersion(), HttpMethod.GET, pathAndQuery, head.headers().copy());
+    moreHeaders.forEach(get.headers()::set);
+    return new Request(get, lease);
   }
 
   long announcedBytes() {

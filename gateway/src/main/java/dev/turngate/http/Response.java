@@ -2,6 +2,7 @@ package dev.turngate.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turngate.otlp.Slice;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -42,6 +43,11 @@ public final class Response {
 
   public static Response streaming(String contentType, Stream stream) {
     return new Response(200, contentType, new byte[0], stream);
+  }
+
+  /** Returns the body, which is empty if it is streamed. */
+  public Slice body() {
+    return Slice.of(bytes);
   }
 
   public Response with(String header, String value) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,17 +69,14 @@ final class Backfill {
             row.turn().open(),
             new StoredSpans(database, row.key(), chunks),
             chunks,
+            Set.of(),
             row.verdict());
         bytes +=
             chunks.stream().flatMap(chunk -> chunk.facts().stream()).mapToLong(Facts::bytes).sum();
       }
       database.update("DELETE FROM stale_turns WHERE ref = ?", ref);
     }
-    // Taking the old words out one by one would take hours, so they all go with the last turn.
-    describer.finish(false);
-    if (database.list(DUE, row -> true).isEmpty()) {
-      database.engine.rewriteIndex(database);
-    }
+    describer.finish();
     return true;
   }
 
@@ -89,7 +87,7 @@ final class Backfill {
       return withStandardMetadata(database, row, dialects);
     } catch (RuntimeException e) {
       log.error(
-          "The stored trace {} cannot be read, and is left out of reports",
+          "The stored trace {} cannot be read, and is left out of search and reports",
           row.key().traceId().hex(),
           e);
       return null;

@@ -54,22 +54,7 @@ interface Engine extends AutoCloseable {
   /** An expression over {@code trace_id} and {@code span_id} for {@link StoredSubagent.Run#id}. */
   String runId();
 
-  void index(Database database, long ref, String terms, boolean open) throws SQLException;
-
-  /**
-   * Takes turns out of the index. Unless that is {@code thorough}, their words may stay in the file
-   * for a while.
-   */
-  void unindex(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
-
-  /** Clears the index of the words that removals have left in it. */
-  void rewriteIndex(Database database) throws SQLException;
-
-  /** A query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of them. */
-  String matches();
-
-  /** Returns the first parameter of {@link #matches}. A term that ends in {@code *} is a prefix. */
-  String query(List<String> terms);
+  TextIndex index();
 
   /** Tells the watches, on every node, once the transaction has committed. */
   void publish(Database database, List<Watches.Notification> notifications) throws SQLException;

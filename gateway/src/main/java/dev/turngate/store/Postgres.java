@@ -3,7 +3,6 @@ package dev.turngate.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import com.google.common.primitives.Longs;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
@@ -131,28 +130,8 @@ final class Postgres implements Engine {
   }
 
   @Override
-  public void index(Database database, long ref, String terms, boolean open) throws SQLException {
-    database.update("INSERT INTO search VALUES (?, to_terms(?))", ref, terms);
-  }
-
-  @Override
-  public void unindex(Database database, Collection<Long> refs, boolean thorough)
-      throws SQLException {
-    database.update("DELETE FROM search WHERE rowid = ANY (?)", (Object) Longs.toArray(refs));
-  }
-
-  /** The server's own vacuum does that. */
-  @Override
-  public void rewriteIndex(Database database) {}
-
-  @Override
-  public String matches() {
-    return "SELECT rowid FROM search WHERE terms @@ to_query(?1) AND rowid >= ?2 AND rowid < ?3 ORDER BY 1 DESC LIMIT ?4";
-  }
-
-  @Override
-  public String query(List<String> terms) {
-    return String.join(" ", terms);
+  public TextIndex index() {
+    return new PostgresIndex();
   }
 
   @Override

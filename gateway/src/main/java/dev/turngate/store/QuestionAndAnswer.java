@@ -19,7 +19,7 @@ public record QuestionAndAnswer(String question, String answer) {
   private static final int SEARCHED_CHARS = 20_000;
 
   /** The writer reads no larger span, so that no span can hold it up. */
-  private static final long MAX_SPAN_BYTES = 4 << 20;
+  static final long MAX_SPAN_BYTES = 4 << 20;
 
   /** Returns as much of the root agents' question and answer as is searched. */
   static QuestionAndAnswer of(StoredSpans spans) throws SQLException {

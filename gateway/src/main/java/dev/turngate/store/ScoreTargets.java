@@ -8,6 +8,8 @@ import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.score.Score;
+import dev.turngate.search.Query;
+import dev.turngate.search.Tag;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
@@ -153,13 +155,12 @@ final class ScoreTargets {
     if (subject.hasTrace()) {
       return inTrace(new TurnKey(project, subject.traceId()), subject);
     }
-    var terms = new Terms().project(project);
-    Long ref =
-        Matches.latestWith(
-            database,
-            subject.spanId() != 0
-                ? terms.span(subject.spanId())
-                : terms.response(String.valueOf(subject.responseId())));
+    String tag =
+        subject.spanId() != 0
+            ? Tag.ofSpan(subject.spanId())
+            : Tag.RESPONSE.of(String.valueOf(subject.responseId()));
+    var matches = new Matches(database, project, TurnFilter.NONE, Query.ALL.and(tag));
+    Long ref = database.number(matches.sql, matches.parameters(0, Long.MAX_VALUE, 1));
     TurnRows.Row row = ref == null ? null : rows.get(ref);
     return row == null || !row.project().equals(project) ? null : withStep(row.turn(), subject);
   }

@@ -1,110 +1,154 @@
 package dev.turngate.store;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.turngate.search.Query;
+import dev.turngate.search.Tag;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds sessions by their turns, the latest first. */
+/**
+ * Finds sessions by their turns. A session that the words are an exact id in comes first, then the
+ * latest.
+ */
 public final class Search {
   /** A page ends after at least this many turns, however few sessions they belong to. */
   private static final int MAX_TURNS = 10_000;
 
-  private static final int RECENT_TURNS = 1000;
+  /** No ref is as great as this, and the cursor of a page that had only exact ids is. */
+  private static final long BEFORE_ALL = 999_999_999_999_999_999L;
 
-  /** A session, and its latest turn that matches. */
-  public record Match(StoredSession session, StoredTurn turn) {}
+  /**
+   * A session, and its latest turn that matches.
+   *
+   * @param spanId the step that matches, or 0 if the turn itself does
+   * @param turns how many of the session's turns match
+   */
+  public record Match(StoredSession session, StoredTurn turn, long spanId, long turns) {}
 
-  /** {@code next} is null on the last page. A session with many matches may be on several. */
-  public record Found(List<Match> matches, @Nullable Long next) {}
+  /** {@code next} is null on the last page. */
+  public record Found<T>(List<T> matches, @Nullable Long next) {}
 
-  private record Hit(long ref, long session, String project) {}
+  /** A turn, or one of its steps if {@code spanId} is not 0. */
+  public record Place(String turnId, long spanId) {}
 
   private final Database database;
   private final String project;
   private final Sessions sessions;
+  private final TurnFilter filter;
 
-  Search(Database database, String project, Sessions sessions) {
+  Search(Database database, String project, Sessions sessions, TurnFilter filter) {
     this.database = database;
     this.project = project;
     this.sessions = sessions;
+    this.filter = filter;
   }
 
-  /** {@code after} is the cursor of the page before. */
-  public Found find(TurnFilter filter, long after, int limit) throws SQLException {
-    var hitsOfFilter = new Matches(database, project, filter);
-    String sql =
-        "SELECT hit.rowid, session, project FROM (%s) AS hit %s turns ON ref = hit.rowid ORDER BY 1 DESC"
-            .formatted(hitsOfFilter.sql, database.engine.orderedJoin());
-    Map<Long, Long> latest = new LinkedHashMap<>();
-    long before = Math.min(after, TurnRows.firstRefAt(filter.untilMillis()));
-    boolean full = false;
-    boolean more = true;
-    for (int seen = 0, asked = 2 * limit;
-        more && !full && seen < MAX_TURNS;
-        seen += asked, asked *= 2) {
-      List<Hit> hits =
-          database.list(
-              sql,
-              row -> new Hit(row.getLong(1), row.getLong(2), row.getString(3)),
-              hitsOfFilter.parameters(TurnRows.firstRefAt(filter.fromMillis()), before, asked));
-      for (Hit hit : hits) {
-        full |= latest.size() == limit && !latest.containsKey(hit.session());
-        before = full ? before : hit.ref();
-        if (!full && hit.project().equals(project)) { // Tags are digests, so it is checked again.
-          latest.putIfAbsent(hit.session(), hit.ref());
-        }
-      }
-      more = full || hits.size() == asked;
+  /**
+   * {@code after} is the cursor of the page before. A session with many matches may be on several
+   * pages.
+   */
+  public Found<Match> sessions(long after, int limit) throws SQLException {
+    Found<TurnSearch.Hit> exact =
+        filter.words().isEmpty()
+            ? new Found<>(List.of(), null)
+            : latest(search(id(), List.of()), Long.MAX_VALUE, limit, Set.of());
+    var matches =
+        new ArrayList<>(describe(after == Long.MAX_VALUE ? exact.matches() : List.of(), id()));
+    Query words = Query.parse(filter.words());
+    Set<Long> listed =
+        exact.matches().stream().map(TurnSearch.Hit::session).collect(Collectors.toSet());
+    Found<TurnSearch.Hit> others =
+        latest(
+            search(words, List.of()), Math.min(after, BEFORE_ALL), limit - matches.size(), listed);
+    matches.addAll(describe(others.matches(), words));
+    // An upgrade indexes the latest turns first, so a full page is whole before it has finished.
+    Backfill.requireDone(
+        database, others.next() == null ? filter.fromMillis() : TurnRows.millisOf(others.next()));
+    return new Found<>(matches, others.next());
+  }
+
+  /** Returns the turns of one session that match, the latest first. */
+  public Found<Place> turns(String sessionId, long after, int limit) throws SQLException {
+    long session = sessions.ref(sessionId);
+    Backfill.requireDone(database, filter.fromMillis());
+    TurnSearch search = search(id(), List.of(sessionId));
+    if (filter.words().isEmpty() || search.before(Long.MAX_VALUE, 1).isEmpty()) {
+      search = search(Query.parse(filter.words()), List.of(sessionId));
     }
+    List<TurnSearch.Hit> hits = search.before(after, limit);
+    var places = new ArrayList<Place>();
+    for (TurnSearch.Hit hit : hits) {
+      if (hit.isWanted() && hit.session() == session) {
+        places.add(new Place(hit.turnId(), search.stepOf(hit.ref())));
+      }
+    }
+    return new Found<>(places, hits.size() < limit ? null : hits.get(limit - 1).ref());
+  }
+
+  private Query id() {
+    return Query.ALL.andAny(Tag.ofAnyId(filter.words()));
+  }
+
+  private TurnSearch search(Query words, List<String> sessionIds) throws SQLException {
+    return new TurnSearch(database, project, filter, words, sessionIds);
+  }
+
+  /** Returns the latest hit of each session that is not skipped. */
+  private static Found<TurnSearch.Hit> latest(
+      TurnSearch search, long after, int limit, Set<Long> skipped) throws SQLException {
+    Map<Long, TurnSearch.Hit> latest = new LinkedHashMap<>();
+    long before = after;
+    boolean more = true;
+    for (int seen = 0, asked = 4 * (limit + 1);
+        more && seen < MAX_TURNS;
+        seen += asked, asked *= 2) {
+      List<TurnSearch.Hit> hits = search.before(before, asked);
+      for (TurnSearch.Hit hit : hits) {
+        if (hit.isWanted()
+            && !skipped.contains(hit.session())
+            && !latest.containsKey(hit.session())) {
+          if (latest.size() == limit) {
+            return new Found<>(List.copyOf(latest.values()), before);
+          }
+          latest.put(hit.session(), hit);
+        }
+        before = hit.ref();
+      }
+      more = hits.size() == asked;
+    }
+    return new Found<>(List.copyOf(latest.values()), more ? before : null);
+  }
+
+  private List<Match> describe(List<TurnSearch.Hit> hits, Query words) throws SQLException {
+    if (hits.isEmpty()) {
+      return List.of();
+    }
+    var found = new ArrayList<StoredSession>();
+    for (TurnSearch.Hit hit : hits) {
+      found.add(sessions.read(hit.session()));
+    }
+    TurnSearch within = search(words, Lists.transform(found, StoredSession::id));
+    boolean matchesAll = filter.isOnlyTime() && !within.isBoundInTime();
+    Multiset<Long> counts = matchesAll ? HashMultiset.create() : within.countBySession();
     var matches = new ArrayList<Match>();
-    for (var found : latest.entrySet()) {
-      StoredTurn turn =
-          database.first(Columns.TURNS + " WHERE ref = ?", Columns::turn, found.getValue());
+    for (int i = 0; i < hits.size(); i++) {
+      TurnSearch.Hit hit = hits.get(i);
+      StoredTurn turn = ScoreRows.with(database, new TurnRows(database).get(hit.ref()).turn());
       matches.add(
           new Match(
-              sessions.read(found.getKey()),
-              ScoreRows.with(database, Objects.requireNonNull(turn))));
+              found.get(i),
+              turn,
+              within.stepOf(hit.ref()),
+              matchesAll ? found.get(i).turns() : counts.count(hit.session())));
     }
-    return new Found(matches, more ? before : null);
-  }
-
-  /** The models of the latest turns, to choose from. */
-  public List<String> models() throws SQLException {
-    return recent("model");
-  }
-
-  /** This is the same for their root agents. */
-  public List<String> agents() throws SQLException {
-    return recent("agent_id");
-  }
-
-  /** This is the same for the keys of their metadata. */
-  public Set<String> metadataKeys() throws SQLException {
-    Set<String> keys = new TreeSet<>();
-    recent("metadata").forEach(json -> keys.addAll(Columns.metadata(json).keySet()));
-    return keys;
-  }
-
-  private List<String> recent(String column) throws SQLException {
-    String sql =
-        "SELECT DISTINCT %1$s FROM turns WHERE %3$s = ?5 AND %1$s IS NOT NULL AND ref IN (%2$s) ORDER BY 1";
-    return database.list(
-        sql.formatted(column, database.engine.matches(), database.engine.unindexed("project")),
-        row -> row.getString(1),
-        database.engine.query(List.of(ofProject())),
-        0,
-        Long.MAX_VALUE,
-        RECENT_TURNS,
-        project);
-  }
-
-  private String ofProject() {
-    return new Terms().project(project).list().get(0);
+    return matches;
   }
 }

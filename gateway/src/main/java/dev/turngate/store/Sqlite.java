@@ -13,7 +13,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
@@ -134,55 +133,8 @@ final class Sqlite implements Engine {
   }
 
   @Override
-  public void index(Database database, long ref, String terms, boolean open) throws SQLException {
-    database.update(
-        open
-            ? "INSERT INTO open_search (rowid, terms) VALUES (?, ?)"
-            : "INSERT INTO search (rowid, terms) VALUES (?, ?)",
-        ref,
-        terms);
-  }
-
-  /**
-   * Taking each word out in place could not keep up with ingest. The others go when the index is
-   * next merged.
-   */
-  @Override
-  public void unindex(Database database, Collection<Long> refs, boolean thorough)
-      throws SQLException {
-    if (!thorough) {
-      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 0)");
-    }
-    for (String table : List.of("search", "open_search")) {
-      for (long ref : refs) {
-        database.update("DELETE FROM " + table + " WHERE rowid = ?", ref);
-      }
-    }
-    if (!thorough) {
-      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 1)");
-    }
-  }
-
-  @Override
-  public void rewriteIndex(Database database) throws SQLException {
-    database.update("INSERT INTO search (search) VALUES ('optimize')");
-  }
-
-  @Override
-  public String matches() {
-    return """
-        SELECT rowid FROM search WHERE search MATCH ?1 AND rowid >= ?2 AND rowid < ?3 UNION ALL
-        SELECT rowid FROM open_search WHERE open_search MATCH ?1 AND rowid >= ?2 AND rowid < ?3
-        ORDER BY 1 DESC LIMIT ?4
-        """;
-  }
-
-  /** No term can hold a quote. */
-  @Override
-  public String query(List<String> terms) {
-    return terms.stream()
-        .map(term -> ('"' + term + '"').replace("*\"", "\"*"))
-        .collect(Collectors.joining(" "));
+  public TextIndex index() {
+    return new SqliteIndex();
   }
 
   @Override

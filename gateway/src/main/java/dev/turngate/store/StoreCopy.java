@@ -8,7 +8,6 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Copies an SQLite store into an empty PostgreSQL one, in one transaction on each side. */
@@ -34,8 +33,7 @@ public final class StoreCopy {
           "tombstones");
 
   private static final List<String> NUMBERED = List.of("sessions", "chunks", "events", "erasures");
-  private static final String TERMS =
-      "(SELECT rowid, terms FROM search UNION ALL SELECT rowid, terms FROM open_search)";
+
   private static final int ROWS_AT_ONCE = 500;
   private static final int BYTES_AT_ONCE = 4 << 20;
 
@@ -79,14 +77,15 @@ public final class StoreCopy {
       }
       total += count(from, table);
     }
-    total += count(from, TERMS);
+    String documents = "(" + from.engine.index().rows() + ")";
+    total += count(from, documents);
     // A row that is updated again and again in one transaction gets slower each time.
     to.script(
         "ALTER TABLE chunks DISABLE TRIGGER chunk_sized; ALTER TABLE events DISABLE TRIGGER event_sized");
     for (String table : TABLES) {
-      copy(table, table, columns -> "(?" + ", ?".repeat(columns - 1) + ")");
+      copy(table, table);
     }
-    copy(TERMS, "search", columns -> "(?, to_terms(?))");
+    copy(documents, "search");
     for (String table : NUMBERED) {
       to.number(
           "SELECT setval(pg_get_serial_sequence('%1$s', 'ref'), coalesce(max(ref), 0) + 1) FROM %1$s"
@@ -100,7 +99,7 @@ public final class StoreCopy {
     return count(to, "turns");
   }
 
-  private void copy(String source, String table, IntFunction<String> rowOf) throws SQLException {
+  private void copy(String source, String table) throws SQLException {
     var values = new ArrayList<@Nullable Object>();
     var rows = new ArrayList<String>();
     long[] bytes = {0};
@@ -113,7 +112,7 @@ public final class StoreCopy {
             values.add(value instanceof Integer small ? Long.valueOf(small) : value);
             bytes[0] += value instanceof byte[] blob ? blob.length : 0;
           }
-          rows.add(rowOf.apply(columns));
+          rows.add("(?" + ", ?".repeat(columns - 1) + ")");
           if (rows.size() == ROWS_AT_ONCE || bytes[0] > BYTES_AT_ONCE) {
             insert(table, rows, values);
             bytes[0] = 0;

@@ -74,8 +74,12 @@ public final class StoreReader implements AutoCloseable {
     }
   }
 
-  public Search search() {
-    return new Search(database, project, sessions());
+  public Search search(TurnFilter filter) {
+    return new Search(database, project, sessions(), filter);
+  }
+
+  public Suggestions suggestions() {
+    return new Suggestions(database, project);
   }
 
   public Turns turns(String sessionId) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.turngate.store;
 
+import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
@@ -8,7 +9,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +43,12 @@ final class TurnDescriber {
     return new Eraser(database, index, rollups);
   }
 
-  /** Returns the turn's ref. {@code known} are the chunks that the row had before. */
+  /**
+   * Returns the turn's ref.
+   *
+   * @param known the chunks that the row had before
+   * @param logged the steps whose messages have just come as logs
+   */
   long describe(
       TurnKey key,
       TurnRows.@Nullable Row before,
@@ -48,6 +56,7 @@ final class TurnDescriber {
       boolean open,
       StoredSpans spans,
       List<Chunk> known,
+      Set<Step> logged,
       StoredVerdict verdict)
       throws SQLException {
     Turn turn = spans.turn();
@@ -56,6 +65,11 @@ final class TurnDescriber {
     long ref =
         rows.save(
             before, new TurnRows.Draft(key, part, open, turn.summary(), text.previews(), verdict));
+    Map<Long, String> arguments =
+        open
+            ? Map.of()
+            : ToolArguments.read(
+                spans, before == null ? null : index.find(ref), unchanged(known, logged));
     Set<Long> knownSubagents = new HashSet<>();
     if (before != null) {
       rollups.remove(before);
@@ -66,7 +80,7 @@ final class TurnDescriber {
           row -> knownSubagents.add(row.getLong(1)),
           ref);
     }
-    index.add(ref, key, turn, open, text);
+    index.add(ref, key, turn, open, text, arguments);
     scores.offer(key, turn);
     if (!open) {
       rollups.add(key.project(), ref, turn);
@@ -107,12 +121,21 @@ final class TurnDescriber {
     return ref;
   }
 
-  /**
-   * Call it last in the transaction. Unless it is {@code thorough}, replaced words may stay in the
-   * file for a while.
-   */
-  void finish(boolean thorough) throws SQLException {
-    index.flush(thorough);
+  private static Predicate<Step> unchanged(List<Chunk> known, Set<Step> logged) {
+    Set<Long> digests = new HashSet<>();
+    known.forEach(chunk -> chunk.facts().forEach(facts -> digests.add(version(facts))));
+    return step ->
+        !logged.contains(step)
+            && step.sameCall().stream().allMatch(each -> digests.contains(version(each.facts)));
+  }
+
+  private static long version(Facts span) {
+    return 31 * span.spanId() + span.digest();
+  }
+
+  /** Call it last in the transaction. */
+  void finish() throws SQLException {
+    index.flush(true);
     scores.attach();
     database.engine.publish(database, changes);
     rollups.flush();

@@ -1,39 +1,36 @@
 package dev.turngate.store;
 
+import dev.turngate.search.Query;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one turn must meet, all of it. A null part is no condition.
+ * What one turn must meet, all of it.
  *
+ * @param words as the user typed them, or empty
+ * @param ofTurn tags of the turn as a whole
+ * @param ofStep tags that lead to one of its steps
  * @param untilMillis like {@code fromMillis} for its start, but exclusive
  */
 public record TurnFilter(
-    @Nullable String words,
-    @Nullable String model,
-    @Nullable String agent,
-    @Nullable String tool,
-    @Nullable String server,
-    boolean looped,
-    @Nullable String outcome,
+    String words,
+    Query ofTurn,
+    Query ofStep,
     Map<String, String> metadata,
     @Nullable ScoreCondition score,
     long fromMillis,
     long untilMillis) {
+  static final TurnFilter NONE = ofMetadata(Map.of(), 0, Long.MAX_VALUE);
+
   static TurnFilter ofMetadata(Map<String, String> metadata, long fromMillis, long untilMillis) {
-    return new TurnFilter(
-        null, null, null, null, null, false, null, metadata, null, fromMillis, untilMillis);
+    return new TurnFilter("", Query.ALL, Query.ALL, metadata, null, fromMillis, untilMillis);
   }
 
-  /** Whether it asks for anything that only the search index knows. */
-  boolean needsIndex() {
-    return looped
-        || Stream.of(words, model, agent, tool, server, outcome).anyMatch(Objects::nonNull);
+  Query tags() {
+    return ofTurn.and(ofStep);
   }
 
   boolean isOnlyTime() {
-    return !needsIndex() && metadata.isEmpty() && score == null;
+    return words.isEmpty() && tags().equals(Query.ALL) && metadata.isEmpty() && score == null;
   }
 }

@@ -63,6 +63,10 @@ final class TurnRows {
     return Math.min(Math.max(0, millis), Long.MAX_VALUE >> REF_BITS) << REF_BITS;
   }
 
+  static long millisOf(long ref) {
+    return ref >> REF_BITS;
+  }
+
   /** Returns the trace's turns, in the order of their parts. */
   List<Row> of(TurnKey key) throws SQLException {
     return database.list(

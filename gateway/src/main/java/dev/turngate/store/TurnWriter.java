@@ -7,6 +7,7 @@ import dev.turngate.turn.Compressed;
 import dev.turngate.turn.ExportRecord;
 import dev.turngate.turn.LogOwners;
 import dev.turngate.turn.Revision;
+import dev.turngate.turn.Step;
 import dev.turngate.turn.Summary;
 import dev.turngate.turn.TurnKey;
 import java.sql.SQLException;
@@ -187,6 +188,7 @@ final class TurnWriter {
               merge.isOpen,
               spans,
               merge.stored.getOrDefault(row, List.of()),
+              Set.of(),
               verdict);
       // The span that names the session may be in a later batch, but every revision knows it.
       String sessionId =
@@ -219,9 +221,10 @@ final class TurnWriter {
     for (TurnRows.Row row : rows.of(key)) {
       List<Chunk> chunks = Chunk.ofTurn(database, row.ref());
       var spans = new StoredSpans(database, key, chunks);
-      if (!LogOwners.of(spans.turn(), spanIds).isEmpty()) {
+      Set<Step> logged = LogOwners.of(spans.turn(), spanIds).keySet();
+      if (!logged.isEmpty()) {
         describer.describe(
-            key, row, row.turn().part(), row.turn().open(), spans, chunks, row.verdict());
+            key, row, row.turn().part(), row.turn().open(), spans, chunks, logged, row.verdict());
       }
     }
   }
@@ -231,7 +234,7 @@ final class TurnWriter {
    */
   Set<Long> finish() throws SQLException {
     describer.eraser().eraseRepeats(describer.withResponses);
-    describer.finish(true);
+    describer.finish();
     return describer.withResponses;
   }
 }

@@ -1,6 +1,7 @@
 package dev.turngate.store;
 
 import dev.turngate.otlp.Slice;
+import dev.turngate.search.Query;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -59,7 +60,7 @@ final class UsageScan {
    */
   private static long[] matchingRefs(Database database, String project, TurnFilter filter)
       throws SQLException {
-    var matches = new Matches(database, project, filter);
+    var matches = new Matches(database, project, filter, Query.parse(filter.words()));
     LongStream.Builder refs = LongStream.builder();
     for (long before = Long.MAX_VALUE; before > 0; ) {
       List<Long> page =

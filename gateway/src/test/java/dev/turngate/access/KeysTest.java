@@ -70,7 +70,7 @@ class KeysTest {
             agent(1, 0, "lead")
                 .session("s")
                 .with("user.id", "ann")
-                .said("hidden question", "hidden answer"),
+                .said("hidden question", "hidden answer iVBORw0KGgo" + "A".repeat(40)),
             agent(2, 1, "hidden"));
     gateway.settle();
   }
@@ -98,6 +98,8 @@ class KeysTest {
           operation
               .path()
               .replace("{session_id}", "s")
+              .replace("{image}", "1")
+              .replace("/find", "/find?failed=true")
               .replace("{exporter}", "otlp_http")
               .replace("{subagent_id}/turns/{turn_id}", "hidden/turns/%s_%016x".formatted(turn, 2))
               .replace("{subagent_id}", "hidden")

@@ -50,8 +50,8 @@ class TerminalIT {
     assertThat(Jar.run(folder, 0, "show", "sess_123", url).replaceAll(" +", " "))
         .contains(
             "1 turn 10 tool calls 252,468 tokens",
-            "Turn 1 completed 97 s 252,468 tokens",
-            "`- Root agent 97 s 127,957 tokens",
+            "Turn 1 completed 1m 37s 252,468 tokens",
+            "`- Root agent 1m 37s 127,957 tokens",
             "6 generations")
         .containsPattern("Subagent A .* 34,540 tokens")
         .containsPattern("Subagent B .* 89,971 tokens");

@@ -53,6 +53,13 @@ class KeptFolderTest {
           () ->
               assertThat(gateway.client().json("/v1/usage").at("/total/scores/old").asInt())
                   .isEqualTo(1));
+      assertThat(
+              gateway
+                  .client()
+                  .json("/v1/dashboard/search?q=demo_capab&mcp_server=demo_local&status=closed")
+                  .at("/data/0/span_id")
+                  .asText())
+          .hasSize(16);
       gateway.client().awaitMetric("turns_open", 1);
       gateway.store(agent(1, 0, "a").session("s"));
 

@@ -1,0 +1,45 @@
+package dev.turngate.content;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Takes the inline images out of texts, and leaves {@code [image N]} for each. An image is told by
+ * its first bytes in base64, so any provider's wrapping will do. SVG, which can hold scripts and
+ * links, is never taken for one.
+ */
+public final class Images {
+  private static final List<String> TYPES = List.of("png", "jpeg", "gif", "webp");
+  private static final Pattern IMAGE =
+      Pattern.compile(
+          "(?=[diRU/_])(?<![\\w+/])(?:data:image/[\\w.+-]{1,20};base64,)?"
+              + "((?:(iVBORw0KGgo)|([/_]9j[/_])|(R0lGOD)|(UklGR.{6}XRUJQ))[\\w+/-]{30,}+={0,2})");
+
+  /** {@code data} is in standard base64. */
+  public record Image(String mimeType, String data) {}
+
+  private final List<Image> found = new ArrayList<>();
+
+  public String takeFrom(String text) {
+    return IMAGE.matcher(text).replaceAll(this::take);
+  }
+
+  private String take(MatchResult image) {
+    int type =
+        IntStream.range(0, TYPES.size())
+            .filter(i -> image.start(i + 2) >= 0)
+            .findFirst()
+            .orElseThrow();
+    found.add(
+        new Image("image/" + TYPES.get(type), image.group(1).replace('-', '+').replace('_', '/')));
+    return "[image " + found.size() + "]";
+  }
+
+  /** Returns the images so far. The first is number 1. */
+  public List<Image> found() {
+    return found;
+  }
+}

@@ -1,0 +1,107 @@
+package dev.turngate.store;
+
+import dev.turngate.search.Document;
+import dev.turngate.search.Query;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Two FTS5 tables. Open turns have the smaller one, since each is soon taken out again. */
+final class SqliteIndex implements TextIndex {
+  private static final List<String> TABLES = List.of("search", "open_search");
+  private static final int MAX_COMPLETIONS = 100;
+  private static final String NEXT_TERM =
+      "SELECT min(term) FROM ("
+          + inBoth(
+              "SELECT * FROM (SELECT term FROM %s_terms WHERE term >= ?1 AND term <= ?2 LIMIT 1)")
+          + ")";
+
+  private static String inBoth(String query) {
+    return TABLES.stream().map(query::formatted).collect(Collectors.joining(" UNION ALL "));
+  }
+
+  @Override
+  public void add(Database database, long ref, Document document, boolean open)
+      throws SQLException {
+    database.update(
+        open
+            ? "INSERT INTO open_search (rowid, document) VALUES (?, ?)"
+            : "INSERT INTO search (rowid, document) VALUES (?, ?)",
+        ref,
+        document.text());
+  }
+
+  /**
+   * Taking each word out in place could not keep up with ingest. The others go when the index is
+   * next merged.
+   */
+  @Override
+  public void remove(Database database, Collection<Long> refs, boolean thorough)
+      throws SQLException {
+    if (!thorough) {
+      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 0)");
+    }
+    for (String table : TABLES) {
+      for (long ref : refs) {
+        database.update("DELETE FROM " + table + " WHERE rowid = ?", ref);
+      }
+    }
+    if (!thorough) {
+      database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 1)");
+    }
+  }
+
+  @Override
+  public String rows() {
+    return inBoth("SELECT rowid, document FROM %s");
+  }
+
+  @Override
+  public String matches(List<String> phrases) {
+    return inBoth(
+            "SELECT rowid FROM %1$s WHERE %1$s MATCH ?1 AND rowid >= ?2 AND rowid < ?3"
+                + phrases.stream()
+                    .map(" AND instr(document, %s) > 0"::formatted)
+                    .collect(Collectors.joining()))
+        + " ORDER BY 1 DESC LIMIT ?4";
+  }
+
+  @Override
+  public String expression(Database database, List<List<String>> clauses) throws SQLException {
+    var all = new StringJoiner(" AND ");
+    for (List<String> clause : clauses) {
+      var any = new StringJoiner(" OR ", "(", ")");
+      for (String term : clause) {
+        for (String each :
+            term.endsWith(Query.PREFIX) ? completions(database, term) : List.of(term)) {
+          any.add(('"' + each + '"').replace("*\"", "\"*"));
+        }
+      }
+      all.add(any.toString());
+    }
+    return all.toString();
+  }
+
+  /**
+   * FTS5 reads every row of a prefix before it yields one, but only as many of a whole term as are
+   * asked for. So a prefix is replaced with the terms that begin with it, unless they are many.
+   */
+  private static List<String> completions(Database database, String prefix) throws SQLException {
+    String start = prefix.substring(0, prefix.length() - Query.PREFIX.length());
+    String end = start + Character.toString(Character.MAX_CODE_POINT);
+    var terms = new ArrayList<>(List.of(start));
+    while (terms.size() <= MAX_COMPLETIONS) {
+      String next =
+          database.first(
+              NEXT_TERM, row -> row.getString(1), terms.get(terms.size() - 1) + " ", end);
+      if (next == null) {
+        return terms;
+      }
+      terms.add(next);
+    }
+    return List.of(prefix);
+  }
+}

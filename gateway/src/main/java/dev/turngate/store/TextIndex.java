@@ -1,0 +1,36 @@
+package dev.turngate.store;
+
+import dev.turngate.search.Document;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An engine's full-text index, which has each turn's {@link Document} under the turn's ref. */
+interface TextIndex {
+  void add(Database database, long ref, Document document, boolean open) throws SQLException;
+
+  /**
+   * Takes turns out. Unless that is {@code thorough}, their words may stay in the file for a while.
+   */
+  void remove(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
+
+  /** Returns a query for the {@code rowid} and {@code document} of every row. */
+  String rows();
+
+  /**
+   * Returns a query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of
+   * them. Their documents must also hold the value of each parameter in {@code phrases}.
+   */
+  String matches(List<String> phrases);
+
+  /** Returns the first parameter of {@link #matches}, for the clauses of a {@link Query}. */
+  String expression(Database database, List<List<String>> clauses) throws SQLException;
+
+  default @Nullable Document document(Database database, long ref) throws SQLException {
+    return database.first(
+        "SELECT document FROM (" + rows() + ") AS indexed WHERE rowid = ?",
+        row -> new Document(row.getString(1)),
+        ref);
+  }
+}
