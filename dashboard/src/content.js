@@ -14,7 +14,7 @@ const LATEST_MESSAGES = 4;
 /** @param {{ session: string, turn: Turn }} props */
 export function Dialogue({ session, turn }) {
   /** @type {{ data?: { question: string | null, answer: string | null }, error?: Error }} */
-  const { data, error } = useApi(sessionPath(session, "turns", turn.id, "content"), LIVE_MS);
+  const { data, error } = useApi(sessionPath(session, "turns", turn.id, "content"), LIVE_MS, true);
   if (!data) return html`<${Waiting} error=${error} />`;
   return html`<${Text} heading="User" text=${data.question} /><${Text} heading="Final answer" text=${data.answer} />`;
 }
@@ -22,7 +22,11 @@ export function Dialogue({ session, turn }) {
 /** @param {{ path: string, step: Step }} props */
 export function Said({ path, step }) {
   /** @type {{ data?: Content, error?: Error }} */
-  const { data, error } = useApi(`${path}/content?max_chars=${MAX_CHARS}&changes=true&images_apart=true`, LIVE_MS);
+  const { data, error } = useApi(
+    `${path}/content?max_chars=${MAX_CHARS}&changes=true&images_apart=true`,
+    LIVE_MS,
+    true,
+  );
   if (!data) return html`<${Waiting} error=${error} />`;
   const { changes, input } = data;
   const images = { path, count: data.images };

@@ -36,6 +36,10 @@ export function Details({ session, turn, turns, step, steps, canWrite }) {
     ["Duration", duration(duration_ms)],
     ["Critical path", critical && duration(critical)],
     ["Loop", step?.repeats && `called ${count(step.repeats)} times with these arguments`],
+  ];
+  /** @type {[string, Html][]} */
+  const references = [
+    ...(step ? [] : turnIds(turn)),
     ["Start", instant(from)],
     ["End", outcome === "in_progress" ? null : instant(to)],
     ["Span", step && html`<span class="id">${step.span_id}</span>`],
@@ -59,14 +63,19 @@ export function Details({ session, turn, turns, step, steps, canWrite }) {
     ${step?.type !== "tool" && step?.type !== "other" && html`<${Tokens} of=${figures} own=${step?.type === "agent"} priced=${priced} />`}
     ${step ? html`<${Said} path=${path} step=${step} />` : html`<${Dialogue} session=${session} turn=${turn} />`}
     <${Scores} ...${{ session, turn, step, steps, canWrite }} />
+    <${Facts} of=${references} />
     ${step && html`<${RawAttributes} path=${path} open=${step.type === "other" && !step.activity} />`}
   </aside>`;
 }
 
 /** @type {(turn: Turn) => [string, Html][]} */
-const turnFacts = ({ id, agent_id, turngate }) => [
+const turnIds = ({ id, turngate }) => [
   ["Turn id", html`<span class="id">${id}</span>`],
   ["Trace id", html`<span class="id">${turngate.trace_id}</span>`],
+];
+
+/** @type {(turn: Turn) => [string, Html][]} */
+const turnFacts = ({ agent_id, turngate }) => [
   ["Agent", agent_id],
   ["Model", turngate.model],
   [

@@ -82,7 +82,8 @@ export function Filters({ query, children }) {
       ${pairsIn(query)
         .filter((name) => name !== USER)
         .map((name) => html`<span class="tag">${name.slice("metadata[".length, -1)}: ${query[name]}</span>`)}
-      ${isFiltered(query) && html`<a href=${link({})}>Clear</a>`} ${children}
+      ${isFiltered(query) && html`<a href=${link({})}>Clear</a>`}
+      ${check("failed_call", "Failed call")} ${check("looped", "Loops")} ${children}
     </div>
     <div class="filters more ${shown && "shown"}">
       <select aria-label="Status" ...${bind("status")}>
@@ -97,6 +98,5 @@ export function Filters({ query, children }) {
       <input class="narrow" aria-label="Score" placeholder="thumbs < 1" title="A condition on a score" ...${bind("score")} />
       <input type="date" aria-label="From" title="From" ...${bind("from")} />
       <input type="date" aria-label="To" title="To" ...${bind("to")} />
-      ${check("failed_call", "Failed call")} ${check("looped", "Loops")}
-    </div>`;
+      </div>`;
 }

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "./preact.js";
 
 export const LIVE_MS = 1500;
 
-/** A read is repeated no sooner than this many times what it took. */
+/** A read that may be large is repeated no sooner than this many times what it took. */
 const REST_FACTOR = 8;
 
 /** A live read that takes longer than this is shown as a gateway that does not answer. */
@@ -17,9 +17,10 @@ const TYPING_MS = 200;
  * @template T
  * @param {string | null} path
  * @param {number} [everyMs] 0 for once
+ * @param {boolean} [mayBeLarge]
  * @returns {{ data?: T, error?: Error, stale: boolean }} When stale, it is still the path before's.
  */
-export function useApi(path, everyMs = 0) {
+export function useApi(path, everyMs = 0, mayBeLarge = false) {
   const [state, setState] = useState(/** @type {{ path?: string, data?: T, error?: Error }} */ ({}));
   useEffect(() => {
     if (path === null) return;
@@ -33,10 +34,10 @@ export function useApi(path, everyMs = 0) {
     const load = async (first = false) => {
       const began = Date.now();
       let again = everyMs;
-      if (everyMs === LIVE_MS) timer = setTimeout(fail, SILENCE_MS, new Error());
+      if (everyMs === LIVE_MS && !mayBeLarge) timer = setTimeout(fail, SILENCE_MS, new Error());
       try {
         if (first || !document.hidden) setState({ path, data: await get(path, stop.signal) });
-        again &&= Math.max(again, REST_FACTOR * Math.min(Date.now() - began, SILENCE_MS / 4));
+        if (mayBeLarge) again = Math.max(again, REST_FACTOR * (Date.now() - began));
       } catch (error) {
         if (stop.signal.aborted) return;
         again ||= error instanceof ApiError && error.status < 500 ? 0 : LIVE_MS;

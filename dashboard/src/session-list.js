@@ -29,7 +29,7 @@ export function SessionList({ route: { query }, access }) {
   if (found?.data.length === 0 && !stale && !isFiltered(query)) {
     return html`<main class="page"><${HowToSend} access=${access} heading="No sessions yet" /><${Arrived} /></main>`;
   }
-  return html`<main class="page wide" ref=${page} onScroll=${() => (left.top = page.current?.scrollTop ?? 0)}>
+  return html`<main class="page wide" ref=${page} >
     <${Filters} query=${query}>
       <label><input type="checkbox" checked=${live} onChange=${() => setLive(!live)} /> Live</label>
     <//>
@@ -56,12 +56,16 @@ export function SessionList({ route: { query }, access }) {
 function useKeptPlace(list, loaded) {
   const page = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
-    if (!loaded || !page.current) return;
+    const element = page.current;
+    if (!loaded || !element) return;
     if (left.list !== list) Object.assign(left, { list, top: 0, session: "" });
-    page.current.scrollTop = left.top;
+    element.scrollTop = left.top;
     sessionRows()
       .find((row) => row.dataset.session === left.session)
       ?.focus({ preventScroll: true });
+    return () => {
+      left.top = element.scrollTop;
+    };
   }, [list, loaded]);
   return page;
 }

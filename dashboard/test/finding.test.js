@@ -48,6 +48,10 @@ test("a search leads through every matching turn, and back to where the list was
   const chat = page.locator("a.session", { hasText: "3 matching turns" });
 
   for (const back of [() => page.keyboard.press("Escape"), () => page.goBack()]) {
+    await listed(page, 41);
+    await page.mouse.move(600, 500);
+    await page.mouse.wheel(0, 5000);
+    await page.waitForFunction(() => document.querySelector("main").scrollTop > 1000);
     await chat.click();
     await page.getByText("3 of 3 matching turns").waitFor();
     await page.getByLabel("Previous matching turn").click();

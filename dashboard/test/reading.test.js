@@ -128,7 +128,7 @@ for (const [name, width, height] of [
     await fits("list");
 
     await page.locator("a.session", { hasText: "sess_123" }).tap();
-    await row(page, "demo_capability_probe").tap();
+    await row(page, "demo_capability_probe").last().tap();
     await page.getByLabel("Call").waitFor();
     const panel = await details(page).boundingBox();
     assert.ok(panel.width === width && panel.y < height - 200);

@@ -70,9 +70,9 @@ test("an 87 ms step can be clicked, zoomed to, linked to and read", async (t) =>
   await page.getByRole("button", { name: "Selection" }).click();
   assert.ok((await width(bar)) > 200);
   const { x, y } = await bar.boundingBox();
-  await page.mouse.move(x + 100, y + 40);
+  await page.mouse.move(x + 100, y - 40);
   await page.mouse.down();
-  await page.mouse.move(x + 60, y + 40, { steps: 4 });
+  await page.mouse.move(x + 60, y - 40, { steps: 4 });
   await page.mouse.up();
   assert.ok(Math.abs((await bar.boundingBox()).x - (x - 40)) < 2);
   await screenshot(page, "zoomed");

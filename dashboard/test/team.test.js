@@ -69,7 +69,7 @@ for (const prefix of ["/gate", "/gate/"]) {
   test(`it works behind Basic auth, where a proxy replaces ${prefix} with a slash`, async (t) => {
     const proxy = createServer((from, to) => {
       if (!from.url.startsWith("/gate")) return to.writeHead(404).end();
-      if (from.headers.authorization !== `Basic ${btoa("ann:secret")}`)
+      if (from.headers.authorization !== `Basic ${btoa("team:secret")}`)
         return to.writeHead(401, { "www-authenticate": 'Basic realm="team"' }).end();
       const path = "/" + from.url.slice(prefix.length);
       from.pipe(
@@ -80,7 +80,7 @@ for (const prefix of ["/gate", "/gate/"]) {
     }).listen(0, "127.0.0.1");
     await once(proxy, "listening");
     const url = `http://127.0.0.1:${proxy.address().port}/gate#/sessions/s`;
-    const page = await openPage(t, browser, url, { httpCredentials: { username: "ann", password: "secret" } });
+    const page = await openPage(t, browser, url, { httpCredentials: { username: "team", password: "secret" } });
     t.after(() => proxy.close());
 
     await signIn(page, "ann");

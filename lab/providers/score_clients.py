@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from logging.handlers import BufferingHandler
+from uuid import UUID
 
 VENDOR, URL = sys.argv[1:]
 
@@ -31,15 +32,18 @@ def with_langsmith() -> None:
         LANGSMITH_TRACING_MODE="otel",
     )
     from langsmith import Client, trace
+    from opentelemetry.trace import get_tracer
 
     client = Client()
+    # LangSmith's spans carry no run id, but they join the trace of a span around them.
     with (
+        get_tracer("app").start_as_current_span("request") as request,
         trace("support", metadata={"session_id": VENDOR}, client=client) as top,
         trace("answer", run_type="llm", client=client) as call,
     ):
-        pass
-    client.create_feedback(top.id, "turn", score=0.5)
-    client.create_feedback(call.id, "step", score=True, comment="why", trace_id=top.trace_id)
+        trace_id = UUID(int=request.get_span_context().trace_id)
+    client.create_feedback(top.id, "turn", score=0.5, trace_id=trace_id)
+    client.create_feedback(call.id, "step", score=True, comment="why", trace_id=trace_id)
     client.create_feedback(key="session", value="solved", thread_id=VENDOR, session_id=top.id)
     client.flush()
 

@@ -11,7 +11,6 @@ import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpServerCodec;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http.cors.CorsConfigBuilder;
 import io.netty.handler.codec.http.cors.CorsHandler;
 import io.netty.handler.ssl.SslContext;
@@ -86,7 +85,7 @@ public final class HttpServer implements AutoCloseable {
   }
 
   Exchange exchange(Channel channel, HttpRequest head) {
-    String path = new QueryStringDecoder(head.uri()).rawPath();
+    String path = Request.uriOf(head).rawPath();
     Mount mount =
         mounts.stream()
             .filter(each -> each.methods().test(head.method().name()) && each.paths().test(path))

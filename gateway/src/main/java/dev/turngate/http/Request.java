@@ -19,11 +19,15 @@ public final class Request implements Headers {
 
   Request(HttpRequest head, Budget.Lease lease) {
     this.head = head;
-    // A proxy that takes off a prefix without its slash leaves two.
-    this.uri =
-        new QueryStringDecoder(head.uri().startsWith("//") ? head.uri().substring(1) : head.uri());
+    this.uri = uriOf(head);
     this.lease = lease;
     this.body = new Body(lease, announcedBytes());
+  }
+
+  /** A proxy that takes off a prefix without its slash leaves two at the start. */
+  static QueryStringDecoder uriOf(HttpRequest head) {
+    return new QueryStringDecoder(
+        head.uri().startsWith("//") ? head.uri().substring(1) : head.uri());
   }
 
   /** Returns a GET request for another path, with this one's lease and headers and any more. */

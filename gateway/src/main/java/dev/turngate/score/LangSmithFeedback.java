@@ -41,8 +41,8 @@ final class LangSmithFeedback implements ScoreFormat {
   }
 
   /**
-   * A run that began as a span has the span's id with zeroes in front. LangSmith's own top run
-   * gives its id to the trace, and its other runs get span ids that say nothing of them.
+   * A run that began as a span has the span's id with zeroes in front. Any other run's id is on no
+   * span, so only the id of its trace can lead to its turn.
    */
   private static Score.Subject subject(JsonNode feedback) {
     TraceId run = ScoreFields.traceId(feedback, "run_id");

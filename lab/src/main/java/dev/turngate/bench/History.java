@@ -90,7 +90,17 @@ final class History {
               "900",
               "gen_ai.usage.output_tokens",
               "60"));
-      spans.add(span(turn, 3, "execute_tool", "gen_ai.tool.name", "tool" + skewed(50)));
+      spans.add(
+          span(
+              turn,
+              3,
+              "execute_tool",
+              "gen_ai.tool.name",
+              "tool" + skewed(50),
+              "gen_ai.tool.call.arguments",
+              "{\"query\":\"" + Prose.any(40, random) + "\"}",
+              "error.type",
+              failure));
     }
     return Requests.encode(spans);
   }

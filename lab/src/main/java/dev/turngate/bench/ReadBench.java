@@ -8,6 +8,7 @@ import dev.turngate.load.Prose;
 import dev.turngate.load.Senders;
 import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Workload;
+import dev.turngate.otlp.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.util.LinkedHashMap;
@@ -102,6 +103,12 @@ public final class ReadBench implements Callable<Integer> {
         List.of(SEARCH + "model=model-7&until_ms=" + millis + "&from_ms=" + (millis - 86_400_000)));
     reads.put("search: id", List.of(SEARCH + "q=" + History.trace(turn).hex()));
     reads.put("search: one word", List.of(SEARCH + "q=" + words[1]));
+    reads.put("search: three letters", List.of(SEARCH + "q=" + Text.head(words[2], 3)));
+    reads.put("search: phrase", List.of(SEARCH + "q=%22" + words[1] + "+" + words[2] + "%22"));
+    reads.put(
+        "filter: failed call of a tool",
+        List.of(SEARCH + "failed_call=true&tool=tool" + random.nextInt(50)));
+    reads.put("matches in the longest", List.of(longSession + "/matches?q=" + words[1]));
     reads.put(
         "search: three words, status",
         List.of(SEARCH + "status=failed&q=" + String.join("+", words[1], words[2], words[3])));
