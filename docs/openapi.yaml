@@ -1113,6 +1113,7 @@ components:
         result: {type: [string, "null"]}
         mcp_call: {oneOf: [{$ref: "#/components/schemas/McpCall"}, {type: "null"}]}
         truncated: {type: boolean}
+        error: {type: [string, "null"], description: "The whole message, for a step that failed"}
         images: {type: integer}
         changes:
           description: "What is new since the agent's previous call in the turn, or else since the last reply in the input"
@@ -1157,7 +1158,7 @@ components:
       required: [session, turn, span_id, matching_turns]
       properties:
         span_id: {type: [string, "null"], description: "The step that matches, or null if the turn itself does"}
-        matching_turns: {type: integer}
+        matching_turns: {type: integer, description: "Under any condition, counting stops at 200"}
         session: {$ref: "#/components/schemas/Session"}
         turn: {$ref: "#/components/schemas/Turn"}
     Found:

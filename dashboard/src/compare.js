@@ -77,15 +77,20 @@ function differs(pair) {
   return left !== right;
 }
 
+/** @param {import("./align.js").Pair} pair A large turn comes without the previews of some steps. */
+const isUnread = (pair) => pair.some((row) => row?.steps[0].preview === undefined);
+
 /** @param {{ sides: Side[] }} props */
 function Pairs({ sides }) {
   const pairs = useMemo(() => align(sides[0].rows, sides[1].rows), []);
   const [onlyDifferent, setOnlyDifferent] = useState(false);
   const [most, setMost] = useState(PAIRS_AT_ONCE);
   const different = pairs.filter(differs);
-  const listed = onlyDifferent ? different : pairs;
+  const unread = pairs.filter((pair) => !differs(pair) && isUnread(pair));
+  const listed = onlyDifferent ? pairs.filter((pair) => differs(pair) || isUnread(pair)) : pairs;
   return html`<div class="filters">
       <span>${count(different.length)} of ${plural(pairs.length, "step")} differ in their name, outcome or preview.</span>
+      ${unread.length > 0 && html`<span class="warn">${count(unread.length)} more have too much content to tell.</span>`}
       <label><input type="checkbox" checked=${onlyDifferent} onChange=${() => setOnlyDifferent(!onlyDifferent)} /> Only those</label>
     </div>
     <div class="card pairs">

@@ -34,6 +34,7 @@ export function Said({ path, step }) {
   const instructions = html`<${Text} heading="Instructions" text=${data.instructions} />`;
   const silent = !(data.instructions ?? data.arguments ?? data.result ?? input[0] ?? data.output[0]);
   return html`${data.truncated && html`<${Shortened} path="${path}/content" />`}
+    ${(data.error?.length ?? 0) > (step.error?.length ?? 0) && html`<${Text} heading="Whole message" text=${data.error} kind="error" />`}
     ${data.mcp_call ? html`<${McpCall} call=${data.mcp_call} images=${images} />` : html`<${Text} heading="Call" text=${data.arguments} kind="code" images=${images} />`}
     <${Text} heading="Result" text=${data.result} kind="code" images=${images} />
     ${

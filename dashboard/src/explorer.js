@@ -112,7 +112,7 @@ export function Explorer({ session, turns, turn, route, canWrite }) {
   return html`${lacksStep && html`<p class="problem" role="alert">This turn has no step ${route.step}.</p>`}
     <div class="explorer">
       <div class="tree">
-        <${Finder} session=${session} query=${route.query} at=${{ turns, turn, step, go: visit }} />
+        <${Finder} session=${session} query=${route.query} at=${{ turns, turn, steps: steps.get(turn.id) ?? [], step, go: visit }} />
         <${Toolbar} options=${options} setOptions=${setOptions} scale=${scale} fit=${zoom.fit} toSelection=${toSelection} />
         <${Waterfall} ...${{ session, rows, selected, axis, zoom, actions }} anchor=${JSON.stringify([options, visited, steps.has(visited)])} />
       </div>

@@ -1,13 +1,13 @@
 // The turns or steps that a search within a session has found, and how to step through them.
 
-import { get } from "./api.js";
+import { ApiError, get } from "./api.js";
 import { count } from "./format.js";
-import { useSettled } from "./hooks.js";
+import { LIVE_MS, useSettled } from "./hooks.js";
 import { html, useState } from "./preact.js";
 
 /** @typedef {{ turn_id: string, span_id: string | null }} Place */
 
-/** @typedef {{ turns: Turn[], turn: Turn, step?: Step, go: (place: Place) => void }} Position What is selected, and how to change that. */
+/** @typedef {{ turns: Turn[], turn: Turn, steps: Step[], step?: Step, go: (place: Place) => void }} Position What is selected, and how to change that. */
 
 /**
  * @typedef {object} Walk
@@ -17,6 +17,18 @@ import { html, useState } from "./preact.js";
  * @property {number} index Of the selection among the places, or -1.
  * @property {(by: 1 | -1) => void} step
  */
+
+/** @type {(path: string, signal: AbortSignal) => Promise<any>} A failure that may pass is waited out. */
+async function getWhenUp(path, signal) {
+  for (;;) {
+    try {
+      return await get(path, signal);
+    } catch (error) {
+      if (signal.aborted || (error instanceof ApiError && error.status < 500)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, LIVE_MS));
+    }
+  }
+}
 
 /**
  * Reads every page of a list of places, and shows them as they come.
@@ -42,7 +54,7 @@ function usePlaces(path, version) {
       let places = [];
       try {
         for (let after = ""; after !== null;) {
-          const page = await get(`${path}&after=${encodeURIComponent(after)}`, signal);
+          const page = await getWhenUp(`${path}&after=${encodeURIComponent(after)}`, signal);
           [places, after] = [places.concat(page.data), page.next];
           if (after === null || wanted === undefined) setState({ path, places, done: after === null, version });
         }
@@ -62,7 +74,7 @@ function usePlaces(path, version) {
  * @param {boolean} [ofTurns] Whether each place stands for its whole turn.
  * @returns {Walk}
  */
-export function useWalk(path, version, { turns, turn, step, go }, ofTurns = false) {
+export function useWalk(path, version, { turns, turn, steps, step, go }, ofTurns = false) {
   const found = usePlaces(path, version);
   const numbers = new Map(turns.map(({ id }, number) => [id, number]));
   /** @param {Place} place */
@@ -71,7 +83,12 @@ export function useWalk(path, version, { turns, turn, step, go }, ofTurns = fals
   const index = places.findIndex((place) => place.turn_id === turn.id && (ofTurns || place.span_id === step?.span_id));
   /** @param {1 | -1} by */
   const move = (by) => {
-    const ahead = places.findIndex((place) => numberOf(place) >= turns.indexOf(turn));
+    const passed = new Set(
+      steps.filter((each) => step && each.offset_ms < step.offset_ms).map(({ span_id }) => span_id),
+    );
+    const ahead = places.findIndex((place) =>
+      place.turn_id === turn.id ? !passed.has(place.span_id ?? "") : numberOf(place) > turns.indexOf(turn),
+    );
     const next = index >= 0 ? index + by : Math.max(ahead, 0) - Number(by < 0);
     if (places.length > 0) go(places[(next + places.length) % places.length]);
   };

@@ -7,6 +7,9 @@ import { link } from "./route.js";
 import { TURN_FAILURE } from "./rows.js";
 import { Problem, Status } from "./widgets.js";
 
+/** The gateway counts no more of a session's matching turns than this. */
+const MAX_COUNTED = 200;
+
 /** Where the reader was in the list that was shown last, for when they come back to it. */
 const left = { list: "", top: 0, session: "", live: true };
 
@@ -82,12 +85,10 @@ function moveFocus(by) {
 function SessionRow({ match: { session, turn, span_id, matching_turns }, query }) {
   const { turns, tools, errors, usage, start_ms, duration_ms } = session.turngate;
   const { question, answer, outcome } = turn.turngate;
-  const to = link({
-    session: session.id,
-    turn: turn.id,
-    step: span_id ?? (outcome === "failed" ? TURN_FAILURE : undefined),
-    query,
-  });
+  // Unless the search named a step, a row that shows an error opens that error.
+  const isNamed = span_id && (query.q || query.tool || query.model || query.mcp_server);
+  const step = outcome === "failed" && !isNamed ? TURN_FAILURE : (span_id ?? undefined);
+  const to = link({ session: session.id, turn: turn.id, step, query });
   return html`<a class="session" href=${to} data-session=${session.id} onClick=${() => (left.session = session.id)}>
     <span>
       <${Status} status=${session.status} />
@@ -100,7 +101,7 @@ function SessionRow({ match: { session, turn, span_id, matching_turns }, query }
         <span class=${turn.error ? "bad" : "muted"}>${turn.error?.message ?? answer}</span>
       </span>
       <small>
-        ${conditions(query).size > 0 && turns > 1 && html`<span class="tag">${plural(matching_turns, "matching turn")}</span> `}
+        ${conditions(query).size > 0 && turns > 1 && html`<span class="tag">${matching_turns === MAX_COUNTED ? `${MAX_COUNTED}+ matching turns` : plural(matching_turns, "matching turn")}</span> `}
         ${question && html`<span class="id">${session.id}</span>`}
       </small>
     </span>

@@ -121,6 +121,7 @@ interface Content {
   mcp_call: Record<string, string | null> | null;
   truncated?: boolean;
   images: number;
+  error?: string | null;
   changes?: { previous_span_id: string | null; new_instructions: boolean; new_input: number[] };
 }
 

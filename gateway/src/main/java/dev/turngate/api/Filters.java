@@ -45,6 +45,7 @@ final class Filters {
   };
   static final long LATEST = 999_999_999_999_999_999L;
 
+  private static final int MAX_QUERY_CHARS = 1500;
   private static final String CLOSED = "closed";
   private static final List<String> ENDINGS =
       List.of("completed", "failed", "cancelled", "incomplete");
@@ -57,13 +58,21 @@ final class Filters {
   static TurnFilter read(Call call) {
     Request request = call.request();
     return new TurnFilter(
-        Objects.requireNonNullElse(request.parameter("q"), "").strip(),
+        words(request),
         ofTurn(call),
         ofStep(call),
         metadata(request),
         score(request),
         fromMillis(call),
         untilMillis(call));
+  }
+
+  static String words(Request request) {
+    String words = Objects.requireNonNullElse(request.parameter("q"), "").strip();
+    if (words.length() > MAX_QUERY_CHARS) {
+      throw Refusal.ofParameter("q", "A search takes up to " + MAX_QUERY_CHARS + " characters.");
+    }
+    return words;
   }
 
   private static Query ofTurn(Call call) {

@@ -22,6 +22,7 @@ import dev.turngate.store.Page;
 import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
+import dev.turngate.turn.Dialogue;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
@@ -32,6 +33,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -53,6 +55,13 @@ final class StepFinder {
   private final Query words;
   private final boolean onlyFailed;
 
+  /**
+   * The digests of the texts that earlier turns had, and of those that this turn has had so far.
+   */
+  private final Set<Long> earlier = new HashSet<>();
+
+  private final Set<Long> seen = new HashSet<>();
+
   private StepFinder(String typed, boolean onlyFailed) {
     literal = typed.toLowerCase(Locale.ROOT);
     words = Query.parse(typed);
@@ -60,16 +69,22 @@ final class StepFinder {
   }
 
   static JsonNode page(Call call, StoreReader store) throws SQLException {
-    var finder =
-        new StepFinder(
-            Objects.requireNonNullElse(call.request().parameter("q"), "").strip(),
-            call.flag("failed"));
+    var finder = new StepFinder(Filters.words(call.request()), call.flag("failed"));
     if (finder.literal.isEmpty() && !finder.onlyFailed) {
       throw Refusal.ofParameter("q", "Give a text to find, or ask for the steps that failed.");
     }
     String after = call.request().parameter("after");
     Page<StoredTurn> turns =
         store.turns(call.session()).list(new Page.Query(MAX_TURNS, true, after));
+    if (after != null && !finder.literal.isEmpty() && !turns.rows().isEmpty()) {
+      for (StoredTurn before :
+          store
+              .turns(call.session())
+              .list(new Page.Query(1, false, turns.rows().get(0).summary().turnId()))
+              .rows()) {
+        finder.recall(call.spans(store, before));
+      }
+    }
     ObjectNode body = Trees.JSON.createObjectNode();
     ArrayNode data = body.putArray("data");
     long bytes = 0;
@@ -80,7 +95,7 @@ final class StepFinder {
         call.request().lease().close(); // The turn before is done with.
         StoredSpans spans = call.spans(store, turn);
         finder
-            .find(spans, after == null && read == 1)
+            .find(spans)
             .forEach(step -> data.add(SearchApi.place(turn.summary().turnId(), step.id())));
         bytes += spans.turn().steps().stream().mapToLong(step -> step.facts.bytes()).sum();
       }
@@ -96,8 +111,17 @@ final class StepFinder {
     return turn.figures().get(Figure.ERRORS) > 0 || turn.outcome() == Outcome.FAILED;
   }
 
+  /** Notes the history so far, which the steps that answer the turn before this page hold. */
+  private void recall(StoredSpans spans) throws SQLException {
+    for (Step step : Dialogue.of(spans.turn(), null).answering()) {
+      texts(spans, step);
+    }
+  }
+
   /** Failures come in the order of their end, since a cause ends before what it makes fail. */
-  private List<Step> find(StoredSpans spans, boolean isFirstTurn) throws SQLException {
+  private List<Step> find(StoredSpans spans) throws SQLException {
+    earlier.addAll(seen);
+    seen.clear();
     var found = new ArrayList<Step>();
     Set<Step> twins = new HashSet<>();
     spans
@@ -108,11 +132,10 @@ final class StepFinder {
                 step.sameCall().stream()
                     .filter(each -> !each.equals(step) && step.type() != SpanType.OTHER)
                     .forEach(twins::add));
-    Set<Long> seen = new HashSet<>();
     for (Step step : spans.inStoredOrder()) {
       if (!twins.contains(step)
           && (!onlyFailed || step.outcome() == Outcome.FAILED)
-          && (literal.isEmpty() || holdsText(texts(spans, step, isFirstTurn, seen)))) {
+          && (literal.isEmpty() || holdsText(texts(spans, step)))) {
         found.add(step);
       }
     }
@@ -140,14 +163,14 @@ final class StepFinder {
    * Returns a step's names, error and content. A repeated history would match at every later call,
    * so each message counts only in the first step that has it.
    */
-  private static List<String> texts(
-      StoredSpans spans, Step step, boolean isFirstTurn, Set<Long> seen) throws SQLException {
+  private List<String> texts(StoredSpans spans, Step step) throws SQLException {
     var texts =
         new ArrayList<>(List.of(SpanId.hex(step.id()), new SpanView(spans.span(step)).name()));
-    Stream.of(Fact.AGENT_NAME, Fact.TOOL_NAME, Fact.MCP_SERVER, Fact.MODEL, Fact.ERROR)
+    Stream.of(Fact.AGENT_NAME, Fact.TOOL_NAME, Fact.MCP_SERVER, Fact.MODEL)
         .map(step::get)
         .filter(Objects::nonNull)
         .forEach(texts::add);
+    Optional.ofNullable(spans.wholeError(step)).ifPresent(texts::add);
     if (step.type() == SpanType.OTHER && !step.isLookup()) {
       return texts;
     }
@@ -157,9 +180,15 @@ final class StepFinder {
         .filter(Objects::nonNull)
         .forEach(texts::add);
     JsonNode input = content.path("input");
-    Stream<JsonNode> read =
-        isFirstTurn ? input.valueStream() : NewInput.afterLastReply(input).stream().map(input::get);
-    Stream.concat(Stream.of(content.path("instructions")), read.flatMap(StepFinder::textsOf))
+    // A user may say the same again, so what follows the last reply is new in any case.
+    Stream<JsonNode> latest =
+        NewInput.afterLastReply(input).stream().map(input::get).flatMap(StepFinder::textsOf);
+    Stream<JsonNode> history =
+        Stream.concat(
+            Stream.of(content.path("instructions")),
+            input.valueStream().flatMap(StepFinder::textsOf));
+    Stream.concat(
+            latest, history.filter(text -> text.isTextual() && !earlier.contains(digest(text))))
         .filter(text -> text.isTextual() && seen.add(digest(text)))
         .forEach(text -> texts.add(text.textValue()));
     content

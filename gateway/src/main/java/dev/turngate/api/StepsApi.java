@@ -14,6 +14,7 @@ import dev.turngate.store.StoreReader;
 import dev.turngate.store.StoredSpans;
 import dev.turngate.store.StoredTurn;
 import dev.turngate.turn.Figure;
+import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -106,6 +107,9 @@ final class StepsApi {
 
   private static ObjectNode content(Call call, StoredSpans spans, Step step) throws SQLException {
     ObjectNode content = StepShapes.content(spans, step);
+    if (step.outcome() == Outcome.FAILED) {
+      content.put("error", spans.wholeError(step));
+    }
     if (call.flag("changes") && step.type() == SpanType.GENERATION) {
       content.set("changes", StepShapes.changes(spans, step, content));
     }

@@ -15,8 +15,10 @@ public final class Images {
   private static final List<String> TYPES = List.of("png", "jpeg", "gif", "webp");
   private static final Pattern IMAGE =
       Pattern.compile(
-          "(?=[diRU/_])(?<![\\w+/])(?:data:image/[\\w.+-]{1,20};base64,)?"
-              + "((?:(iVBORw0KGgo)|([/_]9j[/_])|(R0lGOD)|(UklGR.{6}XRUJQ))[\\w+/-]{30,}+={0,2})");
+          "(?=[diRU/_\\\\])(?<![\\w+/])(?:data:image\\\\?/[\\w.+-]{1,20};base64,)?"
+              + "((?:(iVBORw0KGgo)|(\\\\?[/_]9j\\\\?[/_])|(R0lGOD)|(UklGR.{6}XRUJQ))"
+              // Some JSON writers put a backslash before each slash.
+              + "(?=[\\w+/\\\\-]{30})[\\w+/-]*+(?:\\\\/[\\w+/-]*+)*+={0,2})");
 
   /** {@code data} is in standard base64. */
   public record Image(String mimeType, String data) {}
@@ -34,7 +36,9 @@ public final class Images {
             .findFirst()
             .orElseThrow();
     found.add(
-        new Image("image/" + TYPES.get(type), image.group(1).replace('-', '+').replace('_', '/')));
+        new Image(
+            "image/" + TYPES.get(type),
+            image.group(1).replace("\\", "").replace('-', '+').replace('_', '/')));
     return "[image " + found.size() + "]";
   }
 

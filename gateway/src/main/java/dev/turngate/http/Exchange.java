@@ -81,7 +81,7 @@ final class Exchange {
                   fail(failure);
                 }
               });
-    } catch (Exception | OutOfMemoryError e) {
+    } catch (Exception | OutOfMemoryError | StackOverflowError e) {
       request.lease().keepBorrowed();
       fail(e);
     }
@@ -116,7 +116,7 @@ final class Exchange {
       response.stream.writeTo(out);
       out.flush();
       channel.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT, sent);
-    } catch (Exception | OutOfMemoryError e) {
+    } catch (Exception | OutOfMemoryError | StackOverflowError e) {
       if (!(e instanceof IOException)) {
         log.error("A response was cut short", e);
       }

@@ -77,8 +77,10 @@ public final class GatewayProcess extends Child {
     return Http.metric(url(), series);
   }
 
+  /** Returns how many spans the store has taken, or passed over as no agent's work. */
   public long stored() throws IOException, InterruptedException {
-    return metric("spans_exported_total{exporter=\"sessions\"}");
+    return metric("spans_exported_total{exporter=\"sessions\"}")
+        + metric("spans_skipped_total{exporter=\"sessions\"}");
   }
 
   public long storeBytes() throws IOException {

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
     name = "load",
     showDefaultValues = true,
     description =
-        "Load a gateway with made-up turns: a scratch one, whose cost is reported too, or your own.")
+        "Load a gateway with made-up or recorded turns: a scratch one, whose cost is reported too, or your own.")
 public final class LoadTest implements Callable<Integer> {
   @Mixin Traffic traffic = new Traffic();
 
@@ -38,7 +38,7 @@ public final class LoadTest implements Callable<Integer> {
   String key = "";
 
   @Option(names = "--compression", description = "From the scratch gateway to its sink.")
-  String compression = "zstd";
+  String compression = "gzip";
 
   @Option(
       names = "--java-option",

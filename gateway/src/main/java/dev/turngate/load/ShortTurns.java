@@ -19,6 +19,9 @@ public final class ShortTurns implements Workload {
    */
   private static final String SHAPE = "gtgAgttgtgBgttgtgtgtgtgR";
 
+  /** A request has this many spans of each turn. */
+  static final int SPANS_PER_PIECE = SHAPE.length() / REQUESTS_PER_TURN;
+
   /** Makes requests of 512 spans, as SDKs do by default. */
   public static final int USUAL_TURNS = 64;
 
@@ -41,7 +44,7 @@ public final class ShortTurns implements Workload {
 
   @Override
   public int spansPerRequest() {
-    return count * SHAPE.length() / REQUESTS_PER_TURN;
+    return count * SPANS_PER_PIECE;
   }
 
   @Override
@@ -58,8 +61,7 @@ public final class ShortTurns implements Workload {
   @Override
   public Slice next() {
     var out = new SpanWriter(lastBytes);
-    int each = SHAPE.length() / REQUESTS_PER_TURN;
-    for (int index = third * each; index < (third + 1) * each; index++) {
+    for (int index = third * SPANS_PER_PIECE; index < (third + 1) * SPANS_PER_PIECE; index++) {
       for (int i = 0; i < count; i++) {
         turns[i] = index == 0 ? newTurn() : turns[i];
         span(out, turns[i], index);

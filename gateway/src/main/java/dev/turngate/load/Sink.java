@@ -8,6 +8,7 @@ import dev.turngate.http.Mount;
 import dev.turngate.http.Request;
 import dev.turngate.http.Response;
 import dev.turngate.http.Transport;
+import dev.turngate.normalize.Normalizer;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Requests;
 import dev.turngate.receive.Decompression;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 
-/** An OTLP/HTTP destination that only counts spans. */
+/** An OTLP/HTTP destination that only counts spans, without those that the gateway adds. */
 public final class Sink implements Endpoint, AutoCloseable {
   private final LongAdder spans = new LongAdder();
   private final Transport transport = Transport.start();
@@ -61,7 +62,9 @@ public final class Sink implements Endpoint, AutoCloseable {
 
   @Override
   public CompletableFuture<Response> serve(Request request) {
-    Requests.forEach(Decompression.plainBody(request).view(), span -> spans.increment());
+    Requests.forEach(
+        Decompression.plainBody(request).view(),
+        span -> spans.add(Normalizer.isAdded(span) ? 0 : 1));
     return CompletableFuture.completedFuture(
         Response.of(200, Encoding.PROTO.contentType(), new byte[0]));
   }

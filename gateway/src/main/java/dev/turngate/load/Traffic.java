@@ -2,7 +2,13 @@ package dev.turngate.load;
 
 import dev.turngate.otlp.Encoding;
 import dev.turngate.settings.ConfigException;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
 /** The options that say what load to make, and for how long. */
@@ -13,8 +19,19 @@ public final class Traffic {
     GRPC
   }
 
-  @Option(names = "--workload", description = "lean, prompts or long.")
-  Workload.Kind workload = Workload.Kind.LEAN;
+  @Option(names = "--workload", description = "recorded, lean, prompts or long.")
+  public Workload.Kind workload = Workload.Kind.LEAN;
+
+  @Option(
+      names = "--recordings",
+      paramLabel = "FOLDER",
+      split = ",",
+      defaultValue = "${env:TURNGATE_RECORDINGS:-gateway/recordings}",
+      description = "For recorded: recordings, or folders of them.")
+  List<Path> recordings = List.of();
+
+  @Option(names = "--unbatched", description = "One span to a request.")
+  boolean unbatched;
 
   @Option(names = "--protocol", description = "proto or json over HTTP, or grpc.")
   public Protocol protocol = Protocol.PROTO;
@@ -47,12 +64,31 @@ public final class Traffic {
   }
 
   /** At a low rate requests are smaller, so that there are still four a second. */
-  public Senders start(Link link) {
+  public Senders start(Link link) throws IOException {
     int turns =
         (int)
-            (rate == 0
-                ? ShortTurns.USUAL_TURNS
-                : Math.max(1, Math.min(ShortTurns.USUAL_TURNS, rate / 32)));
-    return new Senders(link, () -> Workload.of(workload, turns), connections, rate);
+            (unbatched
+                ? 1
+                : rate == 0
+                    ? ShortTurns.USUAL_TURNS
+                    : Math.max(1, Math.min(ShortTurns.USUAL_TURNS, rate / 32)));
+    Supplier<Workload> batched =
+        workload == Workload.Kind.RECORDED
+            ? recorded(turns * ShortTurns.SPANS_PER_PIECE)
+            : () -> Workload.of(workload, turns);
+    return new Senders(
+        link, unbatched ? () -> new Unbatched(batched.get()) : batched, connections, rate);
+  }
+
+  private Supplier<Workload> recorded(int spansPerRequest) throws IOException {
+    var runs = new ArrayList<Recording>();
+    for (Path folder : recordings) {
+      runs.addAll(Files.isDirectory(folder) ? Recording.in(folder) : List.of());
+    }
+    if (runs.isEmpty()) {
+      throw new ConfigException(
+          "there are no recordings in " + recordings + "; name their folder with --recordings");
+    }
+    return () -> new RecordedRuns(runs, spansPerRequest);
   }
 }

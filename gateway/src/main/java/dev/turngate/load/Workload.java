@@ -5,8 +5,10 @@ import java.util.SplittableRandom;
 
 /** Makes one sender's requests, with fresh ids. One thread owns it. */
 public interface Workload {
-  /** How much text the model calls carry. */
+  /** What is sent. */
   enum Kind {
+    /** What real SDKs sent. The others are made up. */
+    RECORDED,
     LEAN,
     /** Each call repeats the turn so far. */
     PROMPTS,
@@ -14,7 +16,7 @@ public interface Workload {
     LONG
   }
 
-  /** {@code turnsAtOnce} is how many short turns share a request. */
+  /** Makes up turns. {@code turnsAtOnce} is how many short turns share a request. */
   static Workload of(Kind kind, int turnsAtOnce) {
     return kind == Kind.LONG
         ? new LongSessions(new SplittableRandom())

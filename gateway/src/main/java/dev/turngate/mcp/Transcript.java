@@ -11,6 +11,7 @@ final class Transcript {
   /** Unless {@code withHistory} is set, what the call repeats from the one before is left out. */
   static String of(JsonNode content, boolean withHistory) {
     var transcript = new Transcript();
+    transcript.add("error", content.path("error"));
     JsonNode changes = content.path("changes");
     boolean isWhole = withHistory || changes.isMissingNode();
     if (isWhole || changes.path("new_instructions").asBoolean()) {

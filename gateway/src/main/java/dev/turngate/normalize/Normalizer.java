@@ -10,6 +10,7 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.Place.Slot;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
+import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoWriter;
@@ -46,6 +47,8 @@ public final class Normalizer {
   private static final Key TOOL_NAME = Key.of("gen_ai.tool.name");
   private static final Key TOOL_CALL_ID = Key.of("gen_ai.tool.call.id");
   private static final Key COVERED_CALLS = Key.of("turngate.usage.covers_calls");
+
+  private static final Slice CARRIER_NAME = Slice.of("usage");
 
   private final Provider provider;
   private final Scrubber scrubber;
@@ -91,6 +94,13 @@ public final class Normalizer {
     var normalizer = new Normalizer(request, resolution, sessionId, provider, scrubber);
     normalizer.spans.forEach(normalizer::add);
     return normalizer.out.finish().view();
+  }
+
+  /** Whether the span has the name of those that are added to carry a total. */
+  public static boolean isAdded(Item span) {
+    return new Fields(span.bytes(), Span.NAME_FIELD_NUMBER)
+        .bytes(Span.NAME_FIELD_NUMBER)
+        .equals(CARRIER_NAME);
   }
 
   private void add(SpanView view) {
@@ -179,7 +189,7 @@ public final class Normalizer {
                 SpanId.bytes(
                     Hashing.farmHashFingerprint64().hashLong(parent.spanId()).asLong() | 1))
             .bytes(Span.PARENT_SPAN_ID_FIELD_NUMBER, SpanId.bytes(parent.spanId()))
-            .text(Span.NAME_FIELD_NUMBER, "usage")
+            .bytes(Span.NAME_FIELD_NUMBER, CARRIER_NAME)
             .fixed64(Span.START_TIME_UNIX_NANO_FIELD_NUMBER, parent.startNanos())
             .fixed64(Span.END_TIME_UNIX_NANO_FIELD_NUMBER, parent.endNanos())
             .slice();

@@ -31,7 +31,8 @@ public final class DocumentWriter {
 
   private final StringBuilder text = new StringBuilder();
   private final Set<String> tags = new HashSet<>();
-  private final Set<String> errors = new HashSet<>();
+  private final Set<String> errorsOfCalls = new HashSet<>();
+  private final Set<List<String>> namedErrors = new HashSet<>();
   private final Map<String, String> names = new HashMap<>();
   private final StringBuilder section = new StringBuilder();
   private long bytes;
@@ -62,7 +63,7 @@ public final class DocumentWriter {
                 answer),
             turn.metadata().values().stream())
         .filter(Objects::nonNull)
-        .forEach(each -> words(Words.of(each).terms()));
+        .forEach(each -> words(Words.of(PlainText.of(each)).terms()));
     endSection();
   }
 
@@ -73,6 +74,9 @@ public final class DocumentWriter {
    * @param withIds whether steps are found by their ids, as a score may need
    */
   public Document withSteps(List<Step> steps, Map<Long, String> arguments, boolean withIds) {
+    steps.stream()
+        .filter(DocumentWriter::isCall)
+        .forEach(call -> errorsOfCalls.add(call.get(Fact.ERROR)));
     for (int i = 0; i < steps.size(); i++) {
       add(steps.get(i), arguments.get(steps.get(i).id()), withIds && i < MAX_STEPS_BY_ID);
     }
@@ -82,7 +86,10 @@ public final class DocumentWriter {
   private void add(Step step, @Nullable String arguments, boolean withId) {
     tagCall(step);
     String error = step.get(Fact.ERROR);
-    if (error != null && errors.add(error)) {
+    // An error that travelled up is found where it arose, and one that repeats where it first came.
+    if (error != null
+        && (isCall(step) || !errorsOfCalls.contains(error))
+        && namedErrors.add(List.of(nameOf(step), error))) {
       words(Words.of(PlainText.of(error)).terms());
     }
     if (!section.isEmpty() || arguments != null) {
@@ -98,6 +105,10 @@ public final class DocumentWriter {
       section.insert(0, " " + Tag.ofSpan(step.id()));
       endSection();
     }
+  }
+
+  private static boolean isCall(Step step) {
+    return step.type() == SpanType.GENERATION || step.type() == SpanType.TOOL;
   }
 
   private static String nameOf(Step step) {

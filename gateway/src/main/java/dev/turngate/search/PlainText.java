@@ -8,22 +8,39 @@ import java.util.StringJoiner;
 
 /** Text as a reader sees it: JSON has its escapes resolved, and images are left out. */
 public final class PlainText {
-  private PlainText() {}
+  /** JSON may hold JSON in its strings, so the parser's own limit does not bound the depth. */
+  private static final int MAX_DEPTH = 64;
 
-  public static String of(String text) {
-    var plain = new StringJoiner("\n");
-    add(TextNode.valueOf(text), plain);
-    return plain.toString();
+  private final StringJoiner plain = new StringJoiner("\n");
+  private final boolean withKeys;
+
+  private PlainText(boolean withKeys) {
+    this.withKeys = withKeys;
   }
 
-  private static void add(JsonNode sent, StringJoiner plain) {
-    JsonNode value = Trees.parsed(sent);
-    if (value.isArray()) {
-      value.forEach(each -> add(each, plain));
-    } else if (value.isObject()) {
-      value.forEachEntry((key, each) -> add(each, plain.add(key)));
-    } else {
-      plain.add(new Images().takeFrom(value.asText()));
+  public static String of(String text) {
+    return new PlainText(true).add(TextNode.valueOf(text), 0).toString();
+  }
+
+  /** Leaves out the keys of JSON objects as well. */
+  public static String valuesOf(String text) {
+    return new PlainText(false).add(TextNode.valueOf(text), 0).toString();
+  }
+
+  private StringJoiner add(JsonNode sent, int depth) {
+    JsonNode value = depth < MAX_DEPTH ? Trees.parsed(sent) : sent;
+    if (!value.isContainerNode() || depth == MAX_DEPTH) {
+      return plain.add(new Images().takeFrom(Trees.text(value)));
     }
+    if (withKeys && value.isObject()) {
+      value.forEachEntry(
+          (key, each) -> {
+            plain.add(key);
+            add(each, depth + 1);
+          });
+    } else {
+      value.forEach(each -> add(each, depth + 1));
+    }
+    return plain;
   }
 }

@@ -39,6 +39,7 @@ final class Database implements AutoCloseable {
   private record Prepared(PreparedStatement statement, List<Integer> order) {}
 
   final Engine engine;
+  final TextIndex index;
   private final boolean readOnly;
   private final Map<String, Prepared> statements = new HashMap<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
@@ -49,6 +50,7 @@ final class Database implements AutoCloseable {
 
   Database(Engine engine, boolean readOnly) {
     this.engine = engine;
+    index = engine.index();
     this.readOnly = readOnly;
   }
 
@@ -88,7 +90,7 @@ final class Database implements AutoCloseable {
             script("COMMIT");
             afterCommit.forEach(Runnable::run);
             return result;
-          } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+          } catch (SQLException | RuntimeException | Error e) {
             abandon(e);
             throw e;
           } finally {

@@ -54,6 +54,7 @@ interface Engine extends AutoCloseable {
   /** An expression over {@code trace_id} and {@code span_id} for {@link StoredSubagent.Run#id}. */
   String runId();
 
+  /** Returns the index as one connection uses it. */
   TextIndex index();
 
   /** Tells the watches, on every node, once the transaction has committed. */

@@ -23,7 +23,7 @@ final class Matches {
   /** {@code words} stands in place of the filter's own. */
   Matches(Database database, String project, TurnFilter filter, Query words) throws SQLException {
     this.project = project;
-    TextIndex index = database.engine.index();
+    TextIndex index = database.index;
     Query query = words.and(filter.tags());
     expression = index.expression(database, query.and(Tag.PROJECT.of(project)).clauses());
     String indexed = index.matches(query.phrases().stream().map(this::parameter).toList());
@@ -54,7 +54,7 @@ final class Matches {
     if (!sets.isEmpty() && !query.equals(Query.ALL)) {
       sets.add(
           "SELECT rowid FROM ("
-              + indexed.replace("?4", parameter(Long.MAX_VALUE))
+              + indexed.replace("LIMIT ?4", "LIMIT " + parameter(Long.MAX_VALUE))
               + ") AS indexed");
     }
     sql = sets.isEmpty() ? indexed : String.join(" INTERSECT ", sets) + " ORDER BY 1 DESC LIMIT ?4";

@@ -1,7 +1,6 @@
 package dev.turngate.store;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.turngate.search.Query;
 import dev.turngate.search.Tag;
@@ -22,6 +21,8 @@ public final class Search {
   /** A page ends after at least this many turns, however few sessions they belong to. */
   private static final int MAX_TURNS = 10_000;
 
+  private static final int MAX_COUNTED = 200;
+
   /** No ref is as great as this, and the cursor of a page that had only exact ids is. */
   private static final long BEFORE_ALL = 999_999_999_999_999_999L;
 
@@ -29,7 +30,8 @@ public final class Search {
    * A session, and its latest turn that matches.
    *
    * @param spanId the step that matches, or 0 if the turn itself does
-   * @param turns how many of the session's turns match
+   * @param turns how many of the session's turns match. Under a filter, counting stops at {@link
+   *     #MAX_COUNTED}
    */
   public record Match(StoredSession session, StoredTurn turn, long spanId, long turns) {}
 
@@ -107,7 +109,7 @@ public final class Search {
     Map<Long, TurnSearch.Hit> latest = new LinkedHashMap<>();
     long before = after;
     boolean more = true;
-    for (int seen = 0, asked = 4 * (limit + 1);
+    for (int seen = 0, asked = limit + limit / 2 + 1;
         more && seen < MAX_TURNS;
         seen += asked, asked *= 2) {
       List<TurnSearch.Hit> hits = search.before(before, asked);
@@ -135,9 +137,9 @@ public final class Search {
     for (TurnSearch.Hit hit : hits) {
       found.add(sessions.read(hit.session()));
     }
-    TurnSearch within = search(words, Lists.transform(found, StoredSession::id));
+    TurnSearch within = search(words, List.of());
     boolean matchesAll = filter.isOnlyTime() && !within.isBoundInTime();
-    Multiset<Long> counts = matchesAll ? HashMultiset.create() : within.countBySession();
+    Multiset<Long> counts = matchesAll ? HashMultiset.create() : count(found, words);
     var matches = new ArrayList<Match>();
     for (int i = 0; i < hits.size(); i++) {
       TurnSearch.Hit hit = hits.get(i);
@@ -147,8 +149,29 @@ public final class Search {
               found.get(i),
               turn,
               within.stepOf(hit.ref()),
-              matchesAll ? found.get(i).turns() : counts.count(hit.session())));
+              matchesAll ? found.get(i).turns() : Math.max(1, counts.count(hit.session()))));
     }
     return matches;
+  }
+
+  /**
+   * Returns the ref of each session of several turns as often as it has matching ones, up to the
+   * limit.
+   */
+  private Multiset<Long> count(List<StoredSession> found, Query words) throws SQLException {
+    var hits = new ArrayList<TurnSearch.Hit>();
+    var small = new ArrayList<String>();
+    for (StoredSession session : found) {
+      if (session.turns() > MAX_COUNTED) {
+        hits.addAll(search(words, List.of(session.id())).before(Long.MAX_VALUE, MAX_COUNTED));
+      } else if (session.turns() > 1) {
+        small.add(session.id());
+      }
+    }
+    if (!small.isEmpty()) {
+      hits.addAll(search(words, small).before(Long.MAX_VALUE, MAX_COUNTED * small.size()));
+    }
+    return HashMultiset.create(
+        hits.stream().filter(TurnSearch.Hit::isWanted).map(TurnSearch.Hit::session).toList());
   }
 }

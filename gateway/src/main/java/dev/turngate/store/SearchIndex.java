@@ -32,7 +32,7 @@ final class SearchIndex {
   @Nullable Document find(long ref) throws SQLException {
     return waiting.containsKey(ref) || outdated.contains(ref)
         ? waiting.get(ref)
-        : database.engine.index().document(database, ref);
+        : database.index.document(database, ref);
   }
 
   /** {@code arguments} are the terms of its tools' arguments, by span id. */
@@ -67,12 +67,12 @@ final class SearchIndex {
    */
   void flush(boolean thorough) throws SQLException {
     if (!outdated.isEmpty()) {
-      database.engine.index().remove(database, outdated, thorough);
+      database.index.remove(database, outdated, thorough);
     }
     for (boolean open : List.of(false, true)) {
       for (var turn : waiting.entrySet()) {
         if (opened.contains(turn.getKey()) == open) {
-          database.engine.index().add(database, turn.getKey(), turn.getValue(), open);
+          database.index.add(database, turn.getKey(), turn.getValue(), open);
         }
       }
     }

@@ -1,23 +1,31 @@
 package dev.turngate.store;
 
+import com.google.common.base.CharMatcher;
 import dev.turngate.search.Document;
 import dev.turngate.search.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Two FTS5 tables. Open turns have the smaller one, since each is soon taken out again. */
 final class SqliteIndex implements TextIndex {
   private static final List<String> TABLES = List.of("search", "open_search");
-  private static final int MAX_COMPLETIONS = 100;
+  private static final int MAX_COMPLETIONS = 400;
+  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final String NEXT_TERM =
       "SELECT min(term) FROM ("
           + inBoth(
               "SELECT * FROM (SELECT term FROM %s_terms WHERE term >= ?1 AND term <= ?2 LIMIT 1)")
           + ")";
+
+  /** Only readers ask for prefixes, and each serves one request. */
+  private final Map<String, List<String>> completed = new HashMap<>();
 
   private static String inBoth(String query) {
     return TABLES.stream().map(query::formatted).collect(Collectors.joining(" UNION ALL "));
@@ -75,8 +83,10 @@ final class SqliteIndex implements TextIndex {
     for (List<String> clause : clauses) {
       var any = new StringJoiner(" OR ", "(", ")");
       for (String term : clause) {
-        for (String each :
-            term.endsWith(Query.PREFIX) ? completions(database, term) : List.of(term)) {
+        if (term.endsWith(Query.PREFIX) && !completed.containsKey(term)) {
+          completed.put(term, completions(database, term));
+        }
+        for (String each : completed.getOrDefault(term, List.of(term))) {
           any.add(('"' + each + '"').replace("*\"", "\"*"));
         }
       }
@@ -88,19 +98,20 @@ final class SqliteIndex implements TextIndex {
   /**
    * FTS5 reads every row of a prefix before it yields one, but only as many of a whole term as are
    * asked for. So a prefix is replaced with the terms that begin with it, unless they are many.
+   * Terms with a digit are mostly ids, which have few rows, so they stay under longer prefixes.
    */
   private static List<String> completions(Database database, String prefix) throws SQLException {
     String start = prefix.substring(0, prefix.length() - Query.PREFIX.length());
-    String end = start + Character.toString(Character.MAX_CODE_POINT);
     var terms = new ArrayList<>(List.of(start));
-    while (terms.size() <= MAX_COMPLETIONS) {
+    for (String passed = start; terms.size() <= MAX_COMPLETIONS; ) {
       String next =
-          database.first(
-              NEXT_TERM, row -> row.getString(1), terms.get(terms.size() - 1) + " ", end);
+          database.first(NEXT_TERM, row -> row.getString(1), passed + " ", start + LAST_CHARACTER);
       if (next == null) {
         return terms;
       }
-      terms.add(next);
+      int digit = DIGIT.indexIn(next, start.length());
+      terms.add(digit < 0 ? next : next.substring(0, digit + 1) + Query.PREFIX);
+      passed = digit < 0 ? next : next.substring(0, digit + 1) + LAST_CHARACTER;
     }
     return List.of(prefix);
   }

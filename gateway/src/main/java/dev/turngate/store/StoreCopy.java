@@ -77,7 +77,7 @@ public final class StoreCopy {
       }
       total += count(from, table);
     }
-    String documents = "(" + from.engine.index().rows() + ")";
+    String documents = "(" + from.index.rows() + ")";
     total += count(from, documents);
     // A row that is updated again and again in one transaction gets slower each time.
     to.script(

@@ -2,17 +2,21 @@ package dev.turngate.store;
 
 import com.google.common.collect.ListMultimap;
 import dev.turngate.content.Content;
+import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.OpenAiAgents;
 import dev.turngate.otlp.Attributes;
 import dev.turngate.otlp.Item;
+import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
+import dev.turngate.otlp.SpanView;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.LogOwners;
+import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Step;
 import dev.turngate.turn.Turn;
 import dev.turngate.turn.TurnKey;
@@ -26,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * from the facts of all chunks, so an amendment never has to rewrite one.
  */
 public final class StoredSpans {
+  private static final Key EXCEPTION_MESSAGE = Key.of("exception.message");
+
   private final Database database;
   private final ChunkReader bodies;
   private final TurnKey key;
@@ -131,6 +138,20 @@ public final class StoredSpans {
 
   public Item span(Step step) throws SQLException {
     return Objects.requireNonNull(open(home(step)).get(step.id()));
+  }
+
+  /** Returns a failed step's longest error message. Its facts have only the start of one. */
+  public @Nullable String wholeError(Step step) throws SQLException {
+    if (step.outcome() != Outcome.FAILED) {
+      return step.get(Fact.ERROR);
+    }
+    var span = new SpanView(span(step));
+    return Stream.concat(
+            Stream.of(step.get(Fact.ERROR), span.statusMessage()),
+            span.events().stream().map(event -> event.text(EXCEPTION_MESSAGE)))
+        .filter(text -> text != null && !text.isEmpty())
+        .max(Comparator.comparingInt(String::length))
+        .orElse(null);
   }
 
   /** The size of the spans that {@link #content} reads. */

@@ -21,13 +21,13 @@ final class ToolArguments {
   private static final Logger log = LoggerFactory.getLogger(ToolArguments.class);
 
   /** A turn's calls share this much of its document. */
-  private static final int BYTES_PER_TURN = 500_000;
+  private static final int BYTES_PER_TURN = 700_000;
 
   /** A call's section takes about this much besides its arguments. */
   private static final int BYTES_PER_CALL = 40;
 
   private static final int MAX_CHARS = 4000;
-  private static final int MIN_CHARS = 200;
+  private static final int MIN_CHARS = 30;
 
   private ToolArguments() {}
 
@@ -47,9 +47,11 @@ final class ToolArguments {
       Step call = calls.get(i);
       String own = known.get(call.id());
       if (own == null || !isUnchanged.test(call)) {
+        // With their stems, terms take up to twice the text.
         int share =
             Math.max(
-                MIN_CHARS, Math.min(MAX_CHARS, bytesLeft / (calls.size() - i) - BYTES_PER_CALL));
+                MIN_CHARS,
+                Math.min(MAX_CHARS, (bytesLeft / (calls.size() - i) - BYTES_PER_CALL) / 2));
         own = Words.of(Text.head(text(spans, call), share)).terms();
       }
       terms.put(call.id(), own);
@@ -64,7 +66,7 @@ final class ToolArguments {
           StoredSpans.contentBytes(call) > QuestionAndAnswer.MAX_SPAN_BYTES
               ? null
               : spans.content(call).arguments();
-      return arguments == null ? "" : PlainText.of(arguments);
+      return arguments == null ? "" : PlainText.valuesOf(arguments);
     } catch (RuntimeException e) {
       log.debug("A tool's arguments could not be read; its turn is stored all the same", e);
       return "";

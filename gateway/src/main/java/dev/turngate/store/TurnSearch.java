@@ -1,8 +1,6 @@
 package dev.turngate.store;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
 import dev.turngate.search.Document;
 import dev.turngate.search.Query;
@@ -78,17 +76,6 @@ final class TurnSearch {
     return fromNanos > 0 || untilNanos < Long.MAX_VALUE;
   }
 
-  /** Returns the ref of each session as often as it has matching turns. */
-  Multiset<Long> countBySession() throws SQLException {
-    Multiset<Long> counts = HashMultiset.create();
-    database.forEach(
-        "SELECT session, count(*) FROM (%s) AS hit %s turns ON ref = hit.rowid WHERE start_nanos BETWEEN %s AND %s GROUP BY 1"
-            .formatted(matches.sql, database.engine.orderedJoin(), fromNanos, untilNanos - 1),
-        row -> counts.add(row.getLong(1), row.getInt(2)),
-        matches.parameters(fromRef, untilRef, Integer.MAX_VALUE));
-    return counts;
-  }
-
   /**
    * Returns up to so many turns before a ref. Tags are digests, so the project is checked again.
    */
@@ -114,7 +101,7 @@ final class TurnSearch {
     Document document =
         words.and(filter.ofStep()).equals(Query.ALL)
             ? null
-            : database.engine.index().document(database, ref);
+            : database.index.document(database, ref);
     return document == null ? 0 : document.bestStep(words, filter.ofStep());
   }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ReadingTest {
   private static final String PNG =
-      "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+      "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk/M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
   private static final String TURN = Client.session("s") + "/turns/turn_%032x".formatted(1);
   private static TestGateway gateway;
 
@@ -70,11 +70,11 @@ class ReadingTest {
             .with(
                 "gen_ai.tool.call.result",
                 "[{\"type\":\"image\",\"data\":\""
-                    + PNG
+                    + PNG.replace("/", "\\/")
                     + "\"},{\"text\":\"\\u6771\\u4eac a => b\"}]"),
         tool(8, 1, "late").during(8, 2000).failed("no"),
-        tool(9, 1, "soon").failed("no"),
-        call(10, 0, "four", "user: Find the Straße", "assistant: three", "user: and now")
+        tool(9, 1, "soon").failed("pad ".repeat(400) + "finale"),
+        call(10, 0, "four", "user: giraffe", "user: go on", "assistant: three", "user: and now")
             .trace(2)
             .session("s"));
   }
@@ -118,6 +118,10 @@ class ReadingTest {
         "q=SUMMAR | 6",
         "q=three | 6",
         "q=and+now | 10",
+        "q=giraffe | 10",
+        "q=%22go+on%22 | 5",
+        "q=%22go+on%22&after=turn_00000000000000000000000000000001 |",
+        "q=finale | 9",
         "q=%E6%9D%B1%E4%BA%AC | 7",
         "q=%3D%3E | 7",
         "q=creensho | 7",

@@ -165,6 +165,15 @@ class McpTest {
     assertThat(
             pages(
                     "get_step",
+                    Map.of(
+                        "session_id", "a/b", "turn_id", TURN, "span_id", "%016x".formatted(4000)))
+                .get(0)
+                .get("content")
+                .asText())
+        .isEqualTo("[error]\nexit 2");
+    assertThat(
+            pages(
+                    "get_step",
                     Map.of("session_id", "a/b", "turn_id", TURN, "span_id", "%016x".formatted(2)))
                 .stream()
                 .map(page -> page.get("content").asText())

@@ -6,6 +6,7 @@ import static dev.turngate.testing.TestSpan.tool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -211,19 +213,57 @@ class FindingTest {
   }
 
   @Test
+  void oddTexts_areIndexed_andErrorsLeadToWhereTheyArose(@TempDir Path folder) throws IOException {
+    String nested = "x";
+    for (int i = 0; i < 12; i++) {
+      nested = "[".repeat(900) + TextNode.valueOf(nested) + "]".repeat(900);
+    }
+    try (var own = new TestGateway(folder, "")) {
+      own.store(
+          agent(1, 0, "a")
+              .session("s")
+              .with("user.id", "u")
+              .said("hi", "{\"a\":\"\\u5927\\u962a\"}")
+              .failed("quota gone"),
+          tool(2, 1, "fetch").failed("quota gone"),
+          tool(3, 1, "deploy").failed("quota gone"),
+          tool(4, 1, "deep").with(ARGUMENTS, "[\"core\"," + nested + "]"));
+      String many =
+          IntStream.range(0, 200).mapToObj(i -> i + "-1").collect(Collectors.joining("+"));
+
+      assertThat(
+              Stream.of(
+                      "core",
+                      Client.escape("大阪"),
+                      "quota",
+                      "deploy+quota",
+                      many + "&metadata%5Buser.id%5D=u")
+                  .map(q -> sessions(own.client().json("/v1/dashboard/search?q=" + q).get("data"))))
+          .containsExactly("s@4", "s", "s@2", "s@3", "");
+      assertThat(own.client().get("/v1/dashboard/search?q=" + "a".repeat(1501)).statusCode())
+          .isEqualTo(400);
+    }
+  }
+
+  @Test
   void turnOfManyCalls_isFoundByItsLastOne(@TempDir Path folder) throws IOException {
     try (var own = new TestGateway(folder, "")) {
       var spans = new ArrayList<>(List.of(agent(1, 0, "a").session("s")));
       for (int id = 2; id <= 6000; id++) {
         spans.add(
-            tool(id, 1, "read_file").with(ARGUMENTS, "{\"path\": \"src/module" + id + ".py\"}"));
+            tool(id, 1, "read_file")
+                .with(
+                    ARGUMENTS,
+                    "{\"path\": \"src/module"
+                        + id
+                        + ".py\", \"why\": \"Reading the remaining modules to check their imports and exported names\"}"));
       }
       own.store(spans.toArray(TestSpan[]::new));
 
       assertThat(sessions(own.client().json("/v1/dashboard/search?q=module5999").get("data")))
           .isEqualTo("s@5999");
       // Thousands of words begin with this, and none is just this.
-      assertThat(sessions(own.client().json("/v1/dashboard/search?q=mod").get("data")))
+      assertThat(sessions(own.client().json("/v1/dashboard/search?q=modu").get("data")))
           .isEqualTo("s@2");
     }
   }

@@ -48,10 +48,8 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--peer-warmup", description = "Seconds. Peers have no compiler to wait for.")
   int peerWarmupSeconds = 10;
 
-  @Option(
-      names = "--compression",
-      description = "Towards the sink, at level 1. For peers, zstd_frames is zstd.")
-  String compression = "zstd";
+  @Option(names = "--compression", description = "Towards the sink, at level 1.")
+  String compression = "gzip";
 
   @Option(names = "--as-sent", description = "Turngate does not normalize.")
   boolean asSent;
@@ -71,7 +69,7 @@ public final class Bench implements Callable<Integer> {
         ROW,
         "",
         "spans/s",
-        "spans/CPU-second",
+        "CPU us a span",
         "(least - most)",
         "ack p50",
         "p99 ms",
@@ -141,15 +139,15 @@ public final class Bench implements Callable<Integer> {
   }
 
   private static void report(String name, List<Trial> trials) {
-    double[] thrift = sorted(trials, trial -> 1e6 / trial.cpuMicrosPerSpan());
+    double[] cpu = sorted(trials, Trial::cpuMicrosPerSpan);
     long missing =
         trials.stream().mapToLong(trial -> trial.acknowledged() - trial.delivered()).sum();
     LoadTest.print(
         ROW,
         name,
         median("%,.0f", sorted(trials, Trial::spansPerSecond)),
-        median("%,.0f", thrift),
-        String.format(Locale.ROOT, "%,.0f - %,.0f", thrift[0], thrift[thrift.length - 1]),
+        median("%,.1f", cpu),
+        String.format(Locale.ROOT, "%,.1f - %,.1f", cpu[0], cpu[cpu.length - 1]),
         median("%.1f", sorted(trials, trial -> Trial.millis(trial.ackMicros(), 50))),
         median("%.1f", sorted(trials, trial -> Trial.millis(trial.ackMicros(), 99))),
         median("%,.0f", sorted(trials, trial -> trial.peakBytes() >> 20)),

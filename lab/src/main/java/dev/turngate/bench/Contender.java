@@ -87,7 +87,7 @@ enum Contender {
           this == SESSIONS ? gateway::stored : on.sink()::spans);
     }
     int port = Child.freePort();
-    String compression = on.compression().replace("_frames", "");
+    String compression = on.compression();
     Child peer =
         switch (this) {
           case ROTEL -> rotel(on, port, compression);
