@@ -108,7 +108,7 @@ record ParquetExporter(Storage storage, Duration linger, Clock clock) implements
       Item span = Objects.requireNonNull(spans.get(step.spanId()));
       Content content = tally.retracts() || step.type() == SpanType.OTHER ? null : new Content();
       if (content != null) {
-        content.add(span, List.of());
+        content.add(new SpanView(span), List.of());
       }
       files.add(Table.STEPS, rows.ofStep(step, new SpanView(span).name(), content));
     }

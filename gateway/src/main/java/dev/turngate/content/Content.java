@@ -3,20 +3,13 @@ package dev.turngate.content;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import dev.turngate.content.Events.Event;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Place;
 import dev.turngate.dialect.Place.Slot;
-import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.Item;
-import dev.turngate.otlp.Key;
-import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.SpanView;
-import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,17 +23,8 @@ public final class Content {
       Dialects.CONTENT.stream()
           .filter(place -> !place.isEvent() && place.slot() != Slot.COPY)
           .collect(Collectors.groupingBy(Place::slot));
-  private static final Map<Slot, List<Key>> KEYS =
-      Map.copyOf(
-          Maps.transformValues(
-              ATTRIBUTES, places -> places.stream().map(place -> Key.of(place.name())).toList()));
-  private static final Set<String> NAMES =
-      ATTRIBUTES.values().stream()
-          .flatMap(List::stream)
-          .map(Place::name)
-          .collect(Collectors.toSet());
-  private static final List<String> PREFIXES =
-      NAMES.stream().filter(name -> name.endsWith(".")).toList();
+  private static final Map<Slot, List<Place>> EVENTS =
+      Dialects.CONTENT.stream().filter(Place::isEvent).collect(Collectors.groupingBy(Place::slot));
 
   /** What SDKs write where capture is switched off. */
   private static final Set<String> PLACEHOLDERS =
@@ -59,51 +43,21 @@ public final class Content {
   /** Messages, and the attribute that they were read from. That is null for events and logs. */
   public record Found(ArrayNode messages, @Nullable Place place) {}
 
-  private record Source(ObjectNode attributes, List<Event> events) {}
-
   private final List<Source> sources = new ArrayList<>();
 
   /** Each slot is read from the first span that has it. */
-  public void add(Item span, List<Item> logs) {
-    ObjectNode attributes = Trees.JSON.createObjectNode();
-    var events = new ArrayList<Event>();
-    for (var in = new ProtoReader(span.bytes()); in.next(); ) {
-      if (in.field() == Span.ATTRIBUTES_FIELD_NUMBER) {
-        Attribute attribute = Attribute.of(in.bytes());
-        if (isContent(attribute.key())) {
-          attributes.set(attribute.key(), Trees.of(attribute.value()));
-        }
-      } else if (in.field() == Span.EVENTS_FIELD_NUMBER) {
-        events.add(Events.ofSpan(in.bytes()));
-      }
-    }
-    logs.stream()
-        .sorted(Comparator.comparingLong(Events::timeOf))
-        .map(Events::ofLog)
-        .forEach(events::add);
-    for (Event event : events) {
-      if (event.name().equals(Events.DETAILS)) {
-        event
-            .attributes()
-            .properties()
-            .forEach(each -> attributes.putIfAbsent(each.getKey(), each.getValue()));
-      }
-    }
-    sources.add(new Source(attributes, events));
+  public void add(SpanView span, List<Item> logs) {
+    sources.add(new Source(span, logs));
   }
 
   /** Whether the span has events, or an attribute of the slot. It decodes nothing. */
   public static boolean mayHave(SpanView span, Slot slot) {
-    for (Key key : KEYS.getOrDefault(slot, List.of())) {
-      if (span.attributes().hasPlace(key)) {
+    for (Place place : places(slot)) {
+      if (span.attributes().hasPlace(place.key())) {
         return true;
       }
     }
     return span.hasEvents();
-  }
-
-  private static boolean isContent(String key) {
-    return NAMES.contains(key) || PREFIXES.stream().anyMatch(key::startsWith);
   }
 
   /**
@@ -215,33 +169,33 @@ public final class Content {
     var best = new Found(Trees.JSON.createArrayNode(), null);
     for (Source source : sources) {
       for (Place place : places(slot)) {
-        JsonNode value = Trees.at(source.attributes(), place.name());
-        best =
-            isPlaceholder(value)
-                ? best
-                : better(best, new Found(Messages.of(Trees.parsed(value), role), place));
-        if (isReal(best)) {
-          return best;
+        JsonNode value = source.at(place);
+        if (!isPlaceholder(value)) {
+          var found = new Found(Messages.of(Trees.parsed(value), role), place);
+          if (isReal(found)) {
+            return found;
+          }
+          best = best.messages().isEmpty() ? found : best;
         }
       }
-      best = better(best, new Found(fromEvents(source, slot), null));
-      if (isReal(best)) {
-        return best;
+      var found = new Found(fromEvents(source, slot), null);
+      if (isReal(found)) {
+        return found;
       }
+      best = best.messages().isEmpty() ? found : best;
     }
     return best;
   }
 
-  private static Found better(Found known, Found next) {
-    return known.messages().isEmpty() || isReal(next) ? next : known;
-  }
-
   private static boolean isReal(Found found) {
-    return found
-        .messages()
-        .valueStream()
-        .flatMap(message -> message.path("parts").valueStream())
-        .anyMatch(part -> !part.path("type").asText().equals("other"));
+    for (JsonNode message : found.messages()) {
+      for (JsonNode part : message.path("parts")) {
+        if (!part.path("type").asText().equals("other")) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private static List<Place> places(Slot slot) {
@@ -270,21 +224,32 @@ public final class Content {
 
   private @Nullable String value(Slot slot) {
     for (Source source : sources) {
-      // Coding agents log a tool's arguments beside its result, and more fully than its span has
-      // them.
-      Stream<JsonNode> logged =
-          source.events().stream()
-              .filter(event -> slot == Slot.INPUT)
-              .map(event -> Trees.first(event.attributes(), "tool_input", "arguments"));
-      Stream<JsonNode> inEvents =
-          source.events().stream().filter(event -> roleOf(event, slot) != null).map(Event::message);
-      JsonNode found =
-          Streams.concat(logged, attributes(source, slot), inEvents)
-              .filter(value -> !value.isMissingNode())
-              .findFirst()
-              .orElse(null);
+      JsonNode found = value(source, slot);
       if (found != null) {
         return Wrappers.ofTool(found);
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable JsonNode value(Source source, Slot slot) {
+    // Coding agents log a tool's arguments beside its result, and more fully than its span has
+    // them.
+    for (Event event : slot == Slot.INPUT ? source.events() : List.<Event>of()) {
+      JsonNode logged = Trees.first(event.attributes(), "tool_input", "arguments");
+      if (!logged.isMissingNode()) {
+        return logged;
+      }
+    }
+    for (Place place : places(slot)) {
+      JsonNode sent = source.at(place);
+      if (!isPlaceholder(sent)) {
+        return sent;
+      }
+    }
+    for (Event event : source.events()) {
+      if (roleOf(event, slot) != null && !event.message().isMissingNode()) {
+        return event.message();
       }
     }
     return null;
@@ -295,15 +260,16 @@ public final class Content {
   }
 
   private static Stream<JsonNode> all(Source source, Slot slot) {
-    return places(slot).stream().map(place -> Trees.at(source.attributes(), place.name()));
+    return places(slot).stream().map(source::at);
   }
 
   private static @Nullable String roleOf(Event event, Slot slot) {
-    return Dialects.CONTENT.stream()
-        .filter(place -> place.slot() == slot && place.isEvent() && place.covers(event.name()))
-        .map(Place::role)
-        .findFirst()
-        .orElse(null);
+    for (Place place : EVENTS.getOrDefault(slot, List.of())) {
+      if (place.covers(event.name())) {
+        return place.role();
+      }
+    }
+    return null;
   }
 
   private static boolean isPlaceholder(JsonNode value) {
@@ -317,8 +283,11 @@ public final class Content {
 
   /** Whether every leaf is masked, as when a key has hidden all of a flattened value. */
   private static boolean isRedacted(JsonNode value) {
-    return value.isEmpty()
-        ? "[REDACTED]".equals(value.textValue())
-        : value.valueStream().allMatch(Content::isRedacted);
+    for (JsonNode member : value) {
+      if (!isRedacted(member)) {
+        return false;
+      }
+    }
+    return !value.isEmpty() || "[REDACTED]".equals(value.textValue());
   }
 }

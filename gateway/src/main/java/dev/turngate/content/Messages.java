@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Literals;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -41,18 +40,18 @@ public final class Messages {
           "tool");
 
   /** Members under which a request or response has its messages. */
-  private static final List<String> HOLDERS =
-      List.of(
-          "messages",
-          "contents",
-          "generations",
-          "choices",
-          "message",
-          "candidates",
-          "replies",
-          "output",
-          "input",
-          "prompt");
+  private static final String[] HOLDERS = {
+    "messages",
+    "contents",
+    "generations",
+    "choices",
+    "message",
+    "candidates",
+    "replies",
+    "output",
+    "input",
+    "prompt"
+  };
 
   private static final int MAX_NESTING = 3;
 
@@ -80,7 +79,7 @@ public final class Messages {
     reader.messages.removeIf(message -> message.path("parts").isEmpty());
     for (JsonNode message : reader.messages) {
       // Several providers have the user hand a tool's result back.
-      if (message.path("parts").valueStream().allMatch(part -> part.has("response"))) {
+      if (countWith(message.path("parts"), "response") == message.path("parts").size()) {
         ((ObjectNode) message).put("role", "tool");
       }
     }
@@ -160,7 +159,7 @@ public final class Messages {
   }
 
   private boolean readHolder(JsonNode node) {
-    JsonNode held = first(node, HOLDERS.toArray(String[]::new));
+    JsonNode held = first(node, HOLDERS);
     JsonNode content = node.path("content");
     if (node.has("toolCallId")
         || node.has("toolUseId")
@@ -193,11 +192,11 @@ public final class Messages {
     Parts.add(
         first(message, "parts", "content", "contents", "blocks", "text", "object", "page_content"),
         parts);
-    if (role.equals("tool") && parts.valueStream().noneMatch(part -> part.has("response"))) {
+    if (role.equals("tool") && countWith(parts, "response") == 0) {
       parts.removeAll();
       Parts.addResponse(message, parts);
     }
-    if (parts.valueStream().noneMatch(part -> part.has("arguments"))) {
+    if (countWith(parts, "arguments") == 0) {
       Trees.parsed(first(message, "tool_calls", "toolCalls"))
           .forEach(call -> Parts.addCall(call, parts));
       if (message.hasNonNull("function_call")) {
@@ -209,5 +208,13 @@ public final class Messages {
   private ArrayNode open(String role) {
     loose = null;
     return messages.addObject().put("role", role).putArray("parts");
+  }
+
+  private static int countWith(JsonNode parts, String member) {
+    int count = 0;
+    for (int i = 0; i < parts.size(); i++) {
+      count += parts.get(i).has(member) ? 1 : 0;
+    }
+    return count;
   }
 }

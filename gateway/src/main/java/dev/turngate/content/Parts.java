@@ -7,23 +7,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turngate.dialect.Json;
 import dev.turngate.dialect.Literals;
-import dev.turngate.otlp.Text;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The pieces of a message, from any provider's or framework's form into the GenAI one. */
 final class Parts {
-  private static final List<String> CALL_WRAPPERS =
-      List.of("tool_call", "toolUse", "functionCall", "function_call", "toolRequest");
-  private static final List<String> RESPONSE_WRAPPERS =
-      List.of(
-          "toolResult",
-          "functionResponse",
-          "function_response",
-          "toolResponse",
-          "tool_call_result");
+  private static final String[] CALL_WRAPPERS = {
+    "tool_call", "toolUse", "functionCall", "function_call", "toolRequest"
+  };
+  private static final String[] RESPONSE_WRAPPERS = {
+    "toolResult", "functionResponse", "function_response", "toolResponse", "tool_call_result"
+  };
 
   private static final Set<String> SERIALIZED_TYPES =
       Set.of("text", "thinking", "tool_use", "tool_result");
@@ -42,11 +37,12 @@ final class Parts {
 
   /** Some instrumentations write a provider's parts as the text of a part, in JSON or as a repr. */
   private static boolean addSerialized(JsonNode text, ArrayNode parts) {
-    String start = Text.head(text.asText(), 3);
-    if (!start.matches("\\[\\{['\"]|\\{['\"].")) {
+    String sent = text.asText();
+    int quote = sent.startsWith("[{") ? 2 : sent.startsWith("{") ? 1 : sent.length();
+    if (quote >= sent.length() || "'\"".indexOf(sent.charAt(quote)) < 0) {
       return false;
     }
-    JsonNode value = Literals.parse(text.asText());
+    JsonNode value = Literals.parse(sent);
     boolean isParts =
         (value.isArray() ? value.valueStream() : Stream.of(value))
             .allMatch(
@@ -70,10 +66,10 @@ final class Parts {
           parts);
     } else if (part.has("format") && part.path("parts").isArray()) {
       add(part.get("parts"), parts); // Mastra nests the parts of a message.
-    } else if (CALL_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
+    } else if (!first(part, CALL_WRAPPERS).isMissingNode()) {
       addCall(part, parts);
-    } else if (RESPONSE_WRAPPERS.stream().anyMatch(part::hasNonNull)) {
-      addResponse(first(part, RESPONSE_WRAPPERS.toArray(String[]::new)), parts);
+    } else if (!first(part, RESPONSE_WRAPPERS).isMissingNode()) {
+      addResponse(first(part, RESPONSE_WRAPPERS), parts);
     } else {
       switch (first(part, "type", "block_type", Literals.CLASS).asText()) {
         case "tool_call",
@@ -121,7 +117,7 @@ final class Parts {
   }
 
   static void addCall(JsonNode node, ArrayNode parts) {
-    JsonNode wrapped = first(node, CALL_WRAPPERS.toArray(String[]::new));
+    JsonNode wrapped = first(node, CALL_WRAPPERS);
     JsonNode call = wrapped.isMissingNode() ? node : wrapped;
     JsonNode function = call.hasNonNull("function") ? call.get("function") : call;
     JsonNode arguments = first(function, "arguments", "args", "input");

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.primitives.Ints;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.JsonToProto;
@@ -16,11 +17,10 @@ import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.Slice;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /** Attribute values as JSON trees, whether they were structured, JSON text or flattened. */
 public final class Trees {
@@ -28,7 +28,7 @@ public final class Trees {
 
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final int MAX_FLATTENED_DEPTH = 16;
-  private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
+
   private static final ObjectReader WHOLE =
       JSON.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -54,6 +54,12 @@ public final class Trees {
 
   /** Reads an encoded {@code AnyValue}. */
   static JsonNode of(Slice value) {
+    var in = new ProtoReader(value);
+    if (in.next()
+        && in.field() == AnyValue.STRING_VALUE_FIELD_NUMBER
+        && in.encoded().length() == value.length()) {
+      return NODES.textNode(in.text());
+    }
     try {
       return of(AnyValue.parseFrom(value.buffer()));
     } catch (InvalidProtocolBufferException e) {
@@ -89,11 +95,11 @@ public final class Trees {
     }
   }
 
-  /** The attribute at a place, or all those flattened below it. Missing if there is none. */
-  static JsonNode at(ObjectNode attributes, String name) {
-    if (!name.endsWith(".")) {
-      return attributes.path(name);
-    }
+  /**
+   * Returns the attributes that are flattened below a name as one tree. It is missing if there are
+   * none.
+   */
+  static JsonNode below(ObjectNode attributes, String name) {
     ObjectNode root = NODES.objectNode();
     for (Map.Entry<String, JsonNode> attribute : attributes.properties()) {
       if (attribute.getKey().startsWith(name)) {
@@ -114,16 +120,15 @@ public final class Trees {
     if (!(node instanceof ObjectNode object) || object.isEmpty()) {
       return node;
     }
-    object.properties().forEach(member -> member.setValue(withLists(member.getValue())));
-    if (!object.propertyStream().allMatch(member -> INDEX.matcher(member.getKey()).matches())) {
-      return object;
+    var byIndex = new TreeMap<Integer, JsonNode>();
+    for (var member : object.properties()) {
+      member.setValue(withLists(member.getValue()));
+      Integer index = Ints.tryParse(member.getKey());
+      if (index != null) {
+        byIndex.put(index, member.getValue());
+      }
     }
-    ArrayNode list = NODES.arrayNode();
-    object
-        .propertyStream()
-        .sorted(Comparator.comparingInt(member -> Integer.parseInt(member.getKey())))
-        .forEach(member -> list.add(member.getValue()));
-    return list;
+    return byIndex.size() == object.size() ? NODES.arrayNode().addAll(byIndex.values()) : object;
   }
 
   /** The first of these members that is there and not null; otherwise missing. */

@@ -74,7 +74,7 @@ public final class Dialects {
   private static final List<Key> INPUTS =
       CONTENT.stream()
           .filter(place -> place.slot() == Place.Slot.INPUT && !place.isEvent())
-          .map(place -> Key.of(place.name()))
+          .map(Place::key)
           .toList();
 
   /**

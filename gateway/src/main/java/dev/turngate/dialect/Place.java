@@ -1,15 +1,16 @@
 package dev.turngate.dialect;
 
+import dev.turngate.otlp.Key;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a dialect puts what people and models said.
  *
- * @param name an attribute; a prefix ending in a dot, for a value flattened as {@code name.0.role};
+ * @param key an attribute; a prefix ending in a dot, for a value flattened as {@code name.0.role};
  *     or an event, on the span or sent as a log
  * @param role for an event: who speaks in it, unless it says. Null for an attribute
  */
-public record Place(Slot slot, String name, @Nullable String role) {
+public record Place(Slot slot, Key key, @Nullable String role) {
   /** What a place holds. A tool's arguments are its input, and its result is its output. */
   public enum Slot {
     INSTRUCTIONS,
@@ -17,6 +18,10 @@ public record Place(Slot slot, String name, @Nullable String role) {
     OUTPUT,
     /** Content again, in a form that adds nothing for a reader. */
     COPY
+  }
+
+  private Place(Slot slot, String name, @Nullable String role) {
+    this(slot, Key.of(name), role);
   }
 
   static Place instructions(String attribute) {
@@ -47,12 +52,16 @@ public record Place(Slot slot, String name, @Nullable String role) {
     return new Place(Slot.COPY, event, "");
   }
 
+  public String name() {
+    return key.toString();
+  }
+
   public boolean isEvent() {
     return role != null;
   }
 
   /** Whether an attribute or event of this name is here. */
   public boolean covers(String other) {
-    return name.endsWith(".") ? other.startsWith(name) : other.equals(name);
+    return key.isPrefix() ? other.startsWith(name()) : other.equals(name());
   }
 }

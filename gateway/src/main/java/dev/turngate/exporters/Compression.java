@@ -1,11 +1,11 @@
 package dev.turngate.exporters;
 
+import com.fulcrumgenomics.jlibdeflate.LibdeflateCompressor;
 import dev.turngate.otlp.Slice;
-import dev.turngate.otlp.SliceStream;
 import dev.turngate.turn.Compressed;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 
@@ -17,6 +17,10 @@ public enum Compression {
   /** The turn journal's own frames, one after another, for a receiver that reads them all. */
   ZSTD_FRAMES,
   NONE;
+
+  /** libdeflate takes half the time of the JDK's zlib, but it cannot write a stream. */
+  private static final ThreadLocal<LibdeflateCompressor> DEFLATE =
+      ThreadLocal.withInitial(() -> new LibdeflateCompressor(1));
 
   String contentEncoding() {
     return this == GZIP ? "gzip" : "zstd";
@@ -31,13 +35,13 @@ public enum Compression {
   }
 
   private static Slice gzip(Slice body) {
-    var bytes = new SliceStream(body.length() / 4);
-    try (var out = gzip(bytes)) {
-      out.write(body.array(), body.offset(), body.length());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.slice();
+    LibdeflateCompressor compressor = DEFLATE.get();
+    byte[] out = new byte[compressor.gzipCompressBound(body.length())];
+    return Slice.of(
+        Arrays.copyOf(
+            out,
+            compressor.gzipCompress(
+                body.array(), body.offset(), body.length(), out, 0, out.length)));
   }
 
   static OutputStream gzip(OutputStream out) throws IOException {

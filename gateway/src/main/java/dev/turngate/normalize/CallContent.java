@@ -24,14 +24,19 @@ final class CallContent {
 
   /** Returns false if reading the content would certainly find nothing in the slot. */
   boolean mayHave(Slot slot) {
-    return !logs.isEmpty() || spans.stream().anyMatch(span -> Content.mayHave(span, slot));
+    for (SpanView span : spans) {
+      if (Content.mayHave(span, slot)) {
+        return true;
+      }
+    }
+    return !logs.isEmpty();
   }
 
   Content get() {
     if (content == null) {
       content = new Content();
       for (int i = 0; i < spans.size(); i++) {
-        content.add(spans.get(i).item(), i == 0 ? logs : List.of());
+        content.add(spans.get(i), i == 0 ? logs : List.of());
       }
     }
     return content;

@@ -105,11 +105,11 @@ final class MessageAttributes {
     // An object may have members beside the one that holds its messages.
     if (place != null
         && MESSAGES_ALONE.contains(place.name())
-        && !isObject(span.sent().get(Key.of(place.name())))) {
+        && !isObject(span.sent().get(place.key()))) {
       int length = place.name().length();
       span.sent()
           .forEachNamed(
-              Key.of(place.name()),
+              place.key(),
               (name, value) -> {
                 if (name.length() == length
                     || (place.name().endsWith(".") && Character.isDigit(name.charAt(length)))) {

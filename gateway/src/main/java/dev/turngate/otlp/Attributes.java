@@ -129,9 +129,9 @@ public final class Attributes {
         });
   }
 
-  /** Whether the attribute is there. A name that ends in a dot stands for all that start so. */
+  /** Whether the attribute is there, or any under a {@linkplain Key#isPrefix prefix}. */
   public boolean hasPlace(Key name) {
-    return name.toString().endsWith(".") ? hasAnyUnder(name) : has(name);
+    return name.isPrefix() ? hasAnyUnder(name) : has(name);
   }
 
   private boolean hasAnyUnder(Key prefix) {

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /** An attribute's name, prepared for lookup among encoded attributes. */
 public final class Key {
   private final String name;
+  private final boolean isPrefix;
   final Slice bytes;
   final int hash;
 
   private Key(String name) {
     this.name = name;
+    isPrefix = name.endsWith(".");
     this.bytes = Slice.of(name);
     this.hash = hash(bytes.array(), 0, bytes.length());
   }
@@ -22,6 +24,11 @@ public final class Key {
   /** Several names with one prefix. */
   public static Key[] all(String prefix, String... suffixes) {
     return Arrays.stream(suffixes).map(suffix -> of(prefix + suffix)).toArray(Key[]::new);
+  }
+
+  /** A name that ends in a dot stands for all that start so. */
+  public boolean isPrefix() {
+    return isPrefix;
   }
 
   /** Names share long prefixes, so their length and a few later bytes tell them apart best. */

@@ -15,6 +15,8 @@ public final class Value {
       AnyValue.STRING_VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
   private final byte[] array;
+  private final int from;
+  private final int bytes;
   private int kind;
   private long number;
   private int offset;
@@ -22,6 +24,8 @@ public final class Value {
 
   Value(byte[] array, int from, int bytes) {
     this.array = array;
+    this.from = from;
+    this.bytes = bytes;
     if (bytes >= 2 && array[from] == STRING_TAG && array[from + 1] == bytes - 2) {
       // A short string, as nearly all that are read are.
       kind = AnyValue.STRING_VALUE_FIELD_NUMBER;
@@ -63,6 +67,11 @@ public final class Value {
       case AnyValue.DOUBLE_VALUE_FIELD_NUMBER -> Double.valueOf(amount());
       default -> text();
     };
+  }
+
+  /** Returns the whole {@code AnyValue}. */
+  public Slice asSent() {
+    return new Slice(array, from, bytes);
   }
 
   /** The bytes of a string, a list or a map. Empty for a number. */

@@ -162,7 +162,7 @@ public final class StoredSpans {
   public Content content(Step step) throws SQLException {
     var content = new Content();
     for (Step twin : step.sameCall()) {
-      content.add(span(twin), twin.equals(step) ? logs(step) : List.of());
+      content.add(new SpanView(span(twin)), twin.equals(step) ? logs(step) : List.of());
     }
     return content;
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanView;
 import dev.turngate.testing.TestSpan;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,9 +15,11 @@ class ContentTest {
   private static Content of(String key, String value) {
     var content = new Content();
     content.add(
-        Requests.items(
-                Slice.of(TestSpan.request(TestSpan.span(1, 0, "s").with(key, value)).toByteArray()))
-            .get(0),
+        new SpanView(
+            Requests.items(
+                    Slice.of(
+                        TestSpan.request(TestSpan.span(1, 0, "s").with(key, value)).toByteArray()))
+                .get(0)),
         List.of());
     return content;
   }

@@ -80,7 +80,8 @@ class OddValuesTest {
             dialects.read(new SpanView(new Item(item.envelope(), Slice.of(span.toByteArray()))));
         assertThat(FactsCodec.decode(FactsCodec.encode(List.of(facts)))).containsExactly(facts);
         var content = new Content();
-        content.add(new Item(Envelope.of("", ""), Slice.of(span.toByteArray())), List.of());
+        content.add(
+            new SpanView(new Item(Envelope.of("", ""), Slice.of(span.toByteArray()))), List.of());
         assertThat(content.toJson(facts.type() == SpanType.TOOL).get("input").isArray()).isTrue();
       }
     }

@@ -75,7 +75,7 @@ public final class Targets {
       if (view.spanId() != 0) {
         versions.offer(FactsCodec.decode(FactsCodec.encode(List.of(DIALECTS.read(view)))).get(0));
         var content = new Content();
-        content.add(items.get(i), List.of());
+        content.add(new SpanView(items.get(i)), List.of());
         content.toJson(i % 2 == 0);
       }
     }
