@@ -41,10 +41,17 @@ public final class SeenResponses {
 
   /** Notes the responses in spans as they arrive, since their turn may stay open for long. */
   void learn(TurnKey key, List<Item> spans, Dialects dialects) {
+    Envelope envelope = null;
+    boolean isWatched = false;
     for (Item span : spans) {
-      if (span.envelope().scopeName().startsWith("com.anthropic.sdk")) {
-        watched.add(key.project());
-      } else if (watched.contains(key.project()) && isFromCallbacks(span.envelope())) {
+      if (span.envelope() != envelope) {
+        envelope = span.envelope();
+        if (envelope.scopeName().startsWith("com.anthropic.sdk")) {
+          watched.add(key.project());
+        }
+        isWatched = watched.contains(key.project()) && isFromCallbacks(envelope);
+      }
+      if (isWatched) {
         Facts facts = dialects.read(new SpanView(span));
         String id = responseId(facts);
         if (id != null) {

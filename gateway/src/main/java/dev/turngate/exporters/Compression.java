@@ -14,8 +14,6 @@ public enum Compression {
   GZIP,
   ZSTD,
 
-  /** The turn journal's own frames, one after another, for a receiver that reads them all. */
-  ZSTD_FRAMES,
   NONE;
 
   /** libdeflate takes half the time of the JDK's zlib, but it cannot write a stream. */
@@ -29,7 +27,7 @@ public enum Compression {
   Slice apply(Slice body) {
     return switch (this) {
       case GZIP -> gzip(body);
-      case ZSTD, ZSTD_FRAMES -> Compressed.of(body).frame();
+      case ZSTD -> Compressed.of(body).frame();
       case NONE -> body;
     };
   }

@@ -21,6 +21,9 @@ final class Otlp {
   /** This size, before compression, is within the limit of every provider we know. */
   static final int MAX_REQUEST_BYTES = 3_000_000;
 
+  /** A batch may double as JSON or by normalizing. One that grows more is split. */
+  static final int BATCH_BYTES = MAX_REQUEST_BYTES / 2;
+
   /** A destination that calls a smaller request too large has something else wrong. */
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;
 

@@ -105,7 +105,7 @@ final class OtlpGrpcExporter implements Exporter {
 
   @Override
   public int batchBytes() {
-    return Otlp.MAX_REQUEST_BYTES;
+    return Otlp.BATCH_BYTES;
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.turngate.exporters;
 
 import dev.turngate.export.Exporter;
 import dev.turngate.otlp.Encoding;
-import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.score.ScoreApi;
@@ -30,12 +29,9 @@ final class OtlpHttpExporter implements Exporter {
     return settings.concurrency();
   }
 
-  /** JSON is up to twice the size as a rule. A batch that grows more is split. */
   @Override
   public int batchBytes() {
-    return settings.encoding() == Encoding.JSON
-        ? Otlp.MAX_REQUEST_BYTES / 2
-        : Otlp.MAX_REQUEST_BYTES;
+    return Otlp.BATCH_BYTES;
   }
 
   @Override
@@ -50,12 +46,7 @@ final class OtlpHttpExporter implements Exporter {
 
   private Receipt send(Signal signal, List<ExportRecord> batch)
       throws IOException, InterruptedException {
-    long plainBytes = batch.stream().mapToLong(record -> record.body().plainBytes()).sum();
-    if (settings.compression() == Compression.ZSTD_FRAMES
-        && settings.encoding() == Encoding.PROTO
-        && plainBytes <= Otlp.MAX_REQUEST_BYTES) {
-      return post(signal, joinFrames(batch), plainBytes);
-    }
+
     Slice encoded = Otlp.request(signal, batch, settings.encoding());
     return post(signal, settings.compression().apply(encoded), encoded.length());
   }
@@ -74,14 +65,6 @@ final class OtlpHttpExporter implements Exporter {
         reply.body(),
         Encoding.ofContentType(reply.headers().firstValue("content-type").orElse("")),
         client.messages);
-  }
-
-  /** Frames in a row are one zstd stream, and requests in a row are one request. */
-  private static Slice joinFrames(List<ExportRecord> batch) {
-    var frames =
-        new ProtoWriter(batch.stream().mapToInt(record -> record.body().frame().length()).sum());
-    batch.forEach(record -> frames.raw(record.body().frame()));
-    return frames.slice();
   }
 
   @Override

@@ -85,9 +85,7 @@ public record OtlpHttpSettings(
           .get("encoding")
           .error(exporter.get("provider").text() + " does not read JSON; use proto");
     }
-    if (provider != null
-        && (compression == Compression.ZSTD || compression == Compression.ZSTD_FRAMES)
-        && !provider.readsZstd()) {
+    if (provider != null && compression == Compression.ZSTD && !provider.readsZstd()) {
       throw exporter
           .get("compression")
           .error(exporter.get("provider").text() + " does not read zstd; use gzip or none");

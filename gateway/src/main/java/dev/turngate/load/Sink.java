@@ -11,6 +11,8 @@ import dev.turngate.http.Transport;
 import dev.turngate.normalize.Normalizer;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Requests;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.receive.Decompression;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -62,8 +65,11 @@ public final class Sink implements Endpoint, AutoCloseable {
 
   @Override
   public CompletableFuture<Response> serve(Request request) {
+    Encoding encoding =
+        Objects.requireNonNull(Encoding.ofContentType(request.header("content-type")));
+    Slice body = Decompression.plainBody(request).view();
     Requests.forEach(
-        Decompression.plainBody(request).view(),
+        encoding == Encoding.PROTO ? body : encoding.decode(body, Signal.TRACES.request()),
         span -> spans.add(Normalizer.isAdded(span) ? 0 : 1));
     return CompletableFuture.completedFuture(
         Response.of(200, Encoding.PROTO.contentType(), new byte[0]));

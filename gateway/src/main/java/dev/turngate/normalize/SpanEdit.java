@@ -2,8 +2,6 @@ package dev.turngate.normalize;
 
 import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.Attributes;
-import dev.turngate.otlp.Fields;
-import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.ProtoReader;
 import dev.turngate.otlp.ProtoWriter;
@@ -12,6 +10,7 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
 import dev.turngate.privacy.Scrubber;
+import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,7 +31,10 @@ final class SpanEdit {
   private final List<Key> addedKeys = new ArrayList<>();
 
   /** For each attribute that leaves its place, whether it is kept under {@code turngate.sent}. */
-  private final Map<String, Boolean> taken = new HashMap<>();
+  private final Map<Slice, Boolean> taken = new HashMap<>();
+
+  /** This has a bit for the length of each taken name, so that most others need no lookup. */
+  private long takenLengths;
 
   private boolean isRetimed;
 
@@ -48,11 +50,17 @@ final class SpanEdit {
   /** Whether the span will leave with the attribute. */
   boolean has(Key key) {
     return addedKeys.contains(key)
-        || (sent().has(key) && (taken.isEmpty() || !taken.containsKey(key.toString())));
+        || (sent().has(key) && (taken.isEmpty() || !taken.containsKey(Slice.of(key.toString()))));
   }
 
   void moveAside(String key) {
-    taken.put(key, true);
+    take(key, true);
+  }
+
+  private void take(String key, boolean isKept) {
+    Slice name = Slice.of(key);
+    taken.put(name, isKept);
+    takenLengths |= 1L << name.length();
   }
 
   void moveAside(Key key) {
@@ -107,7 +115,7 @@ final class SpanEdit {
     int before = added.size();
     boolean isWhole = add(key, out -> Attributes.write(out, FIELD, key, Text.clean(text)));
     if (isWhole) {
-      sources.forEach(source -> taken.put(source, false));
+      sources.forEach(source -> take(source, false));
     } else if (added.size() > before) {
       moveAside(key);
     }
@@ -125,10 +133,10 @@ final class SpanEdit {
     }
     var alone = new ProtoWriter(0);
     attribute.accept(alone);
-    Slice plain = new Fields(alone.slice(), FIELD).bytes(FIELD);
-    Slice scrubbed = scrubber.scrubAddition(plain);
+    Attribute plain = Attribute.allOf(alone.slice()).get(0);
+    Attribute scrubbed = scrubber.scrubAddition(plain);
     if (scrubbed != null) {
-      added.bytes(FIELD, scrubbed);
+      scrubbed.write(added, FIELD);
     }
     return plain.equals(scrubbed);
   }
@@ -142,28 +150,40 @@ final class SpanEdit {
   }
 
   void writeTo(RequestWriter request) {
-    request.add(
-        taken.isEmpty() && !isRetimed ? span.item() : withoutTaken(),
-        out -> out.raw(added.slice()));
+    request.write(
+        span.item().envelope(),
+        span.item().bytes().length() + added.size(),
+        out -> writeSent(out).raw(added.slice()));
   }
 
-  private Item withoutTaken() {
+  private ProtoWriter writeSent(ProtoWriter out) {
     Slice bytes = span.item().bytes();
-    var out = new ProtoWriter(bytes.length() + taken.size() * SENT.length());
+    if (taken.isEmpty() && !isRetimed) {
+      return out.raw(bytes);
+    }
     for (var in = new ProtoReader(bytes); in.next(); ) {
       if (isRetimed
           && (in.field() == Span.START_TIME_UNIX_NANO_FIELD_NUMBER
               || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER)) {
         continue;
       }
-      Attribute attribute = in.field() == FIELD ? Attribute.of(in.bytes()) : null;
-      Boolean isKept = attribute == null ? null : taken.get(attribute.key());
-      if (attribute == null || isKept == null) {
+      Boolean isKept = in.field() == FIELD ? fateOf(in.bytes()) : null;
+      if (isKept == null) {
         out.raw(in.encoded());
       } else if (isKept) {
+        Attribute attribute = Attribute.of(in.bytes());
         new Attribute(SENT + attribute.key(), attribute.value()).write(out, FIELD);
       }
     }
-    return new Item(span.item().envelope(), out.slice());
+    return out;
+  }
+
+  /** Returns an encoded attribute's entry in {@link #taken}. */
+  private @Nullable Boolean fateOf(Slice attribute) {
+    Slice name = Slice.EMPTY;
+    for (var in = new ProtoReader(attribute); in.next(); ) {
+      name = in.field() == KeyValue.KEY_FIELD_NUMBER ? in.bytes() : name;
+    }
+    return (takenLengths & 1L << name.length()) == 0 ? null : taken.get(name);
   }
 }

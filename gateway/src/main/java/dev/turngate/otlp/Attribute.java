@@ -1,6 +1,10 @@
 package dev.turngate.otlp;
 
+import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.trace.v1.Span;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One attribute, whose value stays an encoded {@code AnyValue}. */
 public record Attribute(String key, Slice value) {
@@ -16,6 +20,23 @@ public record Attribute(String key, Slice value) {
       }
     }
     return new Attribute(key, value);
+  }
+
+  /** Reads the attributes of an encoded span, in order. */
+  public static List<Attribute> allOf(Slice span) {
+    var all = new ArrayList<Attribute>();
+    for (var in = new ProtoReader(span); in.next(); ) {
+      if (in.field() == Span.ATTRIBUTES_FIELD_NUMBER) {
+        all.add(of(in.bytes()));
+      }
+    }
+    return all;
+  }
+
+  /** Returns the value if it is a string, and otherwise an empty one. */
+  public String string() {
+    Value read = Value.of(value);
+    return read.kind() == AnyValue.STRING_VALUE_FIELD_NUMBER ? read.encoded().text() : "";
   }
 
   /** Writes the attribute under the given field number. */

@@ -22,7 +22,7 @@ public final class Attributes {
   private static final int VALUE = 3;
 
   private final byte[] array;
-  private int[] index = new int[8 * STRIDE];
+  private int[] index;
   private int end;
 
   /** One bit for each name's hash. Most lookups are for absent names, and end here. */
@@ -30,6 +30,8 @@ public final class Attributes {
 
   Attributes(Slice message) {
     array = message.array();
+    // An attribute takes some 50 bytes, but for the few that hold prompts.
+    index = new int[Math.min(4 + message.length() / 50, 32) * STRIDE];
   }
 
   /** The attributes that a message holds under the given field number. */

@@ -13,6 +13,13 @@ public record Item(Envelope envelope, Slice bytes) {
         + bytes.crc32c();
   }
 
+  /** Whether the two items, with their resources and scopes, are encoded alike. */
+  public boolean hasSameBytes(Item other) {
+    return bytes.equals(other.bytes)
+        && envelope.resource.fields.equals(other.envelope.resource.fields)
+        && envelope.scope.fields.equals(other.envelope.scope.fields);
+  }
+
   /** Returns the item in a form that is the same however its fields were encoded. */
   public Slice canonical(Signal signal) {
     return ProtoToJson.convert(Requests.encode(List.of(this)), signal.request());

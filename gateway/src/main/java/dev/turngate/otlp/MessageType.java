@@ -27,7 +27,7 @@ public final class MessageType {
    *
    * @param idBytes the length of a trace or span id, which JSON writes as hex; otherwise 0
    */
-  record Field(
+  public record Field(
       FieldDescriptor descriptor,
       int number,
       FieldDescriptor.Type type,
@@ -86,7 +86,8 @@ public final class MessageType {
     };
   }
 
-  @Nullable Field field(int number) {
+  /** Returns null for a field that this version of OTLP lacks. */
+  public @Nullable Field field(int number) {
     return number < byNumber.length ? byNumber[number] : null;
   }
 

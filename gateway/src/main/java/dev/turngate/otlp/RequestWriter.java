@@ -25,9 +25,15 @@ public final class RequestWriter {
 
   /** The item's bytes, then what {@code more} writes. */
   public void add(Item item, Consumer<ProtoWriter> more) {
-    enter(item.envelope());
-    long begun = out.begin(Requests.ITEMS, item.bytes().length() + 128);
-    more.accept(out.raw(item.bytes()));
+    write(
+        item.envelope(), item.bytes().length() + 128, into -> more.accept(into.raw(item.bytes())));
+  }
+
+  /** Adds the item that {@code fields} writes. */
+  public void write(Envelope around, int expectedBytes, Consumer<ProtoWriter> fields) {
+    enter(around);
+    long begun = out.begin(Requests.ITEMS, expectedBytes);
+    fields.accept(out);
     out.end(begun);
   }
 

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.primitives.Doubles;
 import com.google.protobuf.WireFormat;
 import io.opentelemetry.proto.common.v1.AnyValue;
+import io.opentelemetry.proto.common.v1.ArrayValue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +24,11 @@ public final class Value {
   private long number;
   private int offset;
   private int length;
+
+  /** Reads an encoded {@code AnyValue}. */
+  public static Value of(Slice encoded) {
+    return new Value(encoded.array(), encoded.offset(), encoded.length());
+  }
 
   Value(byte[] array, int from, int bytes) {
     this.array = array;
@@ -84,6 +92,32 @@ public final class Value {
     boolean textual =
         kind == AnyValue.STRING_VALUE_FIELD_NUMBER || kind == AnyValue.BYTES_VALUE_FIELD_NUMBER;
     return textual ? encoded() : Slice.EMPTY;
+  }
+
+  /** Returns the number of the field of {@code AnyValue} that is set, or 0 for none. */
+  public int kind() {
+    return kind;
+  }
+
+  /** Returns the encoded elements of a list, or the encoded attributes of a map. */
+  public List<Slice> members() {
+    var members = new ArrayList<Slice>();
+    for (var in = new ProtoReader(encoded()); in.next(); ) {
+      if (in.field() == ArrayValue.VALUES_FIELD_NUMBER) {
+        members.add(in.bytes());
+      }
+    }
+    return members;
+  }
+
+  /** Returns an {@code AnyValue} with just the value that counts, and no other field. */
+  public Slice canonical() {
+    var in = new ProtoReader(array, from, bytes);
+    Slice last = Slice.EMPTY;
+    while (in.next()) {
+      last = in.field() == kind ? in.encoded() : last;
+    }
+    return last;
   }
 
   public boolean isInteger() {

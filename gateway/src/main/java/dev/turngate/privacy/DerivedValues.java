@@ -5,16 +5,20 @@ import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Enriched;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.Item;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.RequestWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.TraceId;
+import dev.turngate.otlp.Value;
 import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.Step;
-import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.AnyValue;
-import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of the values that the gateway derived from spans may leave with one revision. The
@@ -39,7 +43,7 @@ final class DerivedValues {
   /** For each hidden value, what is left of it after masking. */
   private final Map<String, String> hidden = new HashMap<>();
 
-  private final Map<Long, Map<String, String>> metadata = new HashMap<>();
+  private final Map<Long, Item> maskedSpans = new HashMap<>();
   private boolean usageHidden;
   private boolean costHidden;
 
@@ -54,24 +58,30 @@ final class DerivedValues {
    * Compares a request with its masked copy. {@code facts} are what the assembler read from its
    * spans.
    */
-  void compare(
-      List<Facts> facts, ExportTraceServiceRequest sent, ExportTraceServiceRequest masked) {
-    List<Item> before = Requests.items(Slice.of(sent.toByteArray()));
-    List<Item> after = Requests.items(Slice.of(masked.toByteArray()));
-    List<Span> sentSpans = spans(sent).toList();
-    List<Span> maskedSpans = spans(masked).toList();
+  void compare(List<Facts> facts, Slice sent, Slice masked) {
+    List<Item> before = Requests.items(sent);
+    List<Item> after = Requests.items(masked);
     var stored = Multimaps.index(facts, Facts::spanId);
-    for (int i = 0; i < sentSpans.size(); i++) {
-      Facts was = read(before.get(i));
-      Facts is = read(after.get(i));
-      metadata.put(was.spanId(), is.metadata());
-      compareFacts(was, is);
-      costHidden |= was.reportedCost() != is.reportedCost();
-      compareAttributes(sentSpans.get(i), maskedSpans.get(i), !was.usage().equals(is.usage()));
-      for (Facts each : stored.get(was.spanId())) {
-        compareStored(each, was, before.get(i), after.get(i));
+    for (int i = 0; i < before.size(); i++) {
+      long id = SpanId.of(before.get(i));
+      maskedSpans.put(id, after.get(i));
+      stored.get(id).forEach(each -> each.words().stream().forEach(stated::add));
+      if (!before.get(i).hasSameBytes(after.get(i))) {
+        compareSpan(stored.get(id), before.get(i), after.get(i));
       }
     }
+  }
+
+  private void compareSpan(List<Facts> stored, Item before, Item after) {
+    Facts was = read(before);
+    Facts is = read(after);
+    compareFacts(was, is);
+    costHidden |= was.reportedCost() != is.reportedCost();
+    compareAttributes(
+        Attribute.allOf(before.bytes()),
+        Attribute.allOf(after.bytes()),
+        !was.usage().equals(is.usage()));
+    stored.forEach(each -> compareStored(each, was, before, after));
   }
 
   private void compareFacts(Facts before, Facts after) {
@@ -87,16 +97,17 @@ final class DerivedValues {
   /**
    * Counts are not content: they stay when a key hides a whole response that they were read from.
    */
-  private void compareAttributes(Span sent, Span masked, boolean usageDiffers) {
-
-    for (int i = 0; i < sent.getAttributesCount(); i++) {
-      KeyValue attribute = sent.getAttributes(i);
-      String key = attribute.getKey();
-      boolean mayHoldCounts =
-          AllowList.isUsageKey(key) || (masker.namesUsage() && !masker.hides(key));
-      usageHidden |= usageDiffers && mayHoldCounts && !attribute.equals(masked.getAttributes(i));
+  private void compareAttributes(
+      List<Attribute> sent, List<Attribute> masked, boolean usageDiffers) {
+    for (int i = 0; i < sent.size(); i++) {
+      Attribute attribute = sent.get(i);
+      String key = attribute.key();
+      usageHidden |=
+          usageDiffers
+              && !attribute.equals(masked.get(i))
+              && (AllowList.isUsageKey(key) || (masker.namesUsage() && !masker.hides(key)));
       if (Enrichment.isDerived(key) && masker.hides(key)) {
-        hidden.put(attribute.getValue().getStringValue(), Masker.MASK);
+        hidden.put(attribute.string(), Masker.MASK);
       }
     }
   }
@@ -108,11 +119,11 @@ final class DerivedValues {
   private void compareStored(Facts stored, Facts current, Item before, Item after) {
     for (Fact fact : Fact.values()) {
       String value = stored.get(fact);
-      if (value != null) {
-        stated.add(value);
-        if (!value.equals(current.get(fact)) && holds(before, value) && !holds(after, value)) {
-          hidden.putIfAbsent(value, Masker.MASK);
-        }
+      if (value != null
+          && !value.equals(current.get(fact))
+          && holds(before, value)
+          && !holds(after, value)) {
+        hidden.putIfAbsent(value, Masker.MASK);
       }
     }
   }
@@ -123,12 +134,6 @@ final class DerivedValues {
 
   private Facts read(Item span) {
     return dialects.read(new SpanView(span.without(Enrichment.PREFIX)));
-  }
-
-  private static Stream<Span> spans(ExportTraceServiceRequest request) {
-    return request.getResourceSpansList().stream()
-        .flatMap(resource -> resource.getScopeSpansList().stream())
-        .flatMap(scope -> scope.getSpansList().stream());
   }
 
   /** Returns a derived text as it may leave. */
@@ -147,8 +152,8 @@ final class DerivedValues {
   /** Returns the metadata that the masked span gives. */
   Map<String, String> metadata(long spanId) {
     Map<String, String> pairs = new TreeMap<>();
-    metadata
-        .getOrDefault(spanId, Map.of())
+    Item span = maskedSpans.get(spanId);
+    (span == null ? Map.<String, String>of() : read(span).metadata())
         .forEach(
             (key, value) ->
                 pairs.put(masker.mask(key), masker.hides(key) ? Masker.MASK : masker.mask(value)));
@@ -158,32 +163,43 @@ final class DerivedValues {
   /**
    * Returns the masked request with the hidden values taken out of the gateway's own attributes.
    */
-  ExportTraceServiceRequest hideIn(
-      ExportTraceServiceRequest sent, ExportTraceServiceRequest masked) {
-    Iterator<Span> originals = spans(sent).iterator();
-    var request = masked.toBuilder();
-    for (var resource : request.getResourceSpansBuilderList()) {
-      for (var scope : resource.getScopeSpansBuilderList()) {
-        scope.getSpansBuilderList().forEach(span -> hideIn(originals.next(), span));
-      }
-    }
-    return request.build();
+  Slice hideIn(Slice sent, Slice masked) {
+    Iterator<Item> originals = Requests.items(sent).iterator();
+    var request = new RequestWriter(masked.length());
+    Requests.forEach(
+        masked,
+        span ->
+            request.write(
+                span.envelope(),
+                span.bytes().length(),
+                out -> hideIn(originals.next(), span, out)));
+    return request.finish().view();
   }
 
   /** Masking keeps every attribute in its place. */
-  private void hideIn(Span sent, Span.Builder masked) {
-    for (int i = 0; i < sent.getAttributesCount(); i++) {
-      KeyValue attribute = sent.getAttributes(i);
-      AnyValue value = attribute.getValue();
-      if (Enrichment.isDerived(attribute.getKey())
-          && (value.hasStringValue() || usageHidden || (costHidden && value.hasDoubleValue()))) {
-        masked.setAttributes(
-            i,
-            masked.getAttributes(i).toBuilder()
-                .setValue(
-                    Redaction.of(
-                        value.hasStringValue() ? text(value.getStringValue()) : Masker.MASK)));
+  private void hideIn(Item sent, Item masked, ProtoWriter out) {
+    Iterator<Attribute> originals = Attribute.allOf(sent.bytes()).iterator();
+    for (var in = new ProtoReader(masked.bytes()); in.next(); ) {
+      Slice value =
+          in.field() == Span.ATTRIBUTES_FIELD_NUMBER ? replacement(originals.next()) : null;
+      if (value == null) {
+        out.raw(in.encoded());
+      } else {
+        new Attribute(Attribute.of(in.bytes()).key(), value).write(out, in.field());
       }
     }
+  }
+
+  /** Returns null for an attribute that masking has dealt with. */
+  private @Nullable Slice replacement(Attribute sent) {
+    if (!Enrichment.isDerived(sent.key())) {
+      return null;
+    }
+    int kind = Value.of(sent.value()).kind();
+    return kind == AnyValue.STRING_VALUE_FIELD_NUMBER
+        ? Redaction.of(text(sent.string()))
+        : usageHidden || (costHidden && kind == AnyValue.DOUBLE_VALUE_FIELD_NUMBER)
+            ? Redaction.MASK
+            : null;
   }
 }

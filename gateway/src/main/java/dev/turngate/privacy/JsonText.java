@@ -23,8 +23,11 @@ final class JsonText {
    */
   static @Nullable String rewrite(
       String text, Predicate<String> hides, UnaryOperator<String> change) {
-    String start = Text.head(text, 20).stripLeading();
-    if (!start.startsWith("{") && !start.startsWith("[") && !start.startsWith("\"")) {
+    int start = 0;
+    while (start < Math.min(20, text.length() - 1) && Character.isWhitespace(text.charAt(start))) {
+      start++;
+    }
+    if (text.isEmpty() || "{[\"".indexOf(text.charAt(start)) < 0) {
       return null;
     }
     var rewritten = new StringWriter();

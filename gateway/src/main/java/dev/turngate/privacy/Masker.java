@@ -12,6 +12,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Masks text by pattern, and the values of named members in whatever JSON it holds. Any thread may
@@ -22,6 +23,8 @@ final class Masker {
 
   /** How often JSON may be wrapped in a string in JSON. Below that it is read as loose text. */
   private static final int MAX_DEPTH = 6;
+
+  private static final int MAX_REMEMBERED_CHARS = 64;
 
   /** A member's name in JSON that is cut short, escaped or amid prose, or in a Python dict. */
   private static final Pattern LOOSE_NAME =
@@ -41,13 +44,22 @@ final class Masker {
           .executor(Runnable::run)
           .build(this::matchesKey);
 
+  /**
+   * Short texts that masking leaves alone, each in the slot of its hash. Names and the values of
+   * enumerations are most of a span's texts. Threads may race here, since a string never changes.
+   */
+  private final @Nullable String[] harmless = new String[4096];
+
   private final List<UnaryOperator<String>> patterns = new ArrayList<>();
 
   Masker(Privacy privacy) {
     keys = privacy.keys().stream().map(key -> Glob.of(key.toLowerCase(Locale.ROOT))).toList();
     namesUsage =
         privacy.keys().stream().anyMatch(key -> AllowList.isUsageKey(key.replace("*", "")));
-    privacy.builtIn().forEach(secrets -> patterns.add(secrets::mask));
+    privacy
+        .builtIn()
+        .forEach(
+            secrets -> patterns.add(text -> secrets.mayBeIn(text) ? secrets.mask(text) : text));
     for (String pattern : privacy.patterns()) {
       var compiled = com.google.re2j.Pattern.compile(pattern);
       patterns.add(text -> compiled.matcher(text).replaceAll(MASK));
@@ -91,7 +103,19 @@ final class Masker {
     if (json != null) {
       return json;
     }
-    String masked = byPattern(keys.isEmpty() ? text : byLooseName(text));
+    if (text.length() > MAX_REMEMBERED_CHARS) {
+      return maskLoose(text);
+    }
+    int slot = text.hashCode() & (harmless.length - 1);
+    String masked = text.equals(harmless[slot]) ? text : maskLoose(text);
+    if (masked.equals(text)) {
+      harmless[slot] = text;
+    }
+    return masked;
+  }
+
+  private String maskLoose(String text) {
+    String masked = byPattern(keys.isEmpty() || text.indexOf(':') < 0 ? text : byLooseName(text));
     if (masked.indexOf('\\') < 0 && masked.indexOf('%') < 0) {
       return masked;
     }

@@ -1,26 +1,42 @@
 package dev.turngate.privacy;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.Message;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Utf8;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.turngate.dialect.MadeFromLogs;
+import dev.turngate.otlp.Attribute;
+import dev.turngate.otlp.Fields;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.Value;
 import dev.turngate.turn.Enrichment;
 import io.opentelemetry.proto.common.v1.AnyValue;
-import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.common.v1.ArrayValue;
+import io.opentelemetry.proto.common.v1.InstrumentationScope;
+import io.opentelemetry.proto.common.v1.KeyValueList;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
-import java.nio.charset.StandardCharsets;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Changes every text in a request, and replaces the whole value of the attributes that it hides.
  */
 final class Redaction implements Rewrite {
+  static final Slice MASK = of(Masker.MASK);
+  private static final Pattern SPAN_ID = Pattern.compile("\\p{XDigit}{16}");
+
   private final Predicate<String> hides;
   private final UnaryOperator<String> change;
-  private final UnaryOperator<ByteString> changeBinary;
+  private final UnaryOperator<Slice> changeBinary;
+
+  /** A text of up to so many bytes is known to stay as it is. */
+  private final long safeBytes;
 
   /** This takes over for the spans that were made from logs, if those need other rules. */
   private @Nullable Redaction ofMadeSpans;
@@ -30,10 +46,12 @@ final class Redaction implements Rewrite {
   private Redaction(
       Predicate<String> hides,
       UnaryOperator<String> change,
-      UnaryOperator<ByteString> changeBinary) {
+      UnaryOperator<Slice> changeBinary,
+      long safeBytes) {
     this.hides = hides;
     this.change = change;
     this.changeBinary = changeBinary;
+    this.safeBytes = safeBytes;
   }
 
   static Redaction masking(Masker masker) {
@@ -53,102 +71,108 @@ final class Redaction implements Rewrite {
     return new Redaction(
         hides,
         masker::mask,
-        bytes ->
-            ByteString.copyFrom(
-                masker.mask(bytes.toString(StandardCharsets.ISO_8859_1)),
-                StandardCharsets.ISO_8859_1));
+        bytes -> Slice.of(masker.mask(new String(bytes.copy(), ISO_8859_1)).getBytes(ISO_8859_1)),
+        -1);
   }
 
   static Redaction trimming(long maxBytes) {
     return new Redaction(
         key -> false,
         text -> Trim.to(maxBytes, text),
-        bytes ->
-            bytes.size() <= maxBytes ? bytes : ByteString.copyFromUtf8(Trim.mark(bytes.size())));
+        bytes -> bytes.length() <= maxBytes ? bytes : Slice.of(Trim.mark(bytes.length())),
+        maxBytes);
   }
 
   @Override
-  public Message apply(Message message) {
-    return ofMadeSpans != null
-            && message instanceof ScopeSpans spans
-            && spans.getScope().getName().equals(MadeFromLogs.SCOPE)
-        ? ofMadeSpans.apply(message)
-        : Rewrite.super.apply(message);
+  public Rewrite within(Slice message, Descriptor type) {
+    if (ofMadeSpans == null || !type.equals(ScopeSpans.getDescriptor())) {
+      return this;
+    }
+    Slice scope =
+        new Fields(message, ScopeSpans.SCOPE_FIELD_NUMBER).bytes(ScopeSpans.SCOPE_FIELD_NUMBER);
+    String name =
+        new Fields(scope, InstrumentationScope.NAME_FIELD_NUMBER)
+            .text(InstrumentationScope.NAME_FIELD_NUMBER);
+    return name.equals(MadeFromLogs.SCOPE) ? ofMadeSpans : this;
   }
 
   @Override
-  public KeyValue attribute(KeyValue attribute) {
-    String key = attribute.getKey();
-    AnyValue value = attribute.getValue();
+  public Attribute attribute(Attribute attribute) {
+    String key = attribute.key();
+    Value value = Value.of(attribute.value());
     boolean isOurSpanId =
         key.startsWith(Enrichment.PREFIX.toString())
             && key.endsWith(".span_id")
-            && value.getStringValue().matches("\\p{XDigit}{16}");
-    return KeyValue.newBuilder()
-        .setKey(text(key))
-        .setValue(
-            hides.test(key)
-                ? of(Masker.MASK)
-                : isOurSpanId ? of(value.getStringValue()) : body(value))
-        .build();
+            && SPAN_ID.matcher(value.utf8().text()).matches();
+    return new Attribute(
+        change.apply(key),
+        hides.test(key) ? MASK : isOurSpanId ? value.canonical() : changed(value));
   }
 
   @Override
-  public AnyValue body(AnyValue value) {
-    var copy = AnyValue.newBuilder();
-    switch (value.getValueCase()) {
-      case STRING_VALUE -> copy.setStringValue(text(value.getStringValue()));
-      case BYTES_VALUE -> copy.setBytesValue(bytes(value.getBytesValue()));
-      case ARRAY_VALUE ->
-          copy.getArrayValueBuilder()
-              .addAllValues(
-                  value.getArrayValue().getValuesList().stream().map(this::body).toList());
-      case KVLIST_VALUE ->
-          copy.getKvlistValueBuilder()
-              .addAllValues(
-                  value.getKvlistValue().getValuesList().stream().map(this::attribute).toList());
-      case BOOL_VALUE -> copy.setBoolValue(value.getBoolValue());
-      case DOUBLE_VALUE -> copy.setDoubleValue(value.getDoubleValue());
-      case INT_VALUE -> {
-        String digits = Long.toString(value.getIntValue());
-        return text(digits).equals(digits)
-            ? copy.setIntValue(value.getIntValue()).build()
-            : of(text(digits));
-      }
-      default -> {}
+  public Slice body(Slice body) {
+    return changed(Value.of(body));
+  }
+
+  private Slice changed(Value value) {
+    return switch (value.kind()) {
+      case AnyValue.STRING_VALUE_FIELD_NUMBER, AnyValue.INT_VALUE_FIELD_NUMBER ->
+          changedText(value);
+      case AnyValue.BYTES_VALUE_FIELD_NUMBER ->
+          new ProtoWriter(0).bytes(value.kind(), changedBytes(value.encoded())).slice();
+      case AnyValue.ARRAY_VALUE_FIELD_NUMBER, AnyValue.KVLIST_VALUE_FIELD_NUMBER ->
+          changedMembers(value);
+      default -> value.canonical();
+    };
+  }
+
+  private Slice changedText(Value value) {
+    if (value.encoded().length() <= safeBytes) {
+      return value.canonical();
     }
-    return copy.build();
+    String text = String.valueOf(value.text());
+    String changed = change.apply(text);
+    return changed.equals(text) ? value.canonical() : of(changed);
   }
 
-  private ByteString bytes(ByteString value) {
-    return value.isValidUtf8()
-        ? ByteString.copyFromUtf8(text(value.toStringUtf8()))
-        : changeBinary.apply(value);
+  private Slice changedBytes(Slice bytes) {
+    return Utf8.isWellFormed(bytes.array(), bytes.offset(), bytes.length())
+        ? Slice.of(change.apply(bytes.text()))
+        : changeBinary.apply(bytes);
+  }
+
+  private Slice changedMembers(Value container) {
+    var out = new ProtoWriter(container.encoded().length());
+    long begun = out.begin(container.kind(), container.encoded().length());
+    for (Slice member : container.members()) {
+      if (container.kind() == AnyValue.ARRAY_VALUE_FIELD_NUMBER) {
+        out.bytes(ArrayValue.VALUES_FIELD_NUMBER, body(member));
+      } else {
+        attribute(Attribute.of(member)).write(out, KeyValueList.VALUES_FIELD_NUMBER);
+      }
+    }
+    out.end(begun);
+    return out.slice();
   }
 
   @Override
-  public String text(Message owner, String field, String text) {
-    if (isOfMadeSpans && owner instanceof Status && hides.test(MadeFromLogs.STATUS)) {
+  public String text(Slice owner, FieldDescriptor field, String text) {
+    Descriptor type = field.getContainingType();
+    if (isOfMadeSpans && type.equals(Status.getDescriptor()) && hides.test(MadeFromLogs.STATUS)) {
       return Masker.MASK;
     }
     // Such a span's name is its operation, and then the name of its agent, model or tool.
     boolean namesHidden =
         isOfMadeSpans
-            && owner instanceof Span span
-            && field.equals("name")
-            && span.getAttributesList().stream()
-                .anyMatch(
-                    each ->
-                        hides.test(each.getKey())
-                            && text.endsWith(" " + each.getValue().getStringValue()));
-    return namesHidden ? text.split(" ", 2)[0] : text(text);
+            && type.equals(Span.getDescriptor())
+            && field.getNumber() == Span.NAME_FIELD_NUMBER
+            && Attribute.allOf(owner).stream()
+                .anyMatch(each -> hides.test(each.key()) && text.endsWith(" " + each.string()));
+    return namesHidden ? text.split(" ", 2)[0] : change.apply(text);
   }
 
-  String text(String text) {
-    return change.apply(text);
-  }
-
-  static AnyValue of(String text) {
-    return AnyValue.newBuilder().setStringValue(text).build();
+  /** Returns the text as an encoded {@code AnyValue}. */
+  static Slice of(String text) {
+    return new ProtoWriter(text.length()).text(AnyValue.STRING_VALUE_FIELD_NUMBER, text).slice();
   }
 }

@@ -1,57 +1,82 @@
 package dev.turngate.privacy;
 
-import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.Message;
+import dev.turngate.otlp.Attribute;
+import dev.turngate.otlp.MessageType;
+import dev.turngate.otlp.ProtoReader;
+import dev.turngate.otlp.ProtoWriter;
+import dev.turngate.otlp.Signal;
+import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies an OTLP message and asks about every field that can hold text. It goes by the descriptors,
- * so it misses none, and it leaves out the fields that it does not know.
+ * Copies an encoded OTLP message and asks about every field that can hold text. It goes by the
+ * descriptors, so it misses none, and it leaves out the fields that it does not know.
  */
 interface Rewrite {
   /** Each of these returns null to leave the field out. */
-  @Nullable KeyValue attribute(KeyValue attribute);
+  @Nullable Attribute attribute(Attribute attribute);
 
-  /** A log's body. */
-  @Nullable AnyValue body(AnyValue body);
+  /** A log's body, as an encoded {@code AnyValue}. */
+  @Nullable Slice body(Slice body);
 
-  /** Any string that is not in an attribute or a body. */
-  @Nullable String text(Message owner, String field, String text);
+  /**
+   * Any string that is not in an attribute or a body. {@code owner} is the message that has the
+   * field.
+   */
+  @Nullable String text(Slice owner, FieldDescriptor field, String text);
 
-  default Message apply(Message message) {
-    Message.Builder copy = message.newBuilderForType();
-    message
-        .getAllFields()
-        .forEach(
-            (field, values) -> {
-              for (Object value : field.isRepeated() ? (List<?>) values : List.of(values)) {
-                Object kept = rewrite(message, field, value);
-                if (kept != null && field.isRepeated()) {
-                  copy.addRepeatedField(field, kept);
-                } else if (kept != null) {
-                  copy.setField(field, kept);
-                }
-              }
-            });
-    return copy.build();
+  /** Returns the rewrite that applies within a message. */
+  default Rewrite within(Slice message, Descriptor type) {
+    return this;
   }
 
-  private @Nullable Object rewrite(Message owner, FieldDescriptor field, Object value) {
-    if (value instanceof KeyValue attribute) {
-      return attribute(attribute);
-    } else if (value instanceof AnyValue body) {
-      return body(body);
-    } else if (value instanceof Message inner) {
-      return apply(inner);
-    } else if (value instanceof ByteString id) {
-      return id.size() == TraceId.BYTES || id.size() == SpanId.BYTES ? id : null;
+  default Slice apply(Slice request, Signal signal) {
+    var out = new ProtoWriter(request.length());
+    copy(request, signal.request(), out);
+    return out.slice();
+  }
+
+  private void copy(Slice message, MessageType type, ProtoWriter out) {
+    for (var in = new ProtoReader(message); in.next(); ) {
+      MessageType.Field field = type.field(in.field());
+      if (field == null) {
+        continue;
+      }
+      if (field.message() != null) {
+        copyMessage(in.bytes(), field, field.message(), out);
+      } else if (field.type() == FieldDescriptor.Type.STRING) {
+        out.text(field.number(), text(message, field.descriptor(), in.text()));
+      } else if (field.type() != FieldDescriptor.Type.BYTES
+          || in.bytes().length() == TraceId.BYTES
+          || in.bytes().length() == SpanId.BYTES) {
+        out.raw(in.encoded());
+      }
     }
-    return value instanceof String text ? text(owner, field.getName(), text) : value;
+  }
+
+  private void copyMessage(
+      Slice message, MessageType.Field field, MessageType type, ProtoWriter out) {
+    Descriptor descriptor = field.descriptor().getMessageType();
+    if (descriptor.equals(KeyValue.getDescriptor())) {
+      Attribute kept = attribute(Attribute.of(message));
+      if (kept != null) {
+        kept.write(out, field.number());
+      }
+    } else if (descriptor.equals(AnyValue.getDescriptor())) {
+      Slice kept = body(message);
+      if (kept != null) {
+        out.bytes(field.number(), kept);
+      }
+    } else {
+      long begun = out.begin(field.number(), message.length());
+      within(message, descriptor).copy(message, type, out);
+      out.end(begun);
+    }
   }
 }

@@ -2,17 +2,12 @@ package dev.turngate.privacy;
 
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Message;
 import dev.turngate.dialect.Dialects;
+import dev.turngate.otlp.Attribute;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
-import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceRequest;
-import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
-import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
-import io.opentelemetry.proto.common.v1.KeyValue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,8 +51,7 @@ public final class Scrubber {
     if (changesNothing()) {
       return request;
     }
-    Message message = parse(signal, request);
-    return finish(privacy.masks() ? masking.apply(message) : message);
+    return finish(privacy.masks() ? masking.apply(request, signal) : request, signal);
   }
 
   /**
@@ -72,64 +66,42 @@ public final class Scrubber {
           scrub(Signal.TRACES, revision.body().plain()), new FactScrubber(privacy, null, blind));
     }
     var derived = new DerivedValues(masker, dialects, revision.key().traceId());
-    var sources =
-        (ExportTraceServiceRequest) parse(Signal.TRACES, revision.sources().body().plain());
+    Slice sources = revision.sources().body().plain();
     derived.compare(
         FactsCodec.decode(revision.sources().facts()),
         sources,
-        (ExportTraceServiceRequest) masking.apply(sources));
-    var sent = (ExportTraceServiceRequest) parse(Signal.TRACES, revision.body().plain());
-    var masked = (ExportTraceServiceRequest) masking.apply(sent);
+        masking.apply(sources, Signal.TRACES));
+    Slice sent = revision.body().plain();
+    Slice masked = masking.apply(sent, Signal.TRACES);
     derived.compare(FactsCodec.decode(revision.facts()), sent, masked);
     return new Clean(
-        finish(revision.summary().isAgentWork() ? derived.hideIn(sent, masked) : masked),
+        finish(
+            revision.summary().isAgentWork() ? derived.hideIn(sent, masked) : masked,
+            Signal.TRACES),
         new FactScrubber(privacy, derived, blind));
   }
 
-  /**
-   * Scrubs an encoded attribute that is added to a scrubbed span. Returns null if it may not be
-   * added.
-   */
-  public @Nullable Slice scrubAddition(Slice attribute) {
-    KeyValue added;
-    try {
-      added = KeyValue.parseFrom(attribute.buffer());
-    } catch (InvalidProtocolBufferException e) {
-      throw new IllegalStateException("the gateway wrote it", e);
-    }
-    KeyValue kept =
-        masker.hides(added.getKey()) ? null : privacy.masks() ? masking.attribute(added) : added;
+  /** Scrubs an attribute that is added to a scrubbed span. Returns null if it may not be added. */
+  public @Nullable Attribute scrubAddition(Attribute added) {
+    Attribute kept =
+        masker.hides(added.key()) ? null : privacy.masks() ? masking.attribute(added) : added;
     for (Rewrite step : afterMasking) {
       kept = kept == null ? null : step.attribute(kept);
     }
-    return kept == null ? null : Slice.of(kept.toByteArray());
+    return kept;
   }
 
   /** Whether an attribute would be changed or dropped. */
   public boolean changes(String key, String value) {
-    Slice attribute =
-        Slice.of(
-            KeyValue.newBuilder().setKey(key).setValue(Redaction.of(value)).build().toByteArray());
+    var attribute = new Attribute(key, Redaction.of(value));
     return !attribute.equals(scrubAddition(attribute));
   }
 
-  private Slice finish(Message masked) {
-    Message message = masked;
+  private Slice finish(Slice masked, Signal signal) {
+    Slice request = masked;
     for (Rewrite step : afterMasking) {
-      message = step.apply(message);
+      request = step.apply(request, signal);
     }
-    return Slice.of(message.toByteArray());
-  }
-
-  private static Message parse(Signal signal, Slice request) {
-    try {
-      return switch (signal) {
-        case TRACES -> ExportTraceServiceRequest.parseFrom(request.buffer());
-        case LOGS -> ExportLogsServiceRequest.parseFrom(request.buffer());
-        case METRICS -> ExportMetricsServiceRequest.parseFrom(request.buffer());
-      };
-    } catch (InvalidProtocolBufferException e) {
-      throw new IllegalStateException("requests are checked on arrival", e);
-    }
+    return request;
   }
 }

@@ -21,9 +21,23 @@ public enum Secrets {
               "(?i:bearer) [\\w.~+/=-]{16,}+",
               "Basic [A-Za-z0-9+/]{16,}+=*+",
               "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?")
-          + ")"),
+          + ")") {
+    @Override
+    boolean mayBeIn(String text) {
+      int run = 0;
+      for (int i = 0; i < text.length() && run < 16; i++) {
+        run = text.charAt(i) > ' ' ? run + 1 : 0;
+      }
+      return run == 16 || text.contains("-----BEGIN");
+    }
+  },
 
   EMAILS("[\\p{L}\\p{N}._%+'-]{1,64}+@(?:[\\p{L}\\p{N}-]{1,63}+\\.){1,8}\\p{L}{2,24}+") {
+    @Override
+    boolean mayBeIn(String text) {
+      return text.indexOf('@') >= 0;
+    }
+
     @Override
     public String mask(String text) {
       var masked = new StringBuilder();
@@ -44,6 +58,11 @@ public enum Secrets {
   /** Whole, or in the usual groups. The check digit must be right. */
   CARD_NUMBERS(
       "(?<![A-Za-z0-9]|\\d\\.)(?=([2-6]\\d{3}(?:\\d{9,15}+|([ -])\\d{4}\\2\\d{4}\\2\\d{4}|([ -])\\d{6}\\3\\d{4,5}+))(?![A-Za-z0-9]))") {
+    @Override
+    boolean mayBeIn(String text) {
+      return hasDigitsInARow(text, 13);
+    }
+
     @Override
     public String mask(String text) {
       var masked = new StringBuilder();
@@ -71,7 +90,12 @@ public enum Secrets {
               "(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?+|[2-9]\\d\\d[ .-])\\d{3}[ .-]\\d{4}",
               "(?:\\(0\\d{1,4}+\\) ?+|0[1-9]\\d{0,3}+[ /-])(?:\\d{3,4}+[ -]\\d{3,4}+|\\d{6,8}+)",
               "0[1-9](?:[ .]\\d\\d){4}")
-          + ")(?!\\w|[.:/-]\\d)");
+          + ")(?!\\w|[.:/-]\\d)") {
+    @Override
+    boolean mayBeIn(String text) {
+      return hasDigitsInARow(text, 8);
+    }
+  };
 
   private final Pattern pattern;
 
@@ -83,8 +107,21 @@ public enum Secrets {
     return pattern;
   }
 
+  /** Returns false if the pattern cannot match. That is many times faster to see than to try. */
+  abstract boolean mayBeIn(String text);
+
   public String mask(String text) {
     return pattern.matcher(text).replaceAll(Masker.MASK);
+  }
+
+  /** Whether so many digits stand together, with nothing but a number's punctuation between. */
+  private static boolean hasDigitsInARow(String text, int wanted) {
+    int digits = 0;
+    for (int i = 0; i < text.length() && digits < wanted; i++) {
+      char c = text.charAt(i);
+      digits = c >= '0' && c <= '9' ? digits + 1 : c < '0' && " ().-/".indexOf(c) >= 0 ? digits : 0;
+    }
+    return digits == wanted;
   }
 
   private static boolean passesLuhn(String number) {

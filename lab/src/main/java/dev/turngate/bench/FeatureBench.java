@@ -3,11 +3,11 @@ package dev.turngate.bench;
 import dev.turngate.gateway.Scratch;
 import dev.turngate.load.GatewayProcess;
 import dev.turngate.load.HttpLink;
+import dev.turngate.load.Link;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.Senders;
-import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Sink;
-import dev.turngate.load.Workload;
+import dev.turngate.load.Traffic;
 import dev.turngate.otlp.Signal;
 import dev.turngate.receive.GrpcServer;
 import io.grpc.Server;
@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The {@code bench-features} command. docs/performance.md has the method. */
@@ -40,34 +40,41 @@ public final class FeatureBench implements Callable<Integer> {
    * In the settings, the first argument is an OTLP/HTTP destination and the second an OTLP/gRPC
    * one.
    */
-  private record Case(String name, boolean isMostlyPlain, String yaml) {}
+  private record Case(String name, boolean isMostlyPlain, String yaml) {
+    Case(String name, String yaml) {
+      this(name, false, yaml);
+    }
+  }
 
   private static final List<Case> CASES =
       List.of(
           new Case("plain", true, FORWARD),
           new Case("plain-filtered", true, FORWARD + "processors: {" + FILTER + "}"),
-          new Case("forward", false, FORWARD),
+          new Case("as-sent", "exporters: {otlp_http: {endpoint: '%1$s', normalize: false}}"),
+          new Case("forward", FORWARD),
+          new Case("drop", FORWARD + "routes: [{to: [otlp_http], content: drop}]"),
+          new Case("trim", FORWARD + "routes: [{to: [otlp_http], max_value_size: 1KiB}]"),
+          new Case(
+              "redact",
+              FORWARD
+                  + "routes: [{to: [otlp_http], redact: {keys: [password], builtin: [api_keys, emails, card_numbers, phone_numbers]}}]"),
+          new Case("json", "exporters: {otlp_http: {endpoint: '%1$s', encoding: json}}"),
+          new Case("file", "exporters: {file: {path: spans.jsonl}}"),
+          new Case("sessions", "exporters: {sessions: {}}"),
           new Case(
               "processors",
-              false,
               FORWARD
                   + "processors: {"
                   + FILTER
                   + ", resource: {attributes: [{key: a, value: b, action: upsert}]}, attributes: {actions: [{key: gen_ai.tool.name, action: hash}]}}"),
           new Case(
               "alerts",
-              false,
               FORWARD
                   + "alerts: [{name: a, when: 'turn.loops > 9 || turn.silence > duration(\"5m\")', webhook: {url: '%1$s'}}]"),
-          new Case(
-              "grpc", false, "exporters: {otlp_grpc: {endpoint: '%2$s', tls: {insecure: true}}}"),
-          new Case("parquet", false, "exporters: {parquet: {path: lake, interval: 2s}}"));
+          new Case("grpc", "exporters: {otlp_grpc: {endpoint: '%2$s', tls: {insecure: true}}}"),
+          new Case("parquet", "exporters: {parquet: {path: lake, interval: 2s}}"));
 
-  @Option(names = "--warmup", description = "Seconds before measuring.")
-  int warmupSeconds = 30;
-
-  @Option(names = "--seconds", description = "Seconds to measure.")
-  int seconds = 10;
+  @Mixin Traffic traffic = new Traffic();
 
   @Parameters(paramLabel = "CASE", description = "By default all.")
   List<String> chosen = List.of();
@@ -91,24 +98,20 @@ public final class FeatureBench implements Callable<Integer> {
                 scratch.folder(),
                 chosenCase.yaml().formatted(sink.url(), "127.0.0.1:" + grpc.getPort()),
                 List.of())) {
-      var senders =
-          new Senders(
-              new HttpLink(gateway.url()),
-              () ->
-                  chosenCase.isMostlyPlain()
-                      ? new PlainTraces()
-                      : Workload.of(Workload.Kind.LEAN, ShortTurns.USUAL_TURNS),
-              4,
-              chosenCase.isMostlyPlain() ? 40_000 : 10_000);
-      senders.warmUp(warmupSeconds);
+      Link link = new HttpLink(gateway.url());
+      Senders senders =
+          chosenCase.isMostlyPlain()
+              ? new Senders(link, PlainTraces::new, 4, 40_000)
+              : traffic.start(link);
+      senders.warmUp(traffic.warmupSeconds);
       long spans = -senders.spans.sum();
       Duration before = gateway.cpu();
-      senders.runFor(seconds);
+      senders.runFor(traffic.seconds);
       spans += senders.spans.sum();
       LoadTest.print(
           "%-15s %,7d spans a second, %5.1f us of CPU each, %d s behind",
           chosenCase.name(),
-          spans / seconds,
+          spans / traffic.seconds,
           gateway.cpu().minus(before).toNanos() / 1e3 / spans,
           gateway.metric("exporter_lag_seconds"));
       senders.stop();

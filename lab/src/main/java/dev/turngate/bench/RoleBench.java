@@ -38,10 +38,7 @@ public final class RoleBench implements Callable<Integer> {
       for (String role : List.of("receive", "assemble", "export")) {
         GatewayProcess node =
             cluster.start(
-                parts.size(),
-                sink.exporter("zstd_frames", false),
-                "roles: [" + role + "]",
-                List.of());
+                parts.size(), sink.exporter("gzip", true), "roles: [" + role + "]", List.of());
         parts.put(role, node);
         urls.add(node.url());
       }
