@@ -81,7 +81,8 @@ public final class LoadTest implements Callable<Integer> {
         var gateway =
             new GatewayProcess(
                 scratch.folder(),
-                "exporters: {sessions: {}, %s}".formatted(sink.exporter(compression, true)),
+                Trial.SETTINGS
+                    + "exporters: {sessions: {}, %s}".formatted(sink.exporter(compression, true)),
                 javaOptions)) {
       Trial trial =
           Trial.run(

@@ -16,7 +16,6 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
-import dev.turngate.otlp.TraceId;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +31,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The spans of one recorded run, which can be sent again and again as a run of its own. */
@@ -75,16 +73,7 @@ record Recording(
         }
       }
     }
-    // The gateway would wait minutes for the missing top of a trace.
-    Set<TraceId> whole =
-        spans.values().stream()
-            .map(SpanView::new)
-            .filter(span -> span.parentId() == 0)
-            .map(SpanView::traceId)
-            .collect(Collectors.toSet());
-    return spans.values().stream()
-        .filter(span -> whole.contains(new SpanView(span).traceId()))
-        .toList();
+    return List.copyOf(spans.values());
   }
 
   /**

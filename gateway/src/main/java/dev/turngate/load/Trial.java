@@ -18,6 +18,12 @@ public record Trial(
   /** How long the count may stand still while spans are missing. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /**
+   * A gateway's one setting that is not the default. Some recorded turns stay open until they are
+   * idle, and a trial does not wait minutes for them.
+   */
+  public static final String SETTINGS = "turns: {idle_timeout: 20s}\n";
+
   /** A total so far. */
   public interface Count {
     long get() throws IOException, InterruptedException;

@@ -80,7 +80,10 @@ enum Contender {
           this == SESSIONS ? "sessions: {}" : on.sink().exporter(on.compression(), !on.asSent());
       var gateway =
           new GatewayProcess(
-              on.folder(), on.command(), "exporters: {" + exporter + "}", on.javaOptions());
+              on.folder(),
+              on.command(),
+              Trial.SETTINGS + "exporters: {" + exporter + "}",
+              on.javaOptions());
       return new Running(
           gateway,
           on.grpc() ? gateway.grpc() : gateway.url(),
