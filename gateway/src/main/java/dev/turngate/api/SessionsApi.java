@@ -59,7 +59,6 @@ final class SessionsApi {
   }
 
   private static JsonNode sessions(Call call, StoreReader store) throws SQLException {
-
     String agentId = call.request().parameter("agent_id");
     if (agentId == null && call.request().parameters().containsKey("agent_id")) {
       throw Refusal.ofParameter(

@@ -195,7 +195,7 @@ final class Alerter {
             context.dialects(),
             writer);
     revisions.addSummary(Revision.Kind.ALERT, Map.of(alert.exporter(), Routes.STRICTEST));
-    revisions.finish(RevisionBuilder.NOTHING_COVERED);
+    revisions.finish(RevisionWriter.NOTHING_COVERED);
     context.meters().fired(alert.name).increment();
   }
 }

@@ -128,7 +128,7 @@ final class Previewer {
             new RevisionBuilder(
                 lookup, release, hasTop, turn.openedMillis, routes, context.dialects(), writer);
         revisions.addPreview(fresh, viewers);
-        revisions.finish(RevisionBuilder.NOTHING_COVERED);
+        revisions.finish(RevisionWriter.NOTHING_COVERED);
         turn.previewed = all.size();
       }
     }

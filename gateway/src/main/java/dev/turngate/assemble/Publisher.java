@@ -98,7 +98,7 @@ record Publisher(
         }
       }
       revisions.addRelease(verdict, kind, logs, isRemembered);
-      revisions.finish(i == turns.size() - 1 ? covered : RevisionBuilder.NOTHING_COVERED);
+      revisions.finish(i == turns.size() - 1 ? covered : RevisionWriter.NOTHING_COVERED);
       unrouted +=
           update.history.summary == null
                   && verdict.destinations().isEmpty()

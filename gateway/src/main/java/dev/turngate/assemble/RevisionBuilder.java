@@ -45,36 +45,19 @@ final class RevisionBuilder {
   private static final int LARGE_SPAN_BYTES = 64 << 10;
   private static final int MAX_ANCESTORS = 1000;
 
-  static final long NOTHING_COVERED = -1;
   private static final ThreadLocal<RequestWriter> REQUEST =
       ThreadLocal.withInitial(RequestWriter::new);
-
-  private record Chunk(
-      Revision.Kind kind,
-      Map<String, Integer> destinations,
-      int spans,
-      Compressed facts,
-      Compressed resolved,
-      Revision.Sources sources,
-      Compressed body,
-      @Nullable Compressed newHistory,
-      @Nullable Tally tally) {}
 
   private final TurnUpdate update;
   private final SpanLookup lookup;
   private final Routes routes;
-  private final TurnJournalWriter writer;
-  private final Revision.Release release;
+  private final RevisionWriter out;
   private final boolean hasTop;
-  private final long sinceMillis;
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
   private @Nullable NewHistory newHistory;
   private Logs logs = TurnLogs.NONE;
   private Tally.TurnRow withSteps = Tally.TurnRow.NONE;
-
-  /** The latest chunk is held back, because only the last one says what intake is covered. */
-  private @Nullable Chunk latest;
 
   /** {@code sinceMillis} is when the first of the arriving spans came. */
   RevisionBuilder(
@@ -86,12 +69,10 @@ final class RevisionBuilder {
       Dialects dialects,
       TurnJournalWriter writer) {
     this.lookup = lookup;
-    this.release = release;
     this.hasTop = hasTop;
-    this.sinceMillis = sinceMillis;
     this.routes = routes;
-    this.writer = writer;
     update = lookup.update();
+    out = new RevisionWriter(update, release, sinceMillis, writer);
     enrichment = update.turn.enrichment(update.key.project(), release.state() != TurnState.STALLED);
     sources =
         routes.masks() && update.turn.summary().isAgentWork()
@@ -172,8 +153,8 @@ final class RevisionBuilder {
 
   /** Adds a revision that has only the turn's summary. */
   void addSummary(Revision.Kind kind, Map<String, Integer> destinations) throws IOException {
-    hold(
-        new Chunk(
+    out.add(
+        new RevisionWriter.Chunk(
             kind,
             destinations,
             0,
@@ -269,7 +250,7 @@ final class RevisionBuilder {
                 facts.size() + 1)) {
           cut(kind, destinations, facts, request, resolver);
         }
-        enrichment.apply(item, span.facts().spanId(), late, request, out -> {});
+        enrichment.apply(item, span.facts().spanId(), late, request, more -> {});
         if (resolver != null) {
           resolver.add(span.facts().spanId());
         }
@@ -295,7 +276,6 @@ final class RevisionBuilder {
       RequestWriter request,
       @Nullable Resolver resolver)
       throws IOException {
-
     Compressed body = Compressed.of(request.finish().view());
     int spans = 0;
     for (Facts each : facts) {
@@ -304,7 +284,7 @@ final class RevisionBuilder {
     Compressed standard = resolver == null ? Compressed.EMPTY : resolver.finish();
     Tally tally = tally(kind, destinations.keySet(), facts);
     var chunk =
-        new Chunk(
+        new RevisionWriter.Chunk(
             kind,
             destinations,
             spans,
@@ -315,7 +295,7 @@ final class RevisionBuilder {
             newHistory == null ? null : newHistory.finish(),
             tally);
     facts.clear();
-    hold(chunk);
+    out.add(chunk);
   }
 
   /**
@@ -338,58 +318,7 @@ final class RevisionBuilder {
     return new Tally(FactsCodec.encode(rows), withSteps, hasTop, false);
   }
 
-  private void hold(Chunk chunk) throws IOException {
-    if (latest != null) {
-      write(latest, NOTHING_COVERED);
-      writer.flushIfFull();
-    }
-    latest = chunk;
-  }
-
-  /**
-   * Writes the last revision, which says what intake is covered. A crash before it therefore loses
-   * nothing.
-   */
   void finish(long covered) {
-    if (latest != null && latest.kind() == Revision.Kind.ROWS) {
-      write(latest, NOTHING_COVERED); // A turn's history looks past its rows.
-      latest = null;
-    }
-    write(
-        latest != null
-            ? latest
-            : new Chunk(
-                Revision.Kind.AMENDED,
-                Map.of(),
-                0,
-                Compressed.EMPTY,
-                Compressed.EMPTY,
-                Revision.Sources.NONE,
-                Compressed.EMPTY,
-                null,
-                null),
-        covered);
-  }
-
-  private void write(Chunk chunk, long covered) {
-    writer.add(
-        List.of(
-            new Revision(
-                update.key,
-                writer.nowMillis(),
-                covered,
-                writer.intakeEnd(),
-                sinceMillis,
-                chunk.kind(),
-                chunk.destinations(),
-                release,
-                update.turn.summary(),
-                chunk.spans(),
-                chunk.facts(),
-                chunk.resolved(),
-                chunk.sources(),
-                chunk.body(),
-                chunk.newHistory(),
-                chunk.tally())));
+    out.finish(covered);
   }
 }

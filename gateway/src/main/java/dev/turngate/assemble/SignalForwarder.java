@@ -59,7 +59,7 @@ record SignalForwarder(TurnJournalWriter writer, Supplier<Routes> routes, ScoreM
       add(
           Signal.LOGS,
           key,
-          --left == 0 ? origin : RevisionBuilder.NOTHING_COVERED,
+          --left == 0 ? origin : RevisionWriter.NOTHING_COVERED,
           group.getKey(),
           group.getValue().size(),
           Compressed.of(Requests.encode(group.getValue())));

@@ -83,7 +83,7 @@ final class StalledTurns {
     Entry entry = entry(held.key());
     // A release that was cut short must not change the state, so that it is made again.
     if (held.origin() > entry.latestOrigin
-        && revision.coveredIntake() != RevisionBuilder.NOTHING_COVERED) {
+        && revision.coveredIntake() != RevisionWriter.NOTHING_COVERED) {
       entry.latestOrigin = held.origin();
       entry.spans = revision.traceSpans();
       requeue(held.key(), entry, revision.release().state(), revision.releasedMillis());

@@ -74,7 +74,7 @@ final class TurnHistory {
   boolean closed;
 
   /** The last intake record that the finished releases cover. */
-  long covered = RevisionBuilder.NOTHING_COVERED;
+  long covered = RevisionWriter.NOTHING_COVERED;
 
   /** For each span, the exporters that got it when it was new, and those that got it later. */
   private final Map<Long, Set<String>> sentTo = new HashMap<>();
@@ -109,7 +109,7 @@ final class TurnHistory {
       throws IOException {
     List<TurnHistory> histories =
         Stream.generate(TurnHistory::new).limit(turns.all().size()).toList();
-    long[] covered = {RevisionBuilder.NOTHING_COVERED};
+    long[] covered = {RevisionWriter.NOTHING_COVERED};
     closed.recall(
         key,
         (revision, offset) -> {
@@ -138,7 +138,7 @@ final class TurnHistory {
       dropped.add(revision.release().dropped());
     }
     covered = Math.max(covered, coveredIntake);
-    boolean isFinished = covered != RevisionBuilder.NOTHING_COVERED;
+    boolean isFinished = covered != RevisionWriter.NOTHING_COVERED;
     state = state == null && isFinished ? revision.release().state() : state;
     mostSpans = Math.max(mostSpans, isFinished ? revision.traceSpans() : 0);
     closed |= isFinished && revision.kind() == Revision.Kind.CLOSED;

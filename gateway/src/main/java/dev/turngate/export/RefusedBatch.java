@@ -78,7 +78,6 @@ final class RefusedBatch {
    */
   boolean isAtFault(
       PendingItem item, ExportRefusedException.Kind kind, int undelivered, long nowMillis) {
-
     if (history.acceptedSince(firstOfParkedRun) > 0) {
       firstOfParkedRun = history.now();
       parkedInRun = 0;

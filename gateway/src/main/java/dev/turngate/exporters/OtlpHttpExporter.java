@@ -20,7 +20,6 @@ final class OtlpHttpExporter implements Exporter {
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
-
     this.client = new HttpPoster(settings.client(), settings.urls().values(), List.of(), clock);
   }
 
@@ -46,7 +45,6 @@ final class OtlpHttpExporter implements Exporter {
 
   private Receipt send(Signal signal, List<ExportRecord> batch)
       throws IOException, InterruptedException {
-
     Slice encoded = Otlp.request(signal, batch, settings.encoding());
     return post(signal, settings.compression().apply(encoded), encoded.length());
   }

@@ -39,7 +39,6 @@ final class Assemblers implements Journals.Owner {
       DiskMonitor diskMonitor,
       Clock clock,
       MeterRegistry meters) {
-
     var counts = new AssemblyMeters(meters);
     var callers = new Callers();
     var responses = new SeenResponses();
