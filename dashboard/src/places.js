@@ -3,7 +3,7 @@
 import { ApiError, get } from "./api.js";
 import { count } from "./format.js";
 import { LIVE_MS, useSettled } from "./hooks.js";
-import { html, useState } from "./preact.js";
+import { html, useEffect, useRef, useState } from "./preact.js";
 
 /** @typedef {{ turn_id: string, span_id: string | null }} Place */
 
@@ -81,8 +81,14 @@ export function useWalk(path, version, { turns, turn, steps, step, go }, ofTurns
   const numberOf = ({ turn_id }) => numbers.get(turn_id) ?? turns.length;
   const places = ofTurns ? found.places.toSorted((a, b) => numberOf(a) - numberOf(b)) : found.places;
   const index = places.findIndex((place) => place.turn_id === turn.id && (ofTurns || place.span_id === step?.span_id));
+  // A key that is pressed before the first places have come takes effect when they do.
+  const early = useRef(/** @type {{ path: string | null, by: 1 | -1 } | null} */ (null));
+  useEffect(() => {
+    if (places.length > 0 && early.current?.path === path) move(early.current.by);
+  }, [places.length > 0]);
   /** @param {1 | -1} by */
   const move = (by) => {
+    early.current = places.length === 0 && !found.done ? { path, by } : null;
     const passed = new Set(
       steps.filter((each) => step && each.offset_ms < step.offset_ms).map(({ span_id }) => span_id),
     );

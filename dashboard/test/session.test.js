@@ -106,7 +106,14 @@ test("turns that are hours apart stay wide, and keys lead to the first failure",
   await fact(page.getByLabel("Summary"), "Tokens", /^unknown/);
   assert.equal(await row(page, "retry loop").count(), 0);
 
+  // The key is pressed before the page knows where the failures are.
+  let answer;
+  const pressed = new Promise((resolve) => (answer = resolve));
+  await page.route(/\/find\?failed/, (request) => pressed.then(() => request.continue()));
+  await page.reload();
+  await page.getByText("Searching…").waitFor();
   await page.keyboard.press("e");
+  answer();
   await page.getByLabel("Error").getByText("card declined").waitFor();
   await screenshot(page, "failure");
   await details(page).getByRole("link", { name: "retry loop" }).click();

@@ -13,7 +13,6 @@ import java.util.zip.GZIPOutputStream;
 public enum Compression {
   GZIP,
   ZSTD,
-
   NONE;
 
   /** libdeflate takes half the time of the JDK's zlib, but it cannot write a stream. */
