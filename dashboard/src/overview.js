@@ -96,7 +96,7 @@ function Choices({ query: { by, name, range, from, to }, view }) {
       onChange=${(/** @type {{ target: HTMLInputElement }} */ { target }) => go({ range: "", [end]: target.value })} />`;
   return html`<div class="filters">
     ${Object.entries(BY).map(([each, label]) => choice(label, each === by, () => group(each)))}
-    <input list="metadata-keys" aria-label="Metadata key" placeholder="Metadata key" value=${BY[by] ? "" : by.replace("metadata.", "")}
+    <input list="metadata-keys" aria-label="Metadata key" placeholder="Metadata key" key=${by} defaultValue=${BY[by] ? "" : by.replace("metadata.", "")}
       onChange=${(/** @type {{ target: HTMLInputElement }} */ { target }) => group(target.value && `metadata.${target.value}`)} />
     <datalist id="metadata-keys">${known?.metadata_keys.map((each) => html`<option value=${each} />`)}</datalist>
     ${name && html`<span class="tag">${name}</span><a href=${view({ name: "" })}>Show all</a>`}

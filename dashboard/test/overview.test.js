@@ -54,7 +54,14 @@ test("what each customer cost, on chosen local days, with no row hidden", async 
   });
   t.after(() => Promise.all([browser.close(), gateway.stop()]));
 
+  // The known keys arrive while the reader types, and must not clear the field.
+  let answer;
+  const typed = new Promise((resolve) => (answer = resolve));
+  await page.route(/v1\/dashboard\/filters/, (request) => typed.then(() => request.continue()));
+  await page.reload();
   await page.getByLabel("Metadata key").fill("user.id");
+  answer();
+  await page.locator("#metadata-keys option").first().waitFor({ state: "attached" });
   await page.getByLabel("Metadata key").blur();
   await page.getByText("1 to 50 of 120").waitFor();
   await page.getByText("Cost is from list prices in USD.").waitFor();
