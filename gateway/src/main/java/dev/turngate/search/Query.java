@@ -13,9 +13,9 @@ import java.util.stream.Stream;
  *
  * @param clauses each is met by any one of its terms. A term that ends in {@link #PREFIX} stands
  *     for all that begin with the rest
- * @param phrases pieces of a document's text
+ * @param phrases each is met by any one of its pieces of a document's text
  */
-public record Query(List<List<String>> clauses, List<String> phrases) {
+public record Query(List<List<String>> clauses, List<List<String>> phrases) {
   public static final Query ALL = new Query(List.of(), List.of());
   public static final String PREFIX = "*";
 
@@ -49,28 +49,36 @@ public record Query(List<List<String>> clauses, List<String> phrases) {
 
   private void addWord(String word) {
     String stem = Words.stem(word);
-    String start = word.length() < MIN_PREFIX_CHARS ? word : word + PREFIX;
-    clauses.add(
-        stem.equals(word)
-            ? List.of(start, Words.stemTerm(stem))
-            : List.of(start, stem, Words.stemTerm(stem)));
+    var terms = new ArrayList<>(word.length() < MIN_PREFIX_CHARS ? List.of(word) : prefixes(word));
+    if (!stem.equals(word)) {
+      terms.add(stem);
+    }
+    terms.add(Words.stemTerm(stem));
+    clauses.add(terms);
+  }
+
+  private static List<String> prefixes(String word) {
+    return Words.beginnings(word).stream().map(start -> start + PREFIX).toList();
   }
 
   private void addPhrase(Words words, boolean isComplete) {
-    var terms = new ArrayList<>(words.inOrder());
-    int last = terms.size() - 1;
-    boolean endsOpen = !isComplete && terms.get(last).length() >= MIN_PREFIX_CHARS;
-    if (last > 0) {
-      phrases.add(" " + String.join(" ", terms) + (endsOpen ? "" : " "));
-    }
-    if (endsOpen) {
-      terms.set(last, terms.get(last) + PREFIX);
+    List<String> terms = words.inOrder();
+    String last = terms.get(terms.size() - 1);
+    boolean endsOpen = !isComplete && last.length() >= MIN_PREFIX_CHARS;
+    List<String> whole = terms.subList(0, terms.size() - (endsOpen ? 1 : 0));
+    if (terms.size() > 1) {
+      String text = " " + String.join(" ", whole) + " ";
+      phrases.add(
+          endsOpen ? Words.beginnings(last).stream().map(text::concat).toList() : List.of(text));
     }
     String paired = String.join(" ", words.pairs());
-    Stream.concat(words.pairs().stream(), terms.stream().filter(term -> !paired.contains(term)))
+    Stream.concat(words.pairs().stream(), whole.stream().filter(term -> !paired.contains(term)))
         .distinct()
         .limit(MAX_TERMS_OF_PHRASE)
         .forEach(term -> clauses.add(List.of(term)));
+    if (endsOpen) {
+      clauses.add(prefixes(last));
+    }
   }
 
   public Query and(String term) {
@@ -99,6 +107,6 @@ public record Query(List<List<String>> clauses, List<String> phrases) {
             text.contains(
                 " " + (term.endsWith(PREFIX) ? term.substring(0, term.length() - 1) : term + " "));
     return clauses.stream().filter(clause -> clause.stream().anyMatch(has)).count()
-        + phrases.stream().filter(text::contains).count();
+        + phrases.stream().filter(phrase -> phrase.stream().anyMatch(text::contains)).count();
   }
 }

@@ -28,6 +28,14 @@ public record Words(List<String> inOrder, Set<String> pairs) {
   private static final int MAX_WORD_CHARS = 64;
 
   private static final String STEM_MARK = "¶";
+
+  /** Ids have this before them, which keeps thousands of them from under a prefix such as "add". */
+  private static final String ID_MARK = "¤";
+
+  private static final int MIN_ID_CHARS = 12;
+  private static final int MIN_ID_PREFIX_CHARS = 4;
+  private static final CharMatcher HEX_DIGIT = CharMatcher.anyOf("0123456789abcdef").precomputed();
+
   private static final Analyzer ANALYZER = new WordAnalyzer();
   private static final ThreadLocal<EnglishStemmer> STEMMER =
       ThreadLocal.withInitial(EnglishStemmer::new);
@@ -58,7 +66,8 @@ public record Words(List<String> inOrder, Set<String> pairs) {
         String word =
             Text.head(ASCII_PUNCTUATION.removeFrom(term), MAX_WORD_CHARS).toLowerCase(Locale.ROOT);
         if (!word.isEmpty()) {
-          (advance.getPositionIncrement() == 0 ? words.pairs : words.inOrder).add(word);
+          (advance.getPositionIncrement() == 0 ? words.pairs : words.inOrder)
+              .add(isHex(word, MIN_ID_CHARS) ? ID_MARK + word : word);
         }
       }
       tokens.end();
@@ -78,6 +87,15 @@ public record Words(List<String> inOrder, Set<String> pairs) {
     String composed =
         UNSEEN.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC)).replaceAll("");
     return OTHER_BREAKS.matcher(composed).replaceAll(" ");
+  }
+
+  private static boolean isHex(String word, int minChars) {
+    return word.length() >= minChars && HEX_DIGIT.matchesAllOf(word);
+  }
+
+  /** Returns how the words that begin with this one may begin in the index. */
+  static List<String> beginnings(String word) {
+    return isHex(word, MIN_ID_PREFIX_CHARS) ? List.of(word, ID_MARK + word) : List.of(word);
   }
 
   /** Returns the word without its English ending. */

@@ -143,11 +143,25 @@ final class Database implements AutoCloseable {
   }
 
   void forEach(String sql, Visitor visitor, @Nullable Object... parameters) throws SQLException {
-    connected(
+    forEachWhile(
+        sql,
+        row -> {
+          visitor.accept(row);
+          return true;
+        },
+        parameters);
+  }
+
+  /** Stops at the first row for which the visitor returns false, and then returns false itself. */
+  boolean forEachWhile(String sql, Row<Boolean> visitor, @Nullable Object... parameters)
+      throws SQLException {
+    return connected(
         () -> {
           try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
             while (rows.next()) {
-              visitor.accept(rows);
+              if (!visitor.read(rows)) {
+                return false;
+              }
             }
             return true;
           }

@@ -5,6 +5,7 @@ import dev.turngate.search.Tag;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -25,8 +26,20 @@ final class Matches {
     this.project = project;
     TextIndex index = database.index;
     Query query = words.and(filter.tags());
-    expression = index.expression(database, query.and(Tag.PROJECT.of(project)).clauses());
-    String indexed = index.matches(query.phrases().stream().map(this::parameter).toList());
+    // The project's tag is in so many rows that it would take a third of a search's time.
+    boolean needsProject = query.clauses().isEmpty() || hasOtherProjects(database);
+    expression =
+        index.expression(
+            database, (needsProject ? query.and(Tag.PROJECT.of(project)) : query).clauses());
+    var phrases = new StringBuilder();
+    for (List<String> phrase : query.phrases()) {
+      phrases.append(
+          phrase.stream()
+              .map(this::parameter)
+              .map(index::holds)
+              .collect(Collectors.joining(" OR ", " AND (", ")")));
+    }
+    String indexed = index.matches(phrases.toString());
     var sets = new ArrayList<String>();
     filter
         .metadata()
@@ -58,6 +71,13 @@ final class Matches {
               + ") AS indexed");
     }
     sql = sets.isEmpty() ? indexed : String.join(" INTERSECT ", sets) + " ORDER BY 1 DESC LIMIT ?4";
+  }
+
+  private boolean hasOtherProjects(Database database) throws SQLException {
+    return database.number(
+            "SELECT 1 WHERE (SELECT min(project) FROM sessions) <> ?1 OR (SELECT max(project) FROM sessions) <> ?1",
+            project)
+        != null;
   }
 
   private String turnsIn(String table, String condition) {

@@ -27,12 +27,15 @@ final class PostgresIndex implements TextIndex {
   }
 
   @Override
-  public String matches(List<String> phrases) {
+  public String matches(String conditions) {
     return "SELECT rowid FROM search WHERE terms @@ ?1::tsquery AND rowid >= ?2 AND rowid < ?3"
-        + phrases.stream()
-            .map(" AND strpos(document, %s) > 0"::formatted)
-            .collect(Collectors.joining())
+        + conditions
         + " ORDER BY 1 DESC LIMIT ?4";
+  }
+
+  @Override
+  public String holds(String parameter) {
+    return "strpos(document, " + parameter + ") > 0";
   }
 
   @Override

@@ -6,11 +6,9 @@ import dev.turngate.search.Query;
 import dev.turngate.search.Tag;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * latest.
  */
 public final class Search {
-  /** A page ends after at least this many turns, however few sessions they belong to. */
-  private static final int MAX_TURNS = 10_000;
 
   private static final int MAX_COUNTED = 200;
 
@@ -58,23 +54,20 @@ public final class Search {
    * pages.
    */
   public Found<Match> sessions(long after, int limit) throws SQLException {
-    Found<TurnSearch.Hit> exact =
-        filter.words().isEmpty()
-            ? new Found<>(List.of(), null)
-            : latest(search(id(), List.of()), Long.MAX_VALUE, limit, Set.of());
-    var matches =
-        new ArrayList<>(describe(after == Long.MAX_VALUE ? exact.matches() : List.of(), id()));
+    var exact = new LatestHits(BEFORE_ALL, limit, Set.of());
+    if (!filter.words().isEmpty()) {
+      exact.fill(search(id(), List.of()));
+    }
+    var matches = new ArrayList<Match>(after == Long.MAX_VALUE ? describe(exact, id()) : List.of());
     Query words = Query.parse(filter.words());
-    Set<Long> listed =
-        exact.matches().stream().map(TurnSearch.Hit::session).collect(Collectors.toSet());
-    Found<TurnSearch.Hit> others =
-        latest(
-            search(words, List.of()), Math.min(after, BEFORE_ALL), limit - matches.size(), listed);
-    matches.addAll(describe(others.matches(), words));
+    var others =
+        new LatestHits(Math.min(after, BEFORE_ALL), limit - matches.size(), exact.sessions())
+            .fill(search(words, List.of()));
+    matches.addAll(describe(others, words));
     // An upgrade indexes the latest turns first, so a full page is whole before it has finished.
-    Backfill.requireDone(
-        database, others.next() == null ? filter.fromMillis() : TurnRows.millisOf(others.next()));
-    return new Found<>(matches, others.next());
+    Long next = others.next();
+    Backfill.requireDone(database, next == null ? filter.fromMillis() : TurnRows.millisOf(next));
+    return new Found<>(matches, next);
   }
 
   /** Returns the turns of one session that match, the latest first. */
@@ -103,33 +96,8 @@ public final class Search {
     return new TurnSearch(database, project, filter, words, sessionIds);
   }
 
-  /** Returns the latest hit of each session that is not skipped. */
-  private static Found<TurnSearch.Hit> latest(
-      TurnSearch search, long after, int limit, Set<Long> skipped) throws SQLException {
-    Map<Long, TurnSearch.Hit> latest = new LinkedHashMap<>();
-    long before = after;
-    boolean more = true;
-    for (int seen = 0, asked = limit + limit / 2 + 1;
-        more && seen < MAX_TURNS;
-        seen += asked, asked *= 2) {
-      List<TurnSearch.Hit> hits = search.before(before, asked);
-      for (TurnSearch.Hit hit : hits) {
-        if (hit.isWanted()
-            && !skipped.contains(hit.session())
-            && !latest.containsKey(hit.session())) {
-          if (latest.size() == limit) {
-            return new Found<>(List.copyOf(latest.values()), before);
-          }
-          latest.put(hit.session(), hit);
-        }
-        before = hit.ref();
-      }
-      more = hits.size() == asked;
-    }
-    return new Found<>(List.copyOf(latest.values()), more ? before : null);
-  }
-
-  private List<Match> describe(List<TurnSearch.Hit> hits, Query words) throws SQLException {
+  private List<Match> describe(LatestHits page, Query words) throws SQLException {
+    List<TurnSearch.Hit> hits = page.hits();
     if (hits.isEmpty()) {
       return List.of();
     }
@@ -139,7 +107,7 @@ public final class Search {
     }
     TurnSearch within = search(words, List.of());
     boolean matchesAll = filter.isOnlyTime() && !within.isBoundInTime();
-    Multiset<Long> counts = matchesAll ? HashMultiset.create() : count(found, words);
+    Multiset<Long> counts = matchesAll ? HashMultiset.create() : count(page, found, words);
     var matches = new ArrayList<Match>();
     for (int i = 0; i < hits.size(); i++) {
       TurnSearch.Hit hit = hits.get(i);
@@ -149,29 +117,48 @@ public final class Search {
               found.get(i),
               turn,
               within.stepOf(hit.ref()),
-              matchesAll ? found.get(i).turns() : Math.max(1, counts.count(hit.session()))));
+              matchesAll
+                  ? found.get(i).turns()
+                  : Math.min(MAX_COUNTED, counts.count(hit.session()))));
     }
     return matches;
   }
 
   /**
-   * Returns the ref of each session of several turns as often as it has matching ones, up to the
-   * limit.
+   * Returns the ref of each session as often as it has matching turns, or at least up to the limit.
    */
-  private Multiset<Long> count(List<StoredSession> found, Query words) throws SQLException {
-    var hits = new ArrayList<TurnSearch.Hit>();
+  private Multiset<Long> count(LatestHits page, List<StoredSession> found, Query words)
+      throws SQLException {
+    Multiset<Long> counts = page.counts();
     var small = new ArrayList<String>();
-    for (StoredSession session : found) {
+    List<TurnSearch.Hit> hits = page.hits();
+    for (int i = 0; i < found.size(); i++) {
+      StoredSession session = found.get(i);
       if (session.turns() > MAX_COUNTED) {
-        hits.addAll(search(words, List.of(session.id())).before(Long.MAX_VALUE, MAX_COUNTED));
-      } else if (session.turns() > 1) {
+        countOutside(page, words, List.of(session.id()), counts);
+      } else if (session.turns() > counts.count(hits.get(i).session())) {
         small.add(session.id());
       }
     }
     if (!small.isEmpty()) {
-      hits.addAll(search(words, small).before(Long.MAX_VALUE, MAX_COUNTED * small.size()));
+      countOutside(page, words, small, counts);
     }
-    return HashMultiset.create(
-        hits.stream().filter(TurnSearch.Hit::isWanted).map(TurnSearch.Hit::session).toList());
+    return counts;
+  }
+
+  /** Adds the hits that these sessions have on the pages before and after. */
+  private void countOutside(
+      LatestHits page, Query words, List<String> sessionIds, Multiset<Long> counts)
+      throws SQLException {
+    TurnSearch search = search(words, sessionIds);
+    int limit = MAX_COUNTED * sessionIds.size();
+    Predicate<TurnSearch.Hit> count = hit -> !hit.isWanted() || counts.add(hit.session());
+    if (page.after < BEFORE_ALL) {
+      search.visit(page.after, Long.MAX_VALUE, limit, count);
+    }
+    Long next = page.next();
+    if (next != null) {
+      search.visit(0, next, limit, count);
+    }
   }
 }

@@ -1,10 +1,8 @@
 package dev.turngate.store;
 
-import com.google.common.base.CharMatcher;
 import dev.turngate.search.Document;
 import dev.turngate.search.Query;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,9 +13,7 @@ import java.util.stream.Collectors;
 /** Two FTS5 tables. Open turns have the smaller one, since each is soon taken out again. */
 final class SqliteIndex implements TextIndex {
   private static final List<String> TABLES = List.of("search", "open_search");
-  private static final int MAX_COMPLETIONS = 400;
-  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
-  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
+
   private static final String NEXT_TERM =
       "SELECT min(term) FROM ("
           + inBoth(
@@ -68,13 +64,16 @@ final class SqliteIndex implements TextIndex {
   }
 
   @Override
-  public String matches(List<String> phrases) {
+  public String matches(String conditions) {
     return inBoth(
             "SELECT rowid FROM %1$s WHERE %1$s MATCH ?1 AND rowid >= ?2 AND rowid < ?3"
-                + phrases.stream()
-                    .map(" AND instr(document, %s) > 0"::formatted)
-                    .collect(Collectors.joining()))
+                + conditions)
         + " ORDER BY 1 DESC LIMIT ?4";
+  }
+
+  @Override
+  public String holds(String parameter) {
+    return "instr(document, " + parameter + ") > 0";
   }
 
   @Override
@@ -84,7 +83,11 @@ final class SqliteIndex implements TextIndex {
       var any = new StringJoiner(" OR ", "(", ")");
       for (String term : clause) {
         if (term.endsWith(Query.PREFIX) && !completed.containsKey(term)) {
-          completed.put(term, completions(database, term));
+          completed.put(
+              term,
+              Completions.of(
+                  term,
+                  (from, to) -> database.first(NEXT_TERM, row -> row.getString(1), from, to)));
         }
         for (String each : completed.getOrDefault(term, List.of(term))) {
           any.add(('"' + each + '"').replace("*\"", "\"*"));
@@ -93,26 +96,5 @@ final class SqliteIndex implements TextIndex {
       all.add(any.toString());
     }
     return all.toString();
-  }
-
-  /**
-   * FTS5 reads every row of a prefix before it yields one, but only as many of a whole term as are
-   * asked for. So a prefix is replaced with the terms that begin with it, unless they are many.
-   * Terms with a digit are mostly ids, which have few rows, so they stay under longer prefixes.
-   */
-  private static List<String> completions(Database database, String prefix) throws SQLException {
-    String start = prefix.substring(0, prefix.length() - Query.PREFIX.length());
-    var terms = new ArrayList<>(List.of(start));
-    for (String passed = start; terms.size() <= MAX_COMPLETIONS; ) {
-      String next =
-          database.first(NEXT_TERM, row -> row.getString(1), passed + " ", start + LAST_CHARACTER);
-      if (next == null) {
-        return terms;
-      }
-      int digit = DIGIT.indexIn(next, start.length());
-      terms.add(digit < 0 ? next : next.substring(0, digit + 1) + Query.PREFIX);
-      passed = digit < 0 ? next : next.substring(0, digit + 1) + LAST_CHARACTER;
-    }
-    return List.of(prefix);
   }
 }

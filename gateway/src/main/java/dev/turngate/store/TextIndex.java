@@ -20,9 +20,12 @@ interface TextIndex {
 
   /**
    * Returns a query for the {@code rowid}s that match ?1, from ?2 up to ?3, the greatest ?4 of
-   * them. Their documents must also hold the value of each parameter in {@code phrases}.
+   * them. {@code conditions} follow its own, each after an AND.
    */
-  String matches(List<String> phrases);
+  String matches(String conditions);
+
+  /** Returns the condition that a row's document holds the value of this parameter. */
+  String holds(String parameter);
 
   /** Returns the first parameter of {@link #matches}, for the clauses of a {@link Query}. */
   String expression(Database database, List<List<String>> clauses) throws SQLException;

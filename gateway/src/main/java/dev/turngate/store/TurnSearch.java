@@ -6,8 +6,10 @@ import dev.turngate.search.Document;
 import dev.turngate.search.Query;
 import dev.turngate.search.Tag;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Reads the turns that meet one filter and one query, the latest first. */
 final class TurnSearch {
@@ -76,22 +78,31 @@ final class TurnSearch {
     return fromNanos > 0 || untilNanos < Long.MAX_VALUE;
   }
 
-  /**
-   * Returns up to so many turns before a ref. Tags are digests, so the project is checked again.
-   */
+  /** Returns up to so many turns before a ref. */
   List<Hit> before(long ref, int limit) throws SQLException {
-    return database.list(
+    var hits = new ArrayList<Hit>();
+    visit(0, ref, limit, hits::add);
+    return hits;
+  }
+
+  /**
+   * Visits up to so many turns from one ref up to another, until the visitor returns false. It
+   * returns false then too. Tags are digests, so the project is checked again.
+   */
+  boolean visit(long from, long before, int limit, Predicate<Hit> visitor) throws SQLException {
+    return database.forEachWhile(
         "SELECT hit.rowid, session, id, project, start_nanos FROM (%s) AS hit %s turns ON ref = hit.rowid ORDER BY 1 DESC"
             .formatted(matches.sql, database.engine.orderedJoin()),
         row ->
-            new Hit(
-                row.getLong(1),
-                row.getLong(2),
-                row.getString(3),
-                row.getString(4).equals(project)
-                    && row.getLong(5) >= fromNanos
-                    && (row.getLong(5) < untilNanos || untilNanos == Long.MAX_VALUE)),
-        matches.parameters(fromRef, Math.min(ref, untilRef), limit));
+            visitor.test(
+                new Hit(
+                    row.getLong(1),
+                    row.getLong(2),
+                    row.getString(3),
+                    row.getString(4).equals(project)
+                        && row.getLong(5) >= fromNanos
+                        && (row.getLong(5) < untilNanos || untilNanos == Long.MAX_VALUE))),
+        matches.parameters(Math.max(from, fromRef), Math.min(before, untilRef), limit));
   }
 
   /**

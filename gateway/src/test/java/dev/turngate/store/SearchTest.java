@@ -12,6 +12,8 @@ import dev.turngate.testing.Client;
 import dev.turngate.testing.TestGateway;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
@@ -39,7 +41,7 @@ class SearchTest {
         chat(50, 0)
             .trace(3)
             .session("b")
-            .said("東京の天気は", "x ".repeat(5000) + "umbrella")
+            .said("東京の天気は", "x ".repeat(5000) + "umbrella in commit FADE1234567890")
             .failed("quota"),
         span(1, 0, "GET /").trace(4).scope("web"));
   }
@@ -62,6 +64,12 @@ class SearchTest {
         "q        | order-17                              | order-17",
         "q        | turn_00000000000000000000000000000003 | b",
         "q        | 00000000000000000000000000000001      | order-17",
+        "q        | fade                                  | b",
+        "q        | fade12                                | b",
+        "q        | commit-fade12                         | b",
+        "q        | \"commit fade1234567890\"              | b",
+        "q        | umbrella-fade12                       |",
+        "q        | fad                                   |",
         "q        | scout get_weather                     | order-17",
         "q        | refund umbrella                       |",
         "q        | \"NEAR(a* OR -b) terms:               |",
@@ -100,6 +108,28 @@ class SearchTest {
 
     assertThat(first.at("/data/0/turn/turngate/question").asText()).isEqualTo("Thanks");
     assertThat(second.at("/data/0/session/id").asText()).isEqualTo("b");
+  }
+
+  @Test
+  void count_takesInTheTurnsOfOtherPages(@TempDir Path folder) throws IOException {
+    try (var other = new TestGateway(folder, "")) {
+      List<String> sessions = List.of("a", "b", "a", "c", "b", "a", "a");
+      for (int i = 1; i <= sessions.size(); i++) {
+        other.store(
+            agent(10L * i, 0, "Triage")
+                .trace(i)
+                .session(sessions.get(i - 1))
+                .said(i == 6 ? "Thanks" : "Refund", "Done"));
+      }
+      var counts = new ArrayList<String>();
+      for (String after = ""; after != null; ) {
+        JsonNode page = other.client().json("/v1/dashboard/search?limit=1&q=refund" + after);
+        counts.add(page.at("/data/0/session/id").asText() + page.at("/data/0/matching_turns"));
+        after = page.hasNonNull("next") ? "&after=" + page.get("next").asText() : null;
+      }
+
+      assertThat(counts).containsExactly("a3", "b2", "c1", "a3", "b2", "a3");
+    }
   }
 
   @Test
