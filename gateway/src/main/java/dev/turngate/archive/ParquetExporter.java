@@ -28,11 +28,12 @@ import java.util.Objects;
  * file appears, and forgotten together with the step past the batch. So a name that is found saved
  * is that of files whose rows are about to come again, and they are deleted first.
  */
-record ParquetExporter(Storage storage, Duration linger, Clock clock) implements Exporter {
-  /** A batch is on the heap, and so are its rows. */
+record ParquetExporter(Storage storage, Duration linger, int partitions, Clock clock)
+    implements Exporter {
+  /** Each partition's batch is on the heap, and so are its rows. */
   @Override
   public int batchBytes() {
-    return (int) Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 24);
+    return (int) Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 24 / partitions);
   }
 
   @Override

@@ -71,6 +71,7 @@ public record ParquetSettings(
     return new ParquetExporter(
         folder == null ? new Bucket(Objects.requireNonNull(bucket)) : new Folder(folder),
         interval,
+        context.partitions(),
         context.clock());
   }
 }

@@ -53,9 +53,11 @@ public record Config(
   /**
    * Where the journals are, and the room for them.
    *
+   * @param partitions how many the journals should have, if they are in files
    * @param minFreeBytes negative for the default, which depends on the disk
    */
-  public record Limits(long maxBytes, long minFreeBytes, @Nullable KafkaSettings kafka) {}
+  public record Limits(
+      int partitions, long maxBytes, long minFreeBytes, @Nullable KafkaSettings kafka) {}
 
   /** The one exporter that is the session store, if there is one. */
   public Optional<StoreSettings> store() {

@@ -1,5 +1,6 @@
 package dev.turngate.config;
 
+import com.google.common.primitives.Ints;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.http.Listener;
 import dev.turngate.route.Route;
@@ -115,8 +116,15 @@ public final class ConfigFile {
   }
 
   private static Config.Limits limits(Setting journal) {
-    journal.allow("max_size", "min_free_disk", "kafka");
+    journal.allow("partitions", "max_size", "min_free_disk", "kafka");
+    if (journal.get("kafka").isListed()) {
+      journal.refuse("partitions", "goes under kafka in a cluster");
+    }
+    // Assembly is up to half of all the work, and one large turn may need half a GiB.
+    Runtime machine = Runtime.getRuntime();
+    long usual = Math.min(machine.availableProcessors() / 2, machine.maxMemory() >> 29);
     return new Config.Limits(
+        Values.integer(journal.get("partitions"), Ints.constrainToRange((int) usual, 1, 4), 1, 64),
         Values.bytes(journal.get("max_size"), 10L << 30),
         Values.bytes(journal.get("min_free_disk"), -1),
         ClusterSections.kafka(journal.get("kafka")));

@@ -50,7 +50,10 @@ public interface Exporter extends Closeable {
     public static final Receipt ALL_KEPT = new Receipt(0, 0, "");
   }
 
-  /** How many batches a sender may be given at once. */
+  /**
+   * How many batches of a signal its senders may be given at once. Each partition's has at least
+   * one.
+   */
   default int concurrency() {
     return 1;
   }

@@ -17,15 +17,22 @@ public final class ExporterContext implements Closeable {
 
   private final Path dataDir;
   private final Clock clock;
+  private final int partitions;
   private final Map<Class<?>, Closeable> shared = new HashMap<>();
 
-  public ExporterContext(Path dataDir, Clock clock) {
+  public ExporterContext(Path dataDir, int partitions, Clock clock) {
+    this.partitions = partitions;
     this.dataDir = dataDir;
     this.clock = clock;
   }
 
   public Path dataDir() {
     return dataDir;
+  }
+
+  /** Returns how many senders an exporter may have for each signal. */
+  public int partitions() {
+    return partitions;
   }
 
   public Clock clock() {

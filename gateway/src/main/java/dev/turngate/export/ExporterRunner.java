@@ -1,5 +1,6 @@
 package dev.turngate.export;
 
+import com.google.common.math.IntMath;
 import dev.turngate.journal.Journal;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
@@ -12,6 +13,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.math.RoundingMode;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -127,7 +129,8 @@ public final class ExporterRunner {
         new Delivery(
             Objects.requireNonNull(shared.get(lane.signal())),
             lane.partition(),
-            Math.max(1, exporter.concurrency() / source.journals().partitions()));
+            IntMath.divide(
+                exporter.concurrency(), source.journals().partitions(), RoundingMode.CEILING));
     Optional.ofNullable(deliveries.put(lane, fresh)).ifPresent(Delivery::release);
     return fresh;
   }

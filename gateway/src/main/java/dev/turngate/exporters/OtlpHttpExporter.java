@@ -17,9 +17,11 @@ final class OtlpHttpExporter implements Exporter {
 
   private final OtlpHttpSettings settings;
   private final HttpPoster client;
+  private final RequestLimit limit;
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
+    limit = new RequestLimit(settings.concurrency());
     this.client = new HttpPoster(settings.client(), settings.urls().values(), List.of(), clock);
   }
 
@@ -37,27 +39,24 @@ final class OtlpHttpExporter implements Exporter {
   public Sender sender(Signal signal, Checkpoint checkpoint) {
     Sender otlp = batch -> send(signal, batch);
     ScoreApi api = settings.subscription().scoreApi();
-    return api == null || signal != Signal.LOGS
-        ? otlp
-        : new ScoreSender(
-            api, Objects.requireNonNull(settings.urls().get(Signal.TRACES)), client, otlp);
+    return limit.on(
+        signal,
+        api == null || signal != Signal.LOGS
+            ? otlp
+            : new ScoreSender(
+                api, Objects.requireNonNull(settings.urls().get(Signal.TRACES)), client, otlp));
   }
 
   private Receipt send(Signal signal, List<ExportRecord> batch)
       throws IOException, InterruptedException {
     Slice encoded = Otlp.request(signal, batch, settings.encoding());
-    return post(signal, settings.compression().apply(encoded), encoded.length());
-  }
-
-  private Receipt post(Signal signal, Slice body, long plainBytes)
-      throws IOException, InterruptedException {
     HttpResponse<Slice> reply =
         client.post(
             Objects.requireNonNull(settings.urls().get(signal)),
-            body,
+            settings.compression().apply(encoded),
             settings.encoding(),
             settings.compression(),
-            plainBytes);
+            encoded.length());
     return Otlp.receipt(
         signal,
         reply.body(),

@@ -2,12 +2,15 @@ package dev.turngate.gateway;
 
 import dev.turngate.journal.Disk;
 import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
+import dev.turngate.journal.PartitionFolders;
 import dev.turngate.store.SessionStore;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
@@ -39,10 +42,10 @@ public final class Backup {
       throws IOException {
     var zip = new ZipOutputStream(out);
     zip.setLevel(Deflater.BEST_SPEED);
-    addAll(zip, data, data.follow(), ".cursor");
-    addAll(zip, data, data.follow(), ".log");
-    addAll(zip, data, data.turns(), ".cursor");
-    addAll(zip, data, data.intake(), ".cursor");
+    addAll(zip, data, data.journal(Journals.Stage.FOLLOW), ".cursor");
+    addAll(zip, data, data.journal(Journals.Stage.FOLLOW), ".log");
+    addAll(zip, data, data.journal(Journals.Stage.TURNS), ".cursor");
+    addAll(zip, data, data.journal(Journals.Stage.INTAKE), ".cursor");
     if (store != null) {
       Path copy = data.root.resolve("backup.tmp");
       try {
@@ -53,20 +56,22 @@ public final class Backup {
         Files.deleteIfExists(copy);
       }
     }
-    addAll(zip, data, data.parked(), "");
-    addAll(zip, data, data.turns(), FileJournals.SECRET_FILE);
-    addAll(zip, data, data.turns(), ".log");
-    addAll(zip, data, data.intake(), ".log");
-    addAll(zip, data, data.root, "keys.yaml");
+    addAll(zip, data, List.of(data.parked()), "");
+    addAll(zip, data, data.journal(Journals.Stage.TURNS), FileJournals.SECRET_FILE);
+    addAll(zip, data, data.journal(Journals.Stage.TURNS), ".log");
+    addAll(zip, data, data.journal(Journals.Stage.INTAKE), ".log");
+    addAll(zip, data, List.of(data.root), "keys.yaml");
     zip.putNextEntry(new ZipEntry(END));
     zip.finish();
   }
 
-  private static void addAll(ZipOutputStream zip, DataFolder data, Path folder, String suffix)
-      throws IOException {
-    try (Stream<Path> files = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
-      for (Path file : files.filter(each -> each.toString().endsWith(suffix)).sorted().toList()) {
-        add(zip, data.root.relativize(file).toString().replace('\\', '/'), file);
+  private static void addAll(
+      ZipOutputStream zip, DataFolder data, List<Path> folders, String suffix) throws IOException {
+    for (Path folder : folders) {
+      try (Stream<Path> files = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+        for (Path file : files.filter(each -> each.toString().endsWith(suffix)).sorted().toList()) {
+          add(zip, data.root.relativize(file).toString().replace('\\', '/'), file);
+        }
       }
     }
   }
@@ -99,7 +104,7 @@ public final class Backup {
             folder + " is not empty; move it away, or restore to another data_dir");
       }
       for (ZipEntry entry : zip.stream().filter(each -> !each.getName().equals(END)).toList()) {
-        if (!entry.getName().matches("((intake|turns|follow|parked)/)?\\w[\\w.%-]*")) {
+        if (!entry.getName().matches("((" + PartitionFolders.PATTERN + "|parked)/)?\\w[\\w.%-]*")) {
           throw new IOException(file + " has an entry that no backup has");
         }
         extract(zip, entry, folder.resolve(entry.getName()));

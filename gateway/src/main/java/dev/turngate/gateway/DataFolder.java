@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turngate.journal.Disk;
 import dev.turngate.journal.FileJournals;
+import dev.turngate.journal.Journals;
+import dev.turngate.journal.PartitionFolders;
 import dev.turngate.store.SessionStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -43,16 +45,9 @@ final class DataFolder implements Closeable {
     }
   }
 
-  Path intake() {
-    return root.resolve("intake");
-  }
-
-  Path turns() {
-    return root.resolve("turns");
-  }
-
-  Path follow() {
-    return root.resolve("follow");
+  /** Returns the folders of a journal's partitions. */
+  List<Path> journal(Journals.Stage stage) {
+    return PartitionFolders.list(root, stage);
   }
 
   Path store() {

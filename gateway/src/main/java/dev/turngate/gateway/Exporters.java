@@ -69,7 +69,7 @@ final class Exporters implements Closeable {
     this.dialects = dialects;
     this.data = data;
     this.roles = roles;
-    context = new ExporterContext(data.root, clock);
+    context = new ExporterContext(data.root, journals.partitions(), clock);
     routes = new Routes(List.of(), List.of(), Map.of());
     preparer = new Preparer(routes, dialects, journals::secret);
     source =

@@ -10,6 +10,7 @@ import dev.turngate.config.Role;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.follow.FollowSettings;
 import dev.turngate.follow.Follower;
+import dev.turngate.journal.FileJournal;
 import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
 import dev.turngate.journal.SetAside;
@@ -78,7 +79,8 @@ public final class Gateway implements AutoCloseable {
       Journals journals =
           keep(
               kafka == null
-                  ? new FileJournals(data.root, config.journal().maxBytes(), meters)
+                  ? new FileJournals(
+                      data.root, config.journal().partitions(), config.journal().maxBytes(), meters)
                   : new KafkaJournals(kafka, meters));
       dialects = new Dialects(config.conventions());
       dialects.setPrices(config.prices());
@@ -186,7 +188,9 @@ public final class Gateway implements AutoCloseable {
   private void startMaintenance(Journals journals, DiskMonitor diskMonitor) {
     if (journals instanceof FileJournals files) {
       for (Journals.Stage stage : Journals.Stage.values()) {
-        keep(new Loop("trim-" + stage.label(), MAINTENANCE_EVERY, files.of(stage)::trim));
+        for (FileJournal partition : files.of(stage)) {
+          keep(new Loop("trim-" + stage.label(), MAINTENANCE_EVERY, partition::trim));
+        }
       }
     } else if (journals instanceof KafkaJournals kafka) {
       keep(new Loop("kafka", MAINTENANCE_EVERY, kafka::watch));

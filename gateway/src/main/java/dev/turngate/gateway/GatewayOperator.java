@@ -159,10 +159,7 @@ record GatewayOperator(
   @Override
   @SuppressWarnings("try")
   public void backUp(OutputStream zip) throws IOException {
-    var files = (FileJournals) journals;
-    try (Closeable first = files.of(Journals.Stage.TURNS).pin();
-        Closeable second = files.of(Journals.Stage.INTAKE).pin();
-        Closeable third = files.of(Journals.Stage.FOLLOW).pin()) {
+    try (Closeable pinned = ((FileJournals) journals).pin()) {
       Backup.write(data, store(), zip);
     }
   }

@@ -1,7 +1,6 @@
 package dev.turngate.journal;
 
 import dev.turngate.otlp.Slice;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
@@ -76,13 +75,8 @@ public final class FileJournal implements Journal, Closeable {
     syncs =
         Timer.builder("turngate.journal.sync")
             .description("Time to make one group of records durable")
-            .tag("journal", name)
+            .tag("journal", PartitionFolders.stageOf(name))
             .register(meters);
-    Gauge.builder("turngate.journal.size", () -> end() - start())
-        .description("Bytes that the journal keeps on disk")
-        .baseUnit("bytes")
-        .tag("journal", name)
-        .register(meters);
     writer = new GroupCommit(name, this::write);
   }
 
@@ -169,7 +163,7 @@ public final class FileJournal implements Journal, Closeable {
   }
 
   /** Until the result is closed, no file is deleted. */
-  public Closeable pin() {
+  Closeable pin() {
     pins.acquireUninterruptibly();
     return pins::release;
   }

@@ -1,40 +1,64 @@
 package dev.turngate.journal;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.io.Closer;
 import dev.turngate.otlp.Slice;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.EnumMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The journals of a gateway on one machine, a folder each. */
+/** The journals of a gateway on one machine, with a folder for each partition. */
 public final class FileJournals implements Journals {
   /** The name of the file in the turn journal's folder that holds the {@link #secret}. */
   public static final String SECRET_FILE = "secret";
 
-  private final Map<Stage, FileJournal> journals = new EnumMap<>(Stage.class);
+  private final ListMultimap<Stage, FileJournal> journals =
+      MultimapBuilder.enumKeys(Stage.class).arrayListValues().build();
+  private final Partitioner partitioner;
   private final Slice secret;
 
   /** Refuses a folder that a newer release wrote, without changing it. */
   public static void checkFormat(Path folder) throws IOException {
     for (Stage stage : Stage.values()) {
-      FileJournal.checkFormat(folder.resolve(stage.label()));
+      for (Path partition : PartitionFolders.list(folder, stage)) {
+        FileJournal.checkFormat(partition);
+      }
     }
   }
 
-  public FileJournals(Path folder, long capBytes, MeterRegistry meters) throws IOException {
+  /** A folder that has more partitions than are wanted keeps them. */
+  public FileJournals(Path folder, int wantedPartitions, long capBytes, MeterRegistry meters)
+      throws IOException {
+    int partitions = Math.max(wantedPartitions, PartitionFolders.list(folder, Stage.INTAKE).size());
     try {
       for (Stage stage : Stage.values()) {
-        journals.put(stage, new FileJournal(folder.resolve(stage.label()), capBytes, meters));
+        for (int i = 0; i < (stage == Stage.FOLLOW ? 1 : partitions); i++) {
+          journals.put(
+              stage,
+              new FileJournal(
+                  PartitionFolders.of(folder, stage, i), capBytes / partitions, meters));
+        }
+        Gauge.builder("turngate.journal.size", () -> bytes(stage))
+            .description("Bytes that the journal keeps on disk")
+            .baseUnit("bytes")
+            .tag("journal", stage.label())
+            .register(meters);
       }
-      secret = readOrCreate(folder.resolve(Stage.TURNS.label()).resolve(SECRET_FILE));
+      Path first = PartitionFolders.of(folder, Stage.TURNS, 0);
+      partitioner =
+          Partitioner.open(of(Stage.INTAKE), of(Stage.TURNS), first.resolve("partitions"));
+      secret = readOrCreate(first.resolve(SECRET_FILE));
     } catch (IOException e) {
       close();
       throw e;
@@ -56,28 +80,59 @@ public final class FileJournals implements Journals {
     return secret;
   }
 
-  public FileJournal of(Stage stage) {
-    return Objects.requireNonNull(journals.get(stage));
+  /** Returns a journal's partitions. */
+  public List<FileJournal> of(Stage stage) {
+    return journals.get(stage);
   }
 
   @Override
   public CompletableFuture<?> accept(List<Keyed> records) {
-    return of(Stage.INTAKE).append(records.stream().map(Keyed::record).toList());
+    var byPartition = new HashMap<Integer, List<ByteBuffer>>();
+    for (Keyed each : records) {
+      byPartition
+          .computeIfAbsent(partitioner.partitionOf(each.key()), partition -> new ArrayList<>())
+          .add(each.record());
+    }
+    var appends = new ArrayList<CompletableFuture<?>>();
+    byPartition.forEach(
+        (partition, own) -> appends.add(of(Stage.INTAKE).get(partition).append(own)));
+    return CompletableFuture.allOf(appends.toArray(CompletableFuture<?>[]::new));
   }
 
   @Override
   public Closeable join(Stage stage, String consumer, Owner owner) throws IOException {
-    return owner.take(this::of);
+    var taken = Closer.create();
+    try {
+      for (int i = 0; i < of(stage).size(); i++) {
+        int partition = i;
+        taken.register(owner.take(wanted -> of(wanted).get(partition)));
+      }
+    } catch (IOException | RuntimeException e) {
+      taken.close();
+      throw e;
+    }
+    return taken;
+  }
+
+  /** Until the result is closed, no file is deleted. */
+  public Closeable pin() {
+    var pins = Closer.create();
+    journals.values().forEach(journal -> pins.register(journal.pin()));
+    return pins;
   }
 
   @Override
   public int partitions() {
-    return 1;
+    return of(Stage.INTAKE).size();
   }
 
   @Override
   public long bytes(Stage stage) {
-    return of(stage).end() - of(stage).start();
+    long bytes = 0;
+    for (FileJournal partition : of(stage)) {
+      bytes += partition.end() - partition.start();
+    }
+    return bytes;
   }
 
   @Override

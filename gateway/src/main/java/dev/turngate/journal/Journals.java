@@ -1,5 +1,6 @@
 package dev.turngate.journal;
 
+import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The journals of one gateway or of one cluster, each in partitions. A consumer's partitions are
- * shared out among the nodes that join under its name. In files there is one, and it never moves.
+ * shared out among the nodes that join under its name. In files they never move.
  */
 public interface Journals extends Closeable {
   /** What a journal holds. */
@@ -28,7 +29,15 @@ public interface Journals extends Closeable {
   }
 
   /** Records with equal keys go to one partition. */
-  record Keyed(Slice key, ByteBuffer record) {}
+  record Keyed(Slice key, ByteBuffer record) {
+    /**
+     * Returns the key of what a project has under an id. It decides where a trace is kept, so it
+     * must never change.
+     */
+    public static Slice key(String project, Slice id) {
+      return new ProtoWriter(64).text(1, project).bytes(2, id).slice();
+    }
+  }
 
   /** Works on the partitions that this node is given. */
   interface Owner {

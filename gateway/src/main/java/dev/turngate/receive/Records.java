@@ -155,9 +155,7 @@ final class Records {
   }
 
   private Slice key(TraceId traceId) {
-    return new ProtoWriter(64)
-        .text(1, project)
-        .bytes(2, traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes())
-        .slice();
+    return Journals.Keyed.key(
+        project, traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes());
   }
 }

@@ -95,6 +95,16 @@ public record Query(List<List<String>> clauses, List<List<String>> phrases) {
         Stream.concat(phrases.stream(), other.phrases.stream()).toList());
   }
 
+  /** Returns a query with the same matches, for which this clause is looked for in their text. */
+  public Query withPhraseFor(List<String> clause) {
+    return new Query(clauses.stream().filter(other -> !other.equals(clause)).toList(), phrases)
+        .and(new Query(List.of(), List.of(clause.stream().map(Query::pieceOf).toList())));
+  }
+
+  private static String pieceOf(String term) {
+    return " " + (term.endsWith(PREFIX) ? term.substring(0, term.length() - 1) : term + " ");
+  }
+
   public boolean isMetBy(String terms) {
     return countMet(terms) == clauses.size() + phrases.size();
   }
@@ -102,10 +112,7 @@ public record Query(List<List<String>> clauses, List<List<String>> phrases) {
   /** Counts the clauses and phrases that are met by these terms, each of which follows a space. */
   long countMet(String terms) {
     String text = terms + " ";
-    Predicate<String> has =
-        term ->
-            text.contains(
-                " " + (term.endsWith(PREFIX) ? term.substring(0, term.length() - 1) : term + " "));
+    Predicate<String> has = term -> text.contains(pieceOf(term));
     return clauses.stream().filter(clause -> clause.stream().anyMatch(has)).count()
         + phrases.stream().filter(phrase -> phrase.stream().anyMatch(text::contains)).count();
   }

@@ -3,6 +3,7 @@ package dev.turngate.store;
 import dev.turngate.search.Document;
 import dev.turngate.search.Query;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.stream.Collectors;
 /** Two FTS5 tables. Open turns have the smaller one, since each is soon taken out again. */
 final class SqliteIndex implements TextIndex {
   private static final List<String> TABLES = List.of("search", "open_search");
+
+  /** Looking up more terms takes longer than reading the rows of a few sessions. */
+  private static final int MAX_TERMS_FOR_FEW_ROWS = 50;
 
   private static final String NEXT_TERM =
       "SELECT min(term) FROM ("
@@ -81,20 +85,36 @@ final class SqliteIndex implements TextIndex {
     var all = new StringJoiner(" AND ");
     for (List<String> clause : clauses) {
       var any = new StringJoiner(" OR ", "(", ")");
-      for (String term : clause) {
-        if (term.endsWith(Query.PREFIX) && !completed.containsKey(term)) {
-          completed.put(
-              term,
-              Completions.of(
-                  term,
-                  (from, to) -> database.first(NEXT_TERM, row -> row.getString(1), from, to)));
-        }
-        for (String each : completed.getOrDefault(term, List.of(term))) {
-          any.add(('"' + each + '"').replace("*\"", "\"*"));
-        }
+      for (String term : termsOf(database, clause)) {
+        any.add(('"' + term + '"').replace("*\"", "\"*"));
       }
       all.add(any.toString());
     }
     return all.toString();
+  }
+
+  @Override
+  public Query forFewRows(Database database, Query query) throws SQLException {
+    Query quicker = query;
+    for (List<String> clause : query.clauses()) {
+      if (termsOf(database, clause).size() > MAX_TERMS_FOR_FEW_ROWS) {
+        quicker = quicker.withPhraseFor(clause);
+      }
+    }
+    return quicker;
+  }
+
+  private List<String> termsOf(Database database, List<String> clause) throws SQLException {
+    var terms = new ArrayList<String>();
+    for (String term : clause) {
+      if (term.endsWith(Query.PREFIX) && !completed.containsKey(term)) {
+        completed.put(
+            term,
+            Completions.of(
+                term, (from, to) -> database.first(NEXT_TERM, row -> row.getString(1), from, to)));
+      }
+      terms.addAll(completed.getOrDefault(term, List.of(term)));
+    }
+    return terms;
   }
 }

@@ -1,6 +1,7 @@
 package dev.turngate.store;
 
 import dev.turngate.search.Document;
+import dev.turngate.search.Query;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -29,6 +30,11 @@ interface TextIndex {
 
   /** Returns the first parameter of {@link #matches}, for the clauses of a {@link Query}. */
   String expression(Database database, List<List<String>> clauses) throws SQLException;
+
+  /** Returns a query with the same matches, which is quicker where a tag leaves few rows. */
+  default Query forFewRows(Database database, Query query) throws SQLException {
+    return query;
+  }
 
   default @Nullable Document document(Database database, long ref) throws SQLException {
     return database.first(

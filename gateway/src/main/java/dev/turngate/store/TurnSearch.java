@@ -54,7 +54,10 @@ final class TurnSearch {
             filter,
             sessionIds.isEmpty()
                 ? words
-                : words.andAny(Lists.transform(sessionIds, Tag.SESSION::of)));
+                : database
+                    .index
+                    .forFewRows(database, words)
+                    .andAny(Lists.transform(sessionIds, Tag.SESSION::of)));
     fromNanos = TimeUnit.MILLISECONDS.toNanos(filter.fromMillis());
     untilNanos = TimeUnit.MILLISECONDS.toNanos(filter.untilMillis());
     fromRef = TurnRows.firstRefAt(filter.fromMillis() - DRIFT_MILLIS);

@@ -9,6 +9,6 @@ class FileJournalsTest extends JournalsContract {
 
   @Override
   protected Journals open() throws IOException {
-    return new FileJournals(folder, Long.MAX_VALUE, meters);
+    return new FileJournals(folder, 1, Long.MAX_VALUE, meters);
   }
 }

@@ -50,8 +50,8 @@ class OverloadTest {
 
   @BeforeEach
   void start() throws IOException {
-    journals = new FileJournals(folder, Long.MAX_VALUE, meters);
-    journal = journals.of(Journals.Stage.INTAKE);
+    journals = new FileJournals(folder, 1, Long.MAX_VALUE, meters);
+    journal = journals.of(Journals.Stage.INTAKE).get(0);
     admission = new AdmissionControl(() -> null, () -> behind);
     var endpoint =
         new OtlpEndpoint(

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -129,6 +130,28 @@ class SearchTest {
       }
 
       assertThat(counts).containsExactly("a3", "b2", "c1", "a3", "b2", "a3");
+    }
+  }
+
+  @Test
+  void prefixOfManyWords_findsASessionsTurns(@TempDir Path folder) throws IOException {
+    try (var other = new TestGateway(folder, "")) {
+      String many =
+          IntStream.range(0, 100)
+              .mapToObj(i -> "con" + "x".repeat(i % 10) + "y".repeat(i / 10))
+              .collect(Collectors.joining(" "));
+      other.store(
+          agent(10, 0, "a").trace(1).session("s").said(many, "Done"),
+          agent(20, 0, "a").trace(2).session("s").said("Bacon", "Done"),
+          agent(30, 0, "a").trace(3).session("s").said("Confirm", "Done"),
+          agent(40, 0, "a").trace(4).session("t").said("Confirm", "Done"));
+
+      assertThat(
+              other
+                  .client()
+                  .json(Client.session("s") + "/matches?q=con")
+                  .findValuesAsText("turn_id"))
+          .containsExactly("turn_%032x".formatted(3), "turn_%032x".formatted(1));
     }
   }
 
