@@ -117,8 +117,10 @@ public final class Messages {
     } else if (node.has("lc") && node.has("kwargs")) { // LangChain, with the class last in `id`.
       String name =
           node.path("id").path(node.path("id").size() - 1).asText().toLowerCase(Locale.ROOT);
+      int end = name.indexOf("message");
       message(
-          node.get("kwargs"), ROLES.getOrDefault(name.replaceFirst("message.*", ""), defaultRole));
+          node.get("kwargs"),
+          ROLES.getOrDefault(end < 0 ? name : name.substring(0, end), defaultRole));
     } else if (roleOf(node) != null) {
       message(node, String.valueOf(roleOf(node)));
     } else if (node.has("source")

@@ -125,12 +125,15 @@ public final class ExporterRunner {
   }
 
   private Delivery renew(Lane lane) throws IOException {
+    // A partition gets threads for twice its share, so that one slow request does not hold it up.
+    int share =
+        IntMath.divide(
+            exporter.concurrency(), source.journals().partitions(), RoundingMode.CEILING);
     var fresh =
         new Delivery(
             Objects.requireNonNull(shared.get(lane.signal())),
             lane.partition(),
-            IntMath.divide(
-                exporter.concurrency(), source.journals().partitions(), RoundingMode.CEILING));
+            Math.min(exporter.concurrency(), 2 * share));
     Optional.ofNullable(deliveries.put(lane, fresh)).ifPresent(Delivery::release);
     return fresh;
   }

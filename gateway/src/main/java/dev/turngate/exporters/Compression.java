@@ -16,8 +16,23 @@ public enum Compression {
   NONE;
 
   /** libdeflate takes half the time of the JDK's zlib, but it cannot write a stream. */
-  private static final ThreadLocal<LibdeflateCompressor> DEFLATE =
-      ThreadLocal.withInitial(() -> new LibdeflateCompressor(1));
+  private static final class Libdeflate {
+    private final LibdeflateCompressor compressor = new LibdeflateCompressor(1);
+    private byte[] room = new byte[0];
+
+    Slice gzip(Slice body) {
+      int most = compressor.gzipCompressBound(body.length());
+      byte[] out = most <= room.length ? room : new byte[most];
+      room = most <= Otlp.MAX_REQUEST_BYTES ? out : room;
+      return Slice.of(
+          Arrays.copyOf(
+              out,
+              compressor.gzipCompress(
+                  body.array(), body.offset(), body.length(), out, 0, out.length)));
+    }
+  }
+
+  private static final ThreadLocal<Libdeflate> DEFLATE = ThreadLocal.withInitial(Libdeflate::new);
 
   String contentEncoding() {
     return this == GZIP ? "gzip" : "zstd";
@@ -25,20 +40,10 @@ public enum Compression {
 
   Slice apply(Slice body) {
     return switch (this) {
-      case GZIP -> gzip(body);
+      case GZIP -> DEFLATE.get().gzip(body);
       case ZSTD -> Compressed.of(body).frame();
       case NONE -> body;
     };
-  }
-
-  private static Slice gzip(Slice body) {
-    LibdeflateCompressor compressor = DEFLATE.get();
-    byte[] out = new byte[compressor.gzipCompressBound(body.length())];
-    return Slice.of(
-        Arrays.copyOf(
-            out,
-            compressor.gzipCompress(
-                body.array(), body.offset(), body.length(), out, 0, out.length)));
   }
 
   static OutputStream gzip(OutputStream out) throws IOException {

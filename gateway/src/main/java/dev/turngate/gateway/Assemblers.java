@@ -26,6 +26,9 @@ final class Assemblers implements Journals.Owner {
   /** How late a deadline may be noticed. */
   private static final Duration TICK = Duration.ofMillis(50);
 
+  /** Small requests gather for this long, since a step for each would cost more than its span. */
+  private static final Duration LINGER = Duration.ofMillis(20);
+
   private final List<Assembler> running = new CopyOnWriteArrayList<>();
   private final Supplier<Assembler.Context> context;
 
@@ -82,6 +85,7 @@ final class Assemblers implements Journals.Owner {
             () -> {
               if (!assembler.step()) {
                 assembler.await(TICK);
+                Thread.sleep(LINGER.toMillis());
               }
             });
     return () -> {

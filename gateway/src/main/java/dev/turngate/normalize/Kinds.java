@@ -5,9 +5,11 @@ import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Key;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Makes a span's kind agree with its type, in each vocabulary that a provider may read. */
@@ -86,8 +88,8 @@ final class Kinds {
 
   private static final Pattern EMBEDDING =
       Pattern.compile("(?i)\"?a?embed(dings?|der)?\"?|ai\\.embed(Many)?\\.doEmbed");
-  private static final Pattern OTHER_MODEL =
-      Pattern.compile("(?i).{0,20}(rerank|speech|transcri|audio|image|moderation).{0,20}");
+  private static final List<String> OTHER_MODELS =
+      List.of("rerank", "speech", "transcri", "audio", "image", "moderation");
   private static final Set<String> RETRIEVALS = Set.of("retrieval", "retrieve");
 
   /**
@@ -145,13 +147,22 @@ final class Kinds {
    * or speech.
    */
   static boolean callsOtherModel(SpanEdit span) {
-    return does(span, EMBEDDING) || does(span, OTHER_MODEL);
+    return does(span, activity -> namesOtherModel(activity) || isEmbedding(activity));
   }
 
-  private static boolean does(SpanEdit span, Pattern activity) {
+  private static boolean isEmbedding(String activity) {
+    return EMBEDDING.matcher(activity).matches();
+  }
+
+  private static boolean namesOtherModel(String activity) {
+    return activity.length() <= 50
+        && OTHER_MODELS.stream().anyMatch(activity.toLowerCase(Locale.ROOT)::contains);
+  }
+
+  private static boolean does(SpanEdit span, Predicate<String> activity) {
     for (Key key : ACTIVITIES) {
       String text = span.sent().text(key);
-      if (text != null && activity.matcher(text).matches()) {
+      if (text != null && activity.test(text)) {
         return true;
       }
     }
@@ -159,7 +170,7 @@ final class Kinds {
   }
 
   static void apply(SpanEdit span, SpanType type, boolean callsOtherModel) {
-    if (callsOtherModel && does(span, EMBEDDING)) {
+    if (callsOtherModel && does(span, Kinds::isEmbedding)) {
       span.set(OPERATION, "embeddings");
       span.correct(OPEN_INFERENCE.key(), "EMBEDDING");
       return;

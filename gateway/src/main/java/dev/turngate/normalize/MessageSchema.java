@@ -38,8 +38,11 @@ final class MessageSchema {
    */
   static @Nullable List<Integer> check(Slice json, Form form) {
     int sample = Math.min(SAMPLE_BYTES, json.length());
-    Matcher start =
-        USUAL_START.matcher(new String(json.array(), json.offset(), sample, ISO_8859_1));
+    String head = new String(json.array(), json.offset(), sample, ISO_8859_1);
+    if (!head.isBlank() && !head.stripLeading().startsWith("[")) {
+      return null; // The parser would throw, which takes far longer.
+    }
+    Matcher start = USUAL_START.matcher(head);
     String end =
         new String(json.array(), json.offset() + json.length() - sample, sample, ISO_8859_1);
     if (start.lookingAt()

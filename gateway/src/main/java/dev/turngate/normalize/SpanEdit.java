@@ -10,7 +10,6 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.otlp.Text;
 import dev.turngate.privacy.Scrubber;
-import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +26,7 @@ final class SpanEdit {
 
   final SpanView span;
   private final Scrubber scrubber;
-  private final ProtoWriter added = new ProtoWriter(128);
+  private final ProtoWriter added = new ProtoWriter(256);
   private final List<Key> addedKeys = new ArrayList<>();
 
   /** For each attribute that leaves its place, whether it is kept under {@code turngate.sent}. */
@@ -50,22 +49,21 @@ final class SpanEdit {
   /** Whether the span will leave with the attribute. */
   boolean has(Key key) {
     return addedKeys.contains(key)
-        || (sent().has(key) && (taken.isEmpty() || !taken.containsKey(Slice.of(key.toString()))));
+        || (sent().has(key) && (taken.isEmpty() || !taken.containsKey(key.bytes())));
   }
 
   void moveAside(String key) {
-    take(key, true);
+    take(Slice.of(key), true);
   }
 
-  private void take(String key, boolean isKept) {
-    Slice name = Slice.of(key);
+  private void take(Slice name, boolean isKept) {
     taken.put(name, isKept);
     takenLengths |= 1L << name.length();
   }
 
   void moveAside(Key key) {
     if (sent().has(key)) {
-      moveAside(key.toString());
+      take(key.bytes(), true);
     }
   }
 
@@ -115,7 +113,7 @@ final class SpanEdit {
     int before = added.size();
     boolean isWhole = add(key, out -> Attributes.write(out, FIELD, key, Text.clean(text)));
     if (isWhole) {
-      sources.forEach(source -> take(source, false));
+      sources.forEach(source -> take(Slice.of(source), false));
     } else if (added.size() > before) {
       moveAside(key);
     }
@@ -167,7 +165,7 @@ final class SpanEdit {
               || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER)) {
         continue;
       }
-      Boolean isKept = in.field() == FIELD ? fateOf(in.bytes()) : null;
+      Boolean isKept = in.field() == FIELD ? fateOf(in.attributeName()) : null;
       if (isKept == null) {
         out.raw(in.encoded());
       } else if (isKept) {
@@ -178,12 +176,8 @@ final class SpanEdit {
     return out;
   }
 
-  /** Returns an encoded attribute's entry in {@link #taken}. */
-  private @Nullable Boolean fateOf(Slice attribute) {
-    Slice name = Slice.EMPTY;
-    for (var in = new ProtoReader(attribute); in.next(); ) {
-      name = in.field() == KeyValue.KEY_FIELD_NUMBER ? in.bytes() : name;
-    }
+  /** Returns a name's entry in {@link #taken}. */
+  private @Nullable Boolean fateOf(Slice name) {
     return (takenLengths & 1L << name.length()) == 0 ? null : taken.get(name);
   }
 }

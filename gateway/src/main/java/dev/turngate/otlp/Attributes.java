@@ -28,6 +28,9 @@ public final class Attributes {
   /** One bit for each name's hash. Most lookups are for absent names, and end here. */
   private final long[] filter = new long[4];
 
+  /** One bit for each name's start, which does the same for prefixes. */
+  private long starts;
+
   Attributes(Slice message) {
     array = message.array();
     // An attribute takes some 50 bytes, but for the few that hold prompts.
@@ -65,6 +68,7 @@ public final class Attributes {
     int hash = Key.hash(array, index[end + NAME], index[end + NAME + 1]);
     index[end] = hash;
     filter[word(hash)] |= bit(hash);
+    starts |= index[end + NAME + 1] < Long.BYTES ? 1 : Key.startBit(array, index[end + NAME]);
     end += STRIDE;
   }
 
@@ -137,7 +141,7 @@ public final class Attributes {
   }
 
   private boolean hasAnyUnder(Key prefix) {
-    for (int at = 0; at < end; at += STRIDE) {
+    for (int at = firstUnder(prefix); at < end; at += STRIDE) {
       if (startsWith(at, prefix)) {
         return true;
       }
@@ -147,11 +151,16 @@ public final class Attributes {
 
   /** Visits the attributes whose names start so, with the whole of each name. */
   public void forEachNamed(Key prefix, BiConsumer<String, Value> action) {
-    for (int at = 0; at < end; at += STRIDE) {
+    for (int at = firstUnder(prefix); at < end; at += STRIDE) {
       if (startsWith(at, prefix)) {
         action.accept(new String(array, index[at + NAME], index[at + NAME + 1], UTF_8), value(at));
       }
     }
+  }
+
+  /** Returns the end of the index if no name can start so. */
+  private int firstUnder(Key prefix) {
+    return (starts & prefix.startBit) == 0 ? end : 0;
   }
 
   private boolean startsWith(int at, Key prefix) {

@@ -1,7 +1,6 @@
 package dev.turngate.otlp;
 
 import com.google.protobuf.WireFormat;
-import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.util.List;
 
@@ -37,9 +36,8 @@ public record Item(Envelope envelope, Slice bytes) {
     } while (!isNamed(in, prefix));
     var kept = new ProtoWriter(bytes.length());
     for (var all = new ProtoReader(bytes); all.next(); ) {
-      Slice field = all.encoded();
       if (!isNamed(all, prefix)) {
-        kept.raw(field);
+        kept.raw(all.encoded());
       }
     }
     return new Item(envelope, kept.slice());
@@ -80,17 +78,7 @@ public record Item(Envelope envelope, Slice bytes) {
   }
 
   private static boolean isNamed(ProtoReader attribute, Key prefix) {
-    if (attribute.field() != Span.ATTRIBUTES_FIELD_NUMBER) {
-      return false;
-    }
-    boolean matches = false;
-    int outer = attribute.enter();
-    while (attribute.next()) {
-      if (attribute.field() == KeyValue.KEY_FIELD_NUMBER) {
-        matches = attribute.bytes().startsWith(prefix.bytes);
-      }
-    }
-    attribute.leave(outer);
-    return matches;
+    return attribute.field() == Span.ATTRIBUTES_FIELD_NUMBER
+        && attribute.attributeName().startsWith(prefix.bytes);
   }
 }

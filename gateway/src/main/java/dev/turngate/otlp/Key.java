@@ -10,11 +10,15 @@ public final class Key {
   final Slice bytes;
   final int hash;
 
+  /** This is {@link #startBit} of the names that start so. */
+  final long startBit;
+
   private Key(String name) {
     this.name = name;
     isPrefix = name.endsWith(".");
     this.bytes = Slice.of(name);
     this.hash = hash(bytes.array(), 0, bytes.length());
+    startBit = bytes.length() < Long.BYTES ? -1 : startBit(bytes.array(), 0);
   }
 
   public static Key of(String name) {
@@ -24,6 +28,10 @@ public final class Key {
   /** Several names with one prefix. */
   public static Key[] all(String prefix, String... suffixes) {
     return Arrays.stream(suffixes).map(suffix -> of(prefix + suffix)).toArray(Key[]::new);
+  }
+
+  public Slice bytes() {
+    return bytes;
   }
 
   /** A name that ends in a dot stands for all that start so. */
@@ -39,6 +47,11 @@ public final class Key {
 
     int sample = array[at] << 16 ^ array[at + length / 2] << 8 ^ array[at + length - 1];
     return (sample * 31 + length) * 0x9E3779B1;
+  }
+
+  /** Returns one bit, which follows from a name's first eight bytes. */
+  static long startBit(byte[] array, int at) {
+    return 1L << ((long) Words.LONGS.get(array, at) * 0x9E3779B97F4A7C15L >>> 58);
   }
 
   boolean isAt(byte[] array, int offset, int length) {

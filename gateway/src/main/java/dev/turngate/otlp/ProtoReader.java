@@ -2,7 +2,9 @@ package dev.turngate.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Preconditions;
 import com.google.protobuf.WireFormat;
+import io.opentelemetry.proto.common.v1.KeyValue;
 
 /** Steps through the fields of an encoded message. What the caller does not read is skipped. */
 public final class ProtoReader {
@@ -53,6 +55,13 @@ public final class ProtoReader {
     }
     readAnyField();
     return true;
+  }
+
+  /** Moves to the next field of this number, which must be there. */
+  public void skipTo(int field) {
+    do {
+      Preconditions.checkState(next());
+    } while (field() != field);
   }
 
   private void readAnyField() {
@@ -134,6 +143,27 @@ public final class ProtoReader {
   /** The whole field as encoded, tag included. */
   public Slice encoded() {
     return new Slice(array, fieldStart, at - fieldStart);
+  }
+
+  /** Returns the name of the attribute that the reader is on, and stays there. */
+  public Slice attributeName() {
+    int outerTag = tag;
+    int outerStart = fieldStart;
+    int outerValue = valueStart;
+    int offset = 0;
+    int length = 0;
+    int outer = enter();
+    while (next()) {
+      if (field() == KeyValue.KEY_FIELD_NUMBER) {
+        offset = valueStart;
+        length = valueLength();
+      }
+    }
+    leave(outer);
+    tag = outerTag;
+    fieldStart = outerStart;
+    valueStart = outerValue;
+    return new Slice(array, offset, length);
   }
 
   /** Descends into this field. Hand the result to {@link #leave}. */

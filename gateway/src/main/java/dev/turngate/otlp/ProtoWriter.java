@@ -123,6 +123,11 @@ public final class ProtoWriter {
     return size;
   }
 
+  public boolean endsWith(Slice bytes) {
+    return size >= bytes.length()
+        && new Slice(buffer, size - bytes.length(), bytes.length()).equals(bytes);
+  }
+
   ProtoWriter clear() {
     size = 0;
     return this;

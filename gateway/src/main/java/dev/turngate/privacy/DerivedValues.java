@@ -178,10 +178,10 @@ final class DerivedValues {
 
   /** Masking keeps every attribute in its place. */
   private void hideIn(Item sent, Item masked, ProtoWriter out) {
-    Iterator<Attribute> originals = Attribute.allOf(sent.bytes()).iterator();
+    var originals = new ProtoReader(sent.bytes());
     for (var in = new ProtoReader(masked.bytes()); in.next(); ) {
       Slice value =
-          in.field() == Span.ATTRIBUTES_FIELD_NUMBER ? replacement(originals.next()) : null;
+          in.field() == Span.ATTRIBUTES_FIELD_NUMBER ? replacementOfNext(originals) : null;
       if (value == null) {
         out.raw(in.encoded());
       } else {
@@ -191,6 +191,13 @@ final class DerivedValues {
   }
 
   /** Returns null for an attribute that masking has dealt with. */
+  private @Nullable Slice replacementOfNext(ProtoReader span) {
+    span.skipTo(Span.ATTRIBUTES_FIELD_NUMBER);
+    return span.attributeName().startsWith(Enrichment.PREFIX.bytes())
+        ? replacement(Attribute.of(span.bytes()))
+        : null;
+  }
+
   private @Nullable Slice replacement(Attribute sent) {
     if (!Enrichment.isDerived(sent.key())) {
       return null;

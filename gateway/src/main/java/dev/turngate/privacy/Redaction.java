@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Redaction implements Rewrite {
   static final Slice MASK = of(Masker.MASK);
   private static final Pattern SPAN_ID = Pattern.compile("\\p{XDigit}{16}");
+  private static final int MAX_REMEMBERED_BYTES = 256;
 
   private final Predicate<String> hides;
   private final UnaryOperator<String> change;
@@ -37,6 +38,12 @@ final class Redaction implements Rewrite {
 
   /** A text of up to so many bytes is known to stay as it is. */
   private final long safeBytes;
+
+  /**
+   * Short attributes that stay as they are, each in the slot of its hash. Most spans repeat them.
+   * Threads may race here, since a slice never changes.
+   */
+  private final @Nullable Slice[] unchanged = new Slice[4096];
 
   /** This takes over for the spans that were made from logs, if those need other rules. */
   private @Nullable Redaction ofMadeSpans;
@@ -94,6 +101,24 @@ final class Redaction implements Rewrite {
         new Fields(scope, InstrumentationScope.NAME_FIELD_NUMBER)
             .text(InstrumentationScope.NAME_FIELD_NUMBER);
     return name.equals(MadeFromLogs.SCOPE) ? ofMadeSpans : this;
+  }
+
+  @Override
+  public void copyAttribute(Slice pair, int field, ProtoWriter out) {
+    if (pair.length() <= safeBytes || pair.equals(unchanged[slotOf(pair)])) {
+      out.bytes(field, pair);
+      return;
+    }
+    Attribute sent = Attribute.of(pair);
+    Attribute kept = attribute(sent);
+    kept.write(out, field);
+    if (pair.length() <= MAX_REMEMBERED_BYTES && out.endsWith(pair) && kept.equals(sent)) {
+      unchanged[slotOf(pair)] = Slice.of(pair.copy());
+    }
+  }
+
+  private int slotOf(Slice pair) {
+    return pair.length() > MAX_REMEMBERED_BYTES ? 0 : pair.hashCode() & (unchanged.length - 1);
   }
 
   @Override

@@ -42,6 +42,14 @@ interface Rewrite {
     return out.slice();
   }
 
+  /** Writes what is kept of an encoded {@code KeyValue}. */
+  default void copyAttribute(Slice pair, int field, ProtoWriter out) {
+    Attribute kept = attribute(Attribute.of(pair));
+    if (kept != null) {
+      kept.write(out, field);
+    }
+  }
+
   private void copy(Slice message, MessageType type, ProtoWriter out) {
     for (var in = new ProtoReader(message); in.next(); ) {
       MessageType.Field field = type.field(in.field());
@@ -64,10 +72,7 @@ interface Rewrite {
       Slice message, MessageType.Field field, MessageType type, ProtoWriter out) {
     Descriptor descriptor = field.descriptor().getMessageType();
     if (descriptor.equals(KeyValue.getDescriptor())) {
-      Attribute kept = attribute(Attribute.of(message));
-      if (kept != null) {
-        kept.write(out, field.number());
-      }
+      copyAttribute(message, field.number(), out);
     } else if (descriptor.equals(AnyValue.getDescriptor())) {
       Slice kept = body(message);
       if (kept != null) {

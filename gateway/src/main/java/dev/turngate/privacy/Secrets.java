@@ -1,5 +1,7 @@
 package dev.turngate.privacy;
 
+import com.google.common.base.Splitter;
+import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,11 +26,25 @@ public enum Secrets {
           + ")") {
     @Override
     boolean mayBeIn(String text) {
-      int run = 0;
-      for (int i = 0; i < text.length() && run < 16; i++) {
-        run = text.charAt(i) > ' ' ? run + 1 : 0;
+      return text.length() >= 19;
+    }
+
+    /** Trying the pattern only where a word begins as a key does is many times faster. */
+    @Override
+    public String mask(String text) {
+      var masked = new StringBuilder();
+      int done = 0;
+      Matcher match = null;
+      for (int at = 0; at + 1 < text.length(); at = Math.max(at + 1, done)) {
+        if (KEY_STARTS.get(pairAt(text, at))) {
+          match = match == null ? pattern().matcher(text).useTransparentBounds(true) : match;
+          if (match.region(at, text.length()).lookingAt()) {
+            masked.append(text, done, at).append(Masker.MASK);
+            done = match.end();
+          }
+        }
       }
-      return run == 16 || text.contains("-----BEGIN");
+      return done == 0 ? text : masked.append(text, done, text.length()).toString();
     }
   },
 
@@ -97,6 +113,15 @@ public enum Secrets {
     }
   };
 
+  /** The first two characters of every kind of API key. */
+  private static final BitSet KEY_STARTS = new BitSet();
+
+  static {
+    Splitter.on(' ')
+        .split("sk pk rk tg hf gs np gh gi ls gl xa pp xo AK AS AI ey be Be bE BE Ba --")
+        .forEach(start -> KEY_STARTS.set(pairAt(start, 0)));
+  }
+
   private final Pattern pattern;
 
   Secrets(String pattern) {
@@ -112,6 +137,10 @@ public enum Secrets {
 
   public String mask(String text) {
     return pattern.matcher(text).replaceAll(Masker.MASK);
+  }
+
+  private static int pairAt(String text, int at) {
+    return (text.charAt(at) & 0x7F) << 7 | (text.charAt(at + 1) & 0x7F);
   }
 
   /** Whether so many digits stand together, with nothing but a number's punctuation between. */
