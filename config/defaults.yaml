@@ -4,6 +4,7 @@
 data_dir: data
 
 journal:
+  # partitions: 2          # By default one for every two cores, up to 4.
   max_size: 10GiB          # Both journals together. Past it, senders get 503.
   # min_free_disk: 256MiB  # By default this, or a tenth of a smaller disk.
 

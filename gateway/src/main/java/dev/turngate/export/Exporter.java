@@ -50,10 +50,7 @@ public interface Exporter extends Closeable {
     public static final Receipt ALL_KEPT = new Receipt(0, 0, "");
   }
 
-  /**
-   * How many batches of a signal its senders may be given at once. Each partition's has at least
-   * one.
-   */
+  /** How many batches a sender may be given at once. */
   default int concurrency() {
     return 1;
   }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
@@ -65,17 +66,17 @@ public final class Traffic {
 
   /** At a low rate requests are smaller, so that there are still four a second. */
   public Senders start(Link link) throws IOException {
-    int turns =
-        (int)
-            (unbatched
-                ? 1
-                : rate == 0
-                    ? ShortTurns.USUAL_TURNS
-                    : Math.max(1, Math.min(ShortTurns.USUAL_TURNS, rate / 32)));
+    int usual =
+        rate == 0
+            ? ShortTurns.USUAL_TURNS
+            : (int) Math.max(1, Math.min(ShortTurns.USUAL_TURNS, rate / 32));
+    int turns = unbatched ? 1 : usual;
     Supplier<Workload> batched =
-        workload == Workload.Kind.RECORDED
-            ? recorded(turns * ShortTurns.SPANS_PER_PIECE)
-            : () -> Workload.of(workload, turns);
+        switch (workload) {
+          case RECORDED -> recorded(turns * ShortTurns.SPANS_PER_PIECE);
+          case LEAN, PROMPTS -> () -> new ShortTurns(workload, turns);
+          case LONG -> () -> new LongSessions(new SplittableRandom());
+        };
     return new Senders(
         link, unbatched ? () -> new Unbatched(batched.get()) : batched, connections, rate);
   }

@@ -1,7 +1,6 @@
 package dev.turngate.load;
 
 import dev.turngate.otlp.Slice;
-import java.util.SplittableRandom;
 
 /** Makes one sender's requests, with fresh ids. One thread owns it. */
 public interface Workload {
@@ -14,13 +13,6 @@ public interface Workload {
     PROMPTS,
     /** Each call repeats a long session so far. */
     LONG
-  }
-
-  /** Makes up turns. {@code turnsAtOnce} is how many short turns share a request. */
-  static Workload of(Kind kind, int turnsAtOnce) {
-    return kind == Kind.LONG
-        ? new LongSessions(new SplittableRandom())
-        : new ShortTurns(kind, turnsAtOnce);
   }
 
   Slice next();

@@ -20,9 +20,10 @@ final class JsonText {
    *
    * @param hides whether a member's whole value is masked, by its name
    * @param change applied to each name, string and number
+   * @param maxChars once the result is longer, the rest is not read and the same string is returned
    */
   static @Nullable String rewrite(
-      String text, Predicate<String> hides, UnaryOperator<String> change) {
+      String text, Predicate<String> hides, UnaryOperator<String> change, long maxChars) {
     int start = 0;
     while (start < Math.min(20, text.length() - 1) && Character.isWhitespace(text.charAt(start))) {
       start++;
@@ -36,6 +37,9 @@ final class JsonText {
         JsonGenerator out = JsonToProto.JSON.createGenerator(rewritten)) {
       for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
         changed |= copy(in, out, hides, change);
+        if (rewritten.getBuffer().length() + (long) out.getOutputBuffered() > maxChars) {
+          return text;
+        }
       }
     } catch (IOException e) {
       return null;

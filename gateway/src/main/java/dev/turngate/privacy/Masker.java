@@ -98,7 +98,7 @@ final class Masker {
   private String mask(String text, int depth) {
     String json =
         depth < MAX_DEPTH
-            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1))
+            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1), Long.MAX_VALUE)
             : null;
     if (json != null) {
       return json;
@@ -115,7 +115,9 @@ final class Masker {
   }
 
   private String maskLoose(String text) {
-    String masked = byPattern(keys.isEmpty() || text.indexOf(':') < 0 ? text : byLooseName(text));
+    boolean mayHaveNames =
+        text.indexOf(':') >= 0 && (text.indexOf('"') >= 0 || text.indexOf('\'') >= 0);
+    String masked = byPattern(mayHaveNames && !keys.isEmpty() ? byLooseName(text) : text);
     if (masked.indexOf('\\') < 0 && masked.indexOf('%') < 0) {
       return masked;
     }

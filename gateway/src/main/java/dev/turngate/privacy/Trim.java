@@ -13,7 +13,7 @@ final class Trim {
     }
     for (long each = maxBytes * 3 / 4; each >= Privacy.LEAST_VALUE_BYTES; each /= 2) {
       long limit = each;
-      String json = JsonText.rewrite(text, name -> false, inner -> cut(limit, inner));
+      String json = JsonText.rewrite(text, name -> false, inner -> cut(limit, inner), maxBytes);
       if (json == null) {
         break;
       } else if (fits(maxBytes, json)) {

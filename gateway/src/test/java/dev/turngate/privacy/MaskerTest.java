@@ -17,6 +17,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MaskerTest {
   private final Masker masker =
@@ -109,5 +110,48 @@ class MaskerTest {
     assertThat(Seen.JSON.readTree(cut).at("/1/content").asText())
         .startsWith("xxx")
         .endsWith(" bytes]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sk-",
+        "pk_",
+        "rk_",
+        "tg_",
+        "hf_",
+        "gsk_",
+        "npm_",
+        "ghp_",
+        "github_pat_",
+        "lsv2_",
+        "glc_",
+        "glsa_",
+        "xai-",
+        "glpat-",
+        "pplx-",
+        "xoxb-",
+        "AIza",
+        "eyJhbGciOiJ9.eyJzdWIiOiJ9.",
+        "bearer ",
+        "Bearer ",
+        "bEARER ",
+        "BEARER ",
+        "Basic "
+      })
+  void everyKindOfKey_isMaskedWhereAWordBegins(String start) {
+    String key = start + "A".repeat(35);
+
+    assertThat(Secrets.API_KEYS.mask(key + ", é" + key + ", 1" + key))
+        .isEqualTo("[REDACTED], é[REDACTED], 1" + key);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"AKIA", "ASIA", "sk-"})
+  void shortestKeys_areMasked(String start) {
+    String key = start + "A".repeat(16);
+
+    assertThat(Secrets.API_KEYS.mayBeIn(key)).isTrue();
+    assertThat(Secrets.API_KEYS.mask(key)).isEqualTo("[REDACTED]");
   }
 }

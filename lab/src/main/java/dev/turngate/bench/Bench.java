@@ -6,6 +6,7 @@ import dev.turngate.load.LoadTest;
 import dev.turngate.load.Sink;
 import dev.turngate.load.Traffic;
 import dev.turngate.load.Trial;
+import dev.turngate.load.Workload;
 import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -126,6 +127,8 @@ public final class Bench implements Callable<Integer> {
                   compression,
                   asSent,
                   traffic.protocol == Traffic.Protocol.GRPC,
+                  // More long spans would pass the sink's limit on a request.
+                  traffic.workload == Workload.Kind.LONG ? 64 : 2048,
                   javaOptions));
       try (Child child = running.server()) {
         return Trial.run(

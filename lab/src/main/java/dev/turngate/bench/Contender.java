@@ -46,6 +46,7 @@ enum Contender {
       String compression,
       boolean asSent,
       boolean grpc,
+      int batchSpans,
       List<String> javaOptions) {}
 
   private static final String COLLECTOR_CONFIG =
@@ -54,7 +55,7 @@ enum Contender {
         otlp: {protocols: {%s: {endpoint: "127.0.0.1:%d", %s}}}
       processors:
         groupbytrace: {wait_duration: 6s, num_traces: 1000000}
-        batch: {send_batch_size: 2048}
+        batch: {send_batch_size: %d, send_batch_max_size: %<d}
       extensions:
         file_storage: {directory: ., fsync: true}
       exporters:
@@ -116,6 +117,7 @@ enum Contender {
             on.grpc() ? "grpc" : "http",
             port,
             on.grpc() ? "max_recv_msg_size_mib: 64" : "",
+            on.batchSpans(),
             on.sink().url(),
             compression,
             compression.equals("none") ? 0 : 1,

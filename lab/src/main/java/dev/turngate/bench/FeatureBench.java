@@ -81,6 +81,7 @@ public final class FeatureBench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    traffic.check();
     for (Case each : CASES) {
       if (chosen.isEmpty() || chosen.contains(each.name())) {
         measure(each);

@@ -27,7 +27,7 @@ final class PlainTraces implements Workload {
   private static final Key SYSTEM = Key.of("db.system.name");
   private static final Key QUERY = Key.of("db.query.text");
 
-  private final Workload agents = Workload.of(Kind.LEAN, ShortTurns.USUAL_TURNS);
+  private final Workload agents = new ShortTurns(Kind.LEAN, ShortTurns.USUAL_TURNS);
   private final SplittableRandom random = new SplittableRandom();
   private int requests;
 

@@ -62,7 +62,7 @@ public final class ReadBench implements Callable<Integer> {
       var senders =
           new Senders(
               new HttpLink(gateway.url()),
-              () -> Workload.of(Workload.Kind.LEAN, ShortTurns.USUAL_TURNS),
+              () -> new ShortTurns(Workload.Kind.LEAN, ShortTurns.USUAL_TURNS),
               2,
               rate);
       try {

@@ -10,6 +10,7 @@ import dev.turngate.load.HttpLink;
 import dev.turngate.load.Link;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.Senders;
+import dev.turngate.load.ShortTurns;
 import dev.turngate.load.Workload;
 import dev.turngate.otlp.Slice;
 import dev.turngate.testing.Service;
@@ -134,7 +135,7 @@ public final class Chaos implements Callable<Integer> {
       flaky.behaviour = down ? Destination.Behaviour.FAILS : Destination.Behaviour.WELL;
       var senders =
           new Senders(
-              new Recorded(), () -> Workload.of(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+              new Recorded(), () -> new ShortTurns(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var longTurns = new LongTurns(new Recorded(), ledger);
       longTurns.start();
       var random = new SplittableRandom(seed);
@@ -200,7 +201,7 @@ public final class Chaos implements Callable<Integer> {
       }
       var senders =
           new Senders(
-              new Recorded(), () -> Workload.of(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
+              new Recorded(), () -> new ShortTurns(Workload.Kind.LEAN, TURNS_AT_ONCE), 4, rate);
       var longTurns = new LongTurns(new Recorded(), ledger);
       longTurns.start();
       var random = new SplittableRandom(seed);

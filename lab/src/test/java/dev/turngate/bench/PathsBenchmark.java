@@ -61,7 +61,7 @@ public class PathsBenchmark {
 
   @Setup
   public void prepare() {
-    var source = Workload.of(Workload.Kind.valueOf(workload), TURNS);
+    var source = new ShortTurns(Workload.Kind.valueOf(workload), TURNS);
     List<Item> items =
         Stream.generate(source::next)
             .limit(ShortTurns.REQUESTS_PER_TURN)

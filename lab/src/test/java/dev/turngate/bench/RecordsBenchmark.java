@@ -55,7 +55,7 @@ public class RecordsBenchmark {
   public void prepare() {
     var dialects = new Dialects(Conventions.DEFAULTS);
     List<Item> items =
-        Stream.generate(Workload.of(Workload.Kind.LEAN, 1)::next)
+        Stream.generate(new ShortTurns(Workload.Kind.LEAN, 1)::next)
             .limit(ShortTurns.REQUESTS_PER_TURN)
             .flatMap(request -> Requests.items(request).stream())
             .toList();
