@@ -51,7 +51,7 @@ public final class Key {
 
   /** Returns one bit, which follows from a name's first eight bytes. */
   static long startBit(byte[] array, int at) {
-    return 1L << ((long) Words.LONGS.get(array, at) * 0x9E3779B97F4A7C15L >>> 58);
+    return 1L << (((long) Words.LONGS.get(array, at) * 0x9E3779B97F4A7C15L) >>> 58);
   }
 
   boolean isAt(byte[] array, int offset, int length) {
