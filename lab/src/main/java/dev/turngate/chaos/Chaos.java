@@ -70,6 +70,10 @@ public final class Chaos implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final int TURNS_AT_ONCE = 4;
   private static final int NODES = 3;
+
+  /** One machine begins with one partition, and gains the others between kills. */
+  private static final int MAX_PARTITIONS = 3;
+
   private static final List<String> QUICK_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1");
 
   @Option(names = "--kills", description = "How often the process is killed.")
@@ -140,7 +144,11 @@ public final class Chaos implements Callable<Integer> {
       longTurns.start();
       var random = new SplittableRandom(seed);
       for (int i = 0; i < kills; i++) {
-        var gateway = new GatewayProcess(scratch.folder(), yaml, QUICK_JVM);
+        var gateway =
+            new GatewayProcess(
+                scratch.folder(),
+                yaml + "journal: {partitions: " + (1 + MAX_PARTITIONS * i / kills) + "}",
+                QUICK_JVM);
         try {
           injectFaults(gateway, flaky, disk.folder(), random);
           gateway.checkAlive();
