@@ -1,6 +1,6 @@
 package dev.turngate.config;
 
-import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import dev.turngate.assemble.TurnSettings;
 import dev.turngate.http.Listener;
 import dev.turngate.route.Route;
@@ -120,13 +120,22 @@ public final class ConfigFile {
     if (journal.get("kafka").isListed()) {
       journal.refuse("partitions", "goes under kafka in a cluster");
     }
-    // Assembly is up to half of all the work, and one large turn may need half a GiB.
-    Runtime machine = Runtime.getRuntime();
-    long usual = Math.min(machine.availableProcessors() / 2, machine.maxMemory() >> 29);
+    long maxBytes = Values.bytes(journal.get("max_size"), 10L << 30);
     return new Config.Limits(
-        Values.integer(journal.get("partitions"), Ints.constrainToRange((int) usual, 1, 4), 1, 64),
-        Values.bytes(journal.get("max_size"), 10L << 30),
+        Values.integer(journal.get("partitions"), usualPartitions(maxBytes), 1, 64),
+        maxBytes,
         Values.bytes(journal.get("min_free_disk"), -1),
         ClusterSections.kafka(journal.get("kafka")));
+  }
+
+  /**
+   * Assembly is up to half of all the work. Each partition must have room for a large turn, on the
+   * heap and in its share of the journals.
+   */
+  private static int usualPartitions(long journalBytes) {
+    Runtime machine = Runtime.getRuntime();
+    long fitting =
+        Longs.min(machine.availableProcessors() / 2, machine.maxMemory() >> 29, journalBytes >> 31);
+    return (int) Longs.constrainToRange(fitting, 1, 4);
   }
 }

@@ -7,6 +7,7 @@ import dev.turngate.turn.ExportRecord;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -61,23 +62,41 @@ final class BatchSender {
     return retrier.<@Nullable ExportRefusedException>retryWith(
         records,
         () -> {
-          checkCurrent(applied);
-          long request = shared.history().startRequest();
+          awaitRoom();
           try {
-            Exporter.Receipt receipt = sender.send(records);
-            shared.history().accepted(request);
-            shared.lastAcceptedMillis().accumulateAndGet(shared.clock().millis(), Math::max);
-            shared.meters().delivered(ExportRecord.countNew(records), receipt);
-            if (receipt.rejected() > 0) {
-              status.rejected(receipt.rejected(), receipt.message());
-            } else if (nothingFails.getAsBoolean()) {
-              status.recovered();
-            }
-            return null;
-          } catch (ExportRefusedException e) {
-            return e;
+            checkCurrent(applied);
+            return sendOnce(records);
+          } finally {
+            shared.requests().release();
           }
         });
+  }
+
+  /** Waits while other partitions have as many requests under way as the destination may get. */
+  private void awaitRoom() throws InterruptedException, Retrier.Stopped {
+    while (!shared.requests().tryAcquire(Delivery.POLL.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (!mayGoOn.getAsBoolean()) {
+        throw new Retrier.Stopped();
+      }
+    }
+  }
+
+  private @Nullable ExportRefusedException sendOnce(List<ExportRecord> records) throws Exception {
+    long request = shared.history().startRequest();
+    try {
+      Exporter.Receipt receipt = sender.send(records);
+      shared.history().accepted(request);
+      shared.lastAcceptedMillis().accumulateAndGet(shared.clock().millis(), Math::max);
+      shared.meters().delivered(ExportRecord.countNew(records), receipt);
+      if (receipt.rejected() > 0) {
+        status.rejected(receipt.rejected(), receipt.message());
+      } else if (nothingFails.getAsBoolean()) {
+        status.recovered();
+      }
+      return null;
+    } catch (ExportRefusedException e) {
+      return e;
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")

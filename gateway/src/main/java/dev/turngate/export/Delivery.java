@@ -30,7 +30,7 @@ final class Delivery {
   private static final Logger log = LoggerFactory.getLogger(Delivery.class);
 
   /** How late an idle thread notices a retry that is due, or a stop. */
-  private static final Duration POLL = Duration.ofMillis(100);
+  static final Duration POLL = Duration.ofMillis(100);
 
   /** What the deliveries of one exporter and signal have in common, whatever their partition. */
   record Shared(
@@ -41,6 +41,7 @@ final class Delivery {
       Backoff backoff,
       ParkedItems parked,
       AnswerHistory history,
+      Semaphore requests,
       ExportMeters meters,
       Supplier<Preparer> preparer,
       Supplier<Erasures> erasures,

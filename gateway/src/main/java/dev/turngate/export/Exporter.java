@@ -55,6 +55,11 @@ public interface Exporter extends Closeable {
     return 1;
   }
 
+  /** How many batches of one signal all its senders together may be given at once. */
+  default int maxRequests() {
+    return Integer.MAX_VALUE;
+  }
+
   /** The most bytes of encoded items in a batch, unless one record has more. */
   int batchBytes();
 

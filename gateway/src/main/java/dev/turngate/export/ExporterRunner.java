@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -84,6 +85,7 @@ public final class ExporterRunner {
               backoff,
               parked,
               new AnswerHistory(),
+              new Semaphore(exporter.maxRequests(), true),
               new ExportMeters(name, signal, source.meters()),
               source.preparer(),
               subscription.isStore() ? () -> Erasures.NONE : source.erasures(),

@@ -63,7 +63,7 @@ final class Retrier {
     for (int failures = 1; ; failures++) {
       try {
         return work.call();
-      } catch (Outdated e) {
+      } catch (Outdated | Stopped e) {
         throw e;
       } catch (Exception | OutOfMemoryError | StackOverflowError e) {
         if (isHopeless.test(e)) {

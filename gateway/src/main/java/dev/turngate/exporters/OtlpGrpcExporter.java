@@ -49,13 +49,13 @@ final class OtlpGrpcExporter implements Exporter {
       Metadata.Key.of("grpc-status-details-bin", Metadata.BINARY_BYTE_MARSHALLER);
 
   private final OtlpGrpcSettings settings;
-  private final RequestLimit limit;
+
   private final ManagedChannel channel;
   private final ProviderMessages messages;
 
   OtlpGrpcExporter(OtlpGrpcSettings settings) throws IOException {
     this.settings = settings;
-    limit = new RequestLimit(settings.concurrency());
+
     ClientSettings client = settings.client();
     var headers = new Metadata();
     client
@@ -106,13 +106,18 @@ final class OtlpGrpcExporter implements Exporter {
   }
 
   @Override
+  public int maxRequests() {
+    return settings.concurrency();
+  }
+
+  @Override
   public int batchBytes() {
     return Otlp.BATCH_BYTES;
   }
 
   @Override
   public Sender sender(Signal signal, Checkpoint checkpoint) {
-    return limit.on(signal, batch -> send(signal, Otlp.request(signal, batch, Encoding.PROTO)));
+    return batch -> send(signal, Otlp.request(signal, batch, Encoding.PROTO));
   }
 
   private Receipt send(Signal signal, Slice request) throws IOException {

@@ -17,16 +17,20 @@ final class OtlpHttpExporter implements Exporter {
 
   private final OtlpHttpSettings settings;
   private final HttpPoster client;
-  private final RequestLimit limit;
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
-    limit = new RequestLimit(settings.concurrency());
+
     this.client = new HttpPoster(settings.client(), settings.urls().values(), List.of(), clock);
   }
 
   @Override
   public int concurrency() {
+    return settings.concurrency();
+  }
+
+  @Override
+  public int maxRequests() {
     return settings.concurrency();
   }
 
@@ -39,12 +43,10 @@ final class OtlpHttpExporter implements Exporter {
   public Sender sender(Signal signal, Checkpoint checkpoint) {
     Sender otlp = batch -> send(signal, batch);
     ScoreApi api = settings.subscription().scoreApi();
-    return limit.on(
-        signal,
-        api == null || signal != Signal.LOGS
-            ? otlp
-            : new ScoreSender(
-                api, Objects.requireNonNull(settings.urls().get(Signal.TRACES)), client, otlp));
+    return api == null || signal != Signal.LOGS
+        ? otlp
+        : new ScoreSender(
+            api, Objects.requireNonNull(settings.urls().get(Signal.TRACES)), client, otlp);
   }
 
   private Receipt send(Signal signal, List<ExportRecord> batch)

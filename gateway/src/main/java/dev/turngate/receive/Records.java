@@ -147,15 +147,17 @@ final class Records {
       for (Pending record : pending.subList(from, to)) {
         encoded.add(
             new Journals.Keyed(
-                key(record.head().traceId()),
-                record.head().encode(record.items(), record.bytes(), out)));
+                key(record.head()), record.head().encode(record.items(), record.bytes(), out)));
       }
     }
     return new Borrowed<>(encoded);
   }
 
-  private Slice key(TraceId traceId) {
+  /** A project's scores and metrics share one key, since their order matters to a provider. */
+  private Slice key(IntakeRecord head) {
+    boolean isSpread =
+        head.kind() == IntakeRecord.Kind.LOGS && head.traceId().equals(TraceId.INVALID);
     return Journals.Keyed.key(
-        project, traceId.equals(TraceId.INVALID) ? SpanId.bytes(arrivalMillis) : traceId.bytes());
+        project, isSpread ? SpanId.bytes(arrivalMillis) : head.traceId().bytes());
   }
 }

@@ -95,7 +95,8 @@ public record Words(List<String> inOrder, Set<String> pairs) {
 
   /** Returns how the words that begin with this one may begin in the index. */
   static List<String> beginnings(String word) {
-    return isHex(word, MIN_ID_PREFIX_CHARS) ? List.of(word, ID_MARK + word) : List.of(word);
+    String plain = word.replace(ID_MARK, "");
+    return isHex(plain, MIN_ID_PREFIX_CHARS) ? List.of(plain, ID_MARK + plain) : List.of(word);
   }
 
   /** Returns the word without its English ending. */

@@ -4,15 +4,20 @@ import static dev.turngate.testing.TestSpan.agent;
 import static dev.turngate.testing.TestSpan.chat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turngate.testing.Client;
 import dev.turngate.testing.Provider;
 import dev.turngate.testing.TestGateway;
 import dev.turngate.testing.TestSpan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -134,5 +139,46 @@ class PartitionsTest {
 
     assertThat(provider.spans()).hasSize(TRACES);
     assertThat(most.get()).isBetween(1, 2);
+  }
+
+  @Test
+  void batchThatWaitsForItsTurn_isCheckedAgainstANewErasure() throws IOException {
+    var erased = new CountDownLatch(1);
+    provider.script =
+        call -> {
+          erased.await();
+          return Provider.Reply.of(200);
+        };
+    gateway = new TestGateway(folder, settings(6));
+    sendToEach(1, () -> agent(1, 0, "a").with("user.id", "ann"));
+    gateway.settle();
+    Client.eventually(() -> assertThat(provider.calls).hasSize(2));
+    assertThat(gateway.client().postJson("/v1/erasures", "{\"user\":\"ann\"}").statusCode())
+        .isEqualTo(200);
+    erased.countDown();
+    gateway.drain();
+
+    assertThat(provider.calls).hasSize(2);
+  }
+
+  @Test
+  void scoresOfAProject_reachAFileInTheirOrder() throws IOException {
+    gateway =
+        new TestGateway(
+            folder,
+            "journal: {partitions: 4}\nexporters: {file: {path: '${env:DIR}/out.jsonl', signals: [logs]}}");
+    List<String> names = IntStream.range(0, 20).mapToObj(i -> "score" + i).toList();
+    for (String name : names) {
+      gateway.client().score("{\"session_id\":\"s\",\"name\":\"%s\",\"value\":1}".formatted(name));
+      gateway.clock.advance(Duration.ofMillis(1));
+    }
+    gateway.drain();
+
+    assertThat(
+            Pattern.compile("score\\d+")
+                .matcher(Files.readString(folder.resolve("out.jsonl")))
+                .results()
+                .map(MatchResult::group))
+        .containsExactlyElementsOf(names);
   }
 }

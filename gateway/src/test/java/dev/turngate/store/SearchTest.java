@@ -42,7 +42,8 @@ class SearchTest {
         chat(50, 0)
             .trace(3)
             .session("b")
-            .said("東京の天気は", "x ".repeat(5000) + "umbrella in commit FADE1234567890")
+            .said(
+                "東京の天気は", "x ".repeat(5000) + "umbrella in commit FADE1234567890 at 202401151230Z")
             .failed("quota"),
         span(1, 0, "GET /").trace(4).scope("web"));
   }
@@ -67,6 +68,7 @@ class SearchTest {
         "q        | 00000000000000000000000000000001      | order-17",
         "q        | fade                                  | b",
         "q        | fade12                                | b",
+        "q        | 202401151230                          | b",
         "q        | commit-fade12                         | b",
         "q        | \"commit fade1234567890\"              | b",
         "q        | umbrella-fade12                       |",
