@@ -128,7 +128,7 @@ public final class Assembler implements AutoCloseable {
       if (caughtUp) {
         clock.catchUp();
       }
-      closed.expire(clock.nowMillis(), context.lateBytes().getAsLong());
+      closed.expire(clock.nowMillis(), context.lateBytes().getAsLong(), open::has);
       alerter.checkDue(clock.nowMillis());
       releaser.releaseDue(clock.nowMillis());
       if (caughtUp) {

@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class ClosedTurns {
   private final Journal.Cursor kept;
   private final TurnSettings settings;
   private final RevisionIndex index;
+  private final UnfinishedReleases unfinished;
   private final ArrayDeque<Watermark> watermarks = new ArrayDeque<>();
 
   /** These watermarks are past the late window, but a replay may still need their records. */
@@ -54,6 +56,8 @@ final class ClosedTurns {
     this.kept = kept;
     this.settings = settings;
     index = new RevisionIndex(settings.maxTurns());
+    unfinished =
+        new UnfinishedReleases(settings.idleTimeout().plus(settings.grace()).multipliedBy(2));
     windowStart = kept.offset();
     unneededBefore = windowStart;
   }
@@ -78,6 +82,9 @@ final class ClosedTurns {
     TurnKey key = revision.key();
     Revision.Release release = revision.release();
     callers.learn(key.project(), release.calledServices());
+    if (!release.isCopy()) {
+      unfinished.note(revision, offset);
+    }
     if (release.state() != TurnState.FINAL || release.isCopy() || stalled.has(key)) {
       if (!stalled.has(key)) {
         offsets(key)
@@ -168,8 +175,10 @@ final class ClosedTurns {
    * Forgets the turns whose late window has passed, and older ones until the rest fit in so many
    * bytes.
    */
-  void expire(long nowMillis, long maxBytes) {
+  void expire(long nowMillis, long maxBytes, Predicate<TurnKey> isOpen) {
+    long needed = unfinished.firstNeeded(nowMillis, isOpen);
     while (!watermarks.isEmpty()
+        && watermarks.getFirst().next() <= needed
         && (watermarks.getFirst().timeMillis() <= nowMillis - settings.lateWindow().toMillis()
             || turns.bytesBetween(windowStart, turns.end()) > maxBytes)) {
       expired.add(watermarks.removeFirst());

@@ -141,6 +141,11 @@ public final class Assembly implements AutoCloseable {
     return revisions;
   }
 
+  /** The next call of {@link #after} returns the revisions from this offset on. */
+  public void rewind(long offset) {
+    seen = offset;
+  }
+
   private void catchUp() throws IOException {
     for (boolean more = true; more; ) {
       more = assembler.step();
