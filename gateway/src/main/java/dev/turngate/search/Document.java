@@ -2,6 +2,7 @@ package dev.turngate.search;
 
 import com.google.common.base.Splitter;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,14 @@ public record Document(String text) {
 
   private static final Splitter SECTIONS =
       Splitter.on(Pattern.compile("(?= " + Tag.SPAN_PREFIX + ")"));
+
+  /** Returns its terms without the tags and ids, which say nothing of their own. */
+  public List<String> words() {
+    return Splitter.on(' ')
+        .splitToStream(text)
+        .filter(term -> !term.startsWith("§") && !term.startsWith(Words.ID_MARK))
+        .toList();
+  }
 
   /** Returns the terms of the arguments that it has, by their tool's span id. */
   public Map<Long, String> arguments() {

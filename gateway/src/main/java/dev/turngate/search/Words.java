@@ -30,7 +30,7 @@ public record Words(List<String> inOrder, Set<String> pairs) {
   private static final String STEM_MARK = "¶";
 
   /** Ids have this before them, which keeps thousands of them from under a prefix such as "add". */
-  private static final String ID_MARK = "¤";
+  static final String ID_MARK = "¤";
 
   private static final int MIN_ID_CHARS = 12;
   private static final int MIN_ID_PREFIX_CHARS = 4;

@@ -27,7 +27,7 @@ final class Completions {
   /** A prefix that needs more is left to FTS5. */
   private static final int MAX_LOOKUPS = 1000;
 
-  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
+  static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
 
   private Completions() {}

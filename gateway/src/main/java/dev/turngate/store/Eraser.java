@@ -25,7 +25,11 @@ final class Eraser {
     var index = new SearchIndex(database);
     var rollups = new Rollups(database);
     new Eraser(database, index, rollups).erase(turns);
-    index.flush(thorough);
+    if (thorough) {
+      index.flushErased();
+    } else {
+      index.flush(false);
+    }
     rollups.flush();
   }
 

@@ -61,6 +61,13 @@ final class SearchIndex {
     outdated.add(ref);
   }
 
+  /** This does the same as a thorough {@link #flush}, for turns that are gone for good. */
+  void flushErased() throws SQLException {
+    database.index.erase(database, outdated);
+    outdated.clear();
+    flush(true);
+  }
+
   /**
    * Writes the waiting changes. Unless that is {@code thorough}, removed words may stay in the file
    * for a while.

@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Two FTS5 tables. Open turns have the smaller one, since each is soon taken out again. */
@@ -60,6 +63,46 @@ final class SqliteIndex implements TextIndex {
     if (!thorough) {
       database.update("INSERT INTO search (search, rank) VALUES ('secure-delete', 1)");
     }
+  }
+
+  /**
+   * FTS5 files each page under the start of its first term, and keeps that key after the term is
+   * deleted. Only a merge of the index renews it.
+   */
+  @Override
+  public void erase(Database database, Collection<Long> refs) throws SQLException {
+    var words = new TreeSet<String>();
+    for (long ref : refs) {
+      Optional.ofNullable(document(database, ref)).ifPresent(each -> words.addAll(each.words()));
+    }
+    remove(database, refs, true);
+    for (String table : words.isEmpty() ? List.<String>of() : TABLES) {
+      if (hasKeyOfErased(database, table, words)) {
+        // An index of one segment would not be merged, so this row makes a second.
+        database.script(
+            "INSERT INTO %1$s (rowid, document) VALUES (-1, 'x'); INSERT INTO %1$s (%1$s) VALUES ('optimize'); DELETE FROM %1$s WHERE rowid = -1"
+                .formatted(table));
+      }
+    }
+  }
+
+  private static boolean hasKeyOfErased(Database database, String table, NavigableSet<String> words)
+      throws SQLException {
+    // A key's first byte names the index, and its last character may be cut short.
+    for (String key :
+        database.list(
+            "SELECT CAST(substr(term, 2) AS TEXT) FROM " + table + "_idx WHERE length(term) > 1",
+            row -> row.getString(1).replace("\uFFFD", ""))) {
+      String word = words.ceiling(key);
+      if (word != null
+          && word.startsWith(key)
+          && database.first(
+                  NEXT_TERM, row -> row.getString(1), key, key + Completions.LAST_CHARACTER)
+              == null) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

@@ -16,6 +16,11 @@ interface TextIndex {
    */
   void remove(Database database, Collection<Long> refs, boolean thorough) throws SQLException;
 
+  /** Takes turns out thoroughly, and leaves no piece of a word that only they had. */
+  default void erase(Database database, Collection<Long> refs) throws SQLException {
+    remove(database, refs, true);
+  }
+
   /** Returns a query for the {@code rowid} and {@code document} of every row. */
   String rows();
 

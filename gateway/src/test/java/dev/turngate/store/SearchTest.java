@@ -6,11 +6,15 @@ import static dev.turngate.testing.TestSpan.span;
 import static dev.turngate.testing.TestSpan.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.TestGateway;
+import dev.turngate.testing.TestSpan;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -155,6 +159,32 @@ class SearchTest {
                   .findValuesAsText("turn_id"))
           .containsExactly("turn_%032x".formatted(3), "turn_%032x".formatted(1));
     }
+  }
+
+  @Test
+  void deletedWords_stayInNoKeyOfTheIndex(@TempDir Path folder) throws IOException {
+    try (var other = new TestGateway(folder, "")) {
+      var spans = new ArrayList<TestSpan>();
+      for (int i = 0; i < 100; i++) {
+        String words =
+            IntStream.range(50 * i, 50 * i + 50)
+                .mapToObj("w%dhidde"::formatted)
+                .collect(Collectors.joining(" "));
+        spans.add(agent(1, 0, "a").trace(2L * i + 1).session("kept").said(words, "Done"));
+        spans.add(
+            agent(1, 0, "a")
+                .trace(2L * i + 2)
+                .session("gone")
+                .said(words.replace("hidde", "hiddex"), "Done"));
+      }
+      other.store(spans.toArray(TestSpan[]::new));
+      assertThat(other.client().call("DELETE", Client.session("gone")).statusCode()).isEqualTo(200);
+
+      assertThat(other.client().json("/v1/dashboard/search?q=w4321hidde").get("data")).hasSize(1);
+    }
+    Path file = folder.resolve("data/sessions.db");
+    assumeThat(file).exists();
+    assertThat(Files.readString(file, StandardCharsets.ISO_8859_1).contains("hiddex")).isFalse();
   }
 
   @Test
