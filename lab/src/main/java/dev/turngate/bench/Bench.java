@@ -58,6 +58,10 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--core", description = "For the servers. The load runs on the others.")
   int core = Runtime.getRuntime().availableProcessors() - 1;
 
+  @Option(names = "--all-cores", description = "The servers share every core with the load.")
+  boolean allCores;
+
+
   @Option(names = "--java-option", description = "For Turngate, as --java-option=-Xmx1g.")
   List<String> javaOptions = new ArrayList<>();
 
@@ -65,7 +69,9 @@ public final class Bench implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     traffic.check();
     servers.forEach(Bench::contender);
-    leaveCore();
+    if (!allCores) {
+      leaveCore();
+    }
     LoadTest.print(
         ROW,
         "",
@@ -112,7 +118,9 @@ public final class Bench implements Callable<Integer> {
 
   private Trial run(String server) throws IOException, InterruptedException {
     Contender contender = contender(server);
-    var command = new ArrayList<>(List.of("taskset", "-c", Integer.toString(core)));
+    var command =
+        new ArrayList<String>(
+            allCores ? List.of() : List.of("taskset", "-c", Integer.toString(core)));
     if (!contender.isTurngate()) {
       command.add(Path.of(server.split("=", 2)[1]).toAbsolutePath().toString());
     }
