@@ -31,6 +31,9 @@ public final class Assembler implements AutoCloseable {
   /** About how many bytes one step reads, and how many wait to be written. */
   static final int STEP_BYTES = 4 << 20;
 
+  /** The intake may keep a sixteenth as much in vain as the turn journal keeps for late spans. */
+  private static final int LATE_BYTES_PER_SPARE = 16;
+
   /**
    * What a node's assemblers have in common.
    *
@@ -136,7 +139,11 @@ public final class Assembler implements AutoCloseable {
       }
       if (checkpointer.isDue(clock.nowMillis())) {
         spans.shareMemory();
-        checkpointer.checkpoint(clock.nowMillis(), reader.position(), caughtUp);
+        checkpointer.checkpoint(
+            clock.nowMillis(),
+            reader.position(),
+            caughtUp,
+            context.lateBytes().getAsLong() / LATE_BYTES_PER_SPARE);
       }
     }
     open.publishCount();

@@ -52,11 +52,13 @@ final class Checkpointer {
    * Every revision must be durable by now, because the cursor passes the records that they came
    * from.
    */
-  void checkpoint(long nowMillis, long readPosition, boolean caughtUp) throws IOException {
+  void checkpoint(long nowMillis, long readPosition, boolean caughtUp, long spareBytes)
+      throws IOException {
     lastMillis = nowMillis;
     try {
       cursor.commit(
-          Compaction.run(open.all(), intake, readPosition, mode, mode.mayCompact(caughtUp)),
+          Compaction.run(
+              open.all(), intake, readPosition, mode, mode.mayCompact(caughtUp), spareBytes),
           mode.note(open.all()));
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.

@@ -6,6 +6,7 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.RequestWriter;
+import dev.turngate.otlp.Slice;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
 import dev.turngate.turn.Compressed;
@@ -276,7 +277,12 @@ final class RevisionBuilder {
       RequestWriter request,
       @Nullable Resolver resolver)
       throws IOException {
-    Compressed body = Compressed.of(request.finish().view());
+    Slice plain = request.finish().view();
+    // A store keeps the frame for weeks, and other destinations read it once.
+    Compressed body =
+        routes.anyNeeds(destinations.keySet(), Subscription::isStore)
+            ? Compressed.of(plain)
+            : Compressed.quickly(plain);
     int spans = 0;
     for (Facts each : facts) {
       spans += each.isSpan() ? 1 : 0;

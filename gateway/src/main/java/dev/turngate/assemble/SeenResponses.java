@@ -2,6 +2,7 @@ package dev.turngate.assemble;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.collect.Iterables;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
@@ -13,7 +14,6 @@ import dev.turngate.turn.TurnKey;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,16 @@ import org.jspecify.annotations.Nullable;
  * own. A node's assemblers share this.
  */
 public final class SeenResponses {
-  private static final Pattern CALLBACK_SCOPE =
-      Pattern.compile("langchain|langsmith|langfuse|mlflow|llama.?index");
+  private static final List<String> CALLBACK_SCOPES =
+      List.of(
+          "langchain",
+          "langsmith",
+          "langfuse",
+          "mlflow",
+          "llama_index",
+          "llama-index",
+          "llama.index",
+          "llamaindex");
   private static final int MAX_RESPONSES =
       (int) Math.min(200_000, Runtime.getRuntime().maxMemory() >> 14);
 
@@ -51,8 +59,9 @@ public final class SeenResponses {
         }
         isWatched = watched.contains(key.project()) && isFromCallbacks(envelope);
       }
-      if (isWatched) {
-        Facts facts = dialects.read(new SpanView(span));
+      SpanView view = isWatched ? new SpanView(span) : null;
+      if (view != null && Dialects.mayHaveResponseId(view)) {
+        Facts facts = dialects.read(view);
         String id = responseId(facts);
         if (id != null) {
           claims.put(
@@ -111,6 +120,6 @@ public final class SeenResponses {
   }
 
   private static boolean isFromCallbacks(Envelope envelope) {
-    return CALLBACK_SCOPE.matcher(envelope.scopeName()).find();
+    return Iterables.any(CALLBACK_SCOPES, envelope.scopeName()::contains);
   }
 }

@@ -87,12 +87,17 @@ public final class Trees {
   public static JsonNode parsed(JsonNode node) {
     String text = node.isTextual() ? node.textValue().stripLeading() : "";
     try {
-      return text.startsWith("{") || text.startsWith("[") || text.startsWith("\"")
-          ? WHOLE.readTree(text)
-          : node;
+      return startsAsJson(text) ? WHOLE.readTree(text) : node;
     } catch (JsonProcessingException e) {
       return node;
     }
+  }
+
+  /** The parser would throw on a Python repr, which takes far longer than this check. */
+  private static boolean startsAsJson(String text) {
+    return (text.startsWith("{") || text.startsWith("[") || text.startsWith("\""))
+        && !text.startsWith("{'")
+        && !text.startsWith("[{'");
   }
 
   /**
@@ -134,8 +139,9 @@ public final class Trees {
   /** The first of these members that is there and not null; otherwise missing. */
   public static JsonNode first(JsonNode object, String... names) {
     for (String name : names) {
-      if (object.hasNonNull(name)) {
-        return object.get(name);
+      JsonNode member = object.get(name);
+      if (member != null && !member.isNull()) {
+        return member;
       }
     }
     return NODES.missingNode();

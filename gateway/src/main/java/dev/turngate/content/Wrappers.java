@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.turngate.dialect.Literals;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,6 +28,9 @@ final class Wrappers {
           "reset",
           "max_steps",
           "top_k");
+
+  private static final Set<String> CALL_MEMBERS =
+      Set.of("args", "kwargs", "sanitize_inputs_outputs");
 
   private static final Set<String> LANGWATCH_TYPES =
       Set.of("text", "json", "chat_messages", "raw", "list");
@@ -57,15 +59,16 @@ final class Wrappers {
     } else if (node.has(Literals.CLASS) && !node.has("type")) {
       return Trees.first(node, "result", "response");
     }
-    List<String> meaningful =
-        node.propertyStream()
-            .filter(member -> !member.getValue().isNull() && !BOOKKEEPING.contains(member.getKey()))
-            .map(Map.Entry::getKey)
-            .limit(2)
-            .toList();
-    return meaningful.size() == 1 && SUBJECTS.contains(meaningful.get(0))
-        ? node.get(meaningful.get(0))
-        : MissingNode.getInstance();
+    JsonNode subject = MissingNode.getInstance();
+    for (Map.Entry<String, JsonNode> member : node.properties()) {
+      if (!member.getValue().isNull() && !BOOKKEEPING.contains(member.getKey())) {
+        if (!subject.isMissingNode() || !SUBJECTS.contains(member.getKey())) {
+          return MissingNode.getInstance();
+        }
+        subject = member.getValue();
+      }
+    }
+    return subject;
   }
 
   /** CrewAI has a task's text only in the task's output. */
@@ -109,9 +112,7 @@ final class Wrappers {
     boolean onlyKeywords =
         !value.path("args").isValueNode()
             && value.path("args").isEmpty()
-            && value
-                .propertyStream()
-                .allMatch(member -> member.getKey().matches("(kw)?args|sanitize_inputs_outputs"));
+            && value.propertyStream().allMatch(member -> CALL_MEMBERS.contains(member.getKey()));
     return onlyKeywords ? value.path("kwargs") : MissingNode.getInstance();
   }
 

@@ -118,6 +118,13 @@ public final class Dialects {
         revision, reading.is(SpanType.TOOL) ? digestOfArguments(reading) : 0, pricing.of(reading));
   }
 
+  /** Returns false if reading the span would certainly find no response id. It is far quicker. */
+  public static boolean mayHaveResponseId(SpanView span) {
+    return span.attributes().has(GenAi.RESPONSE_ID)
+        || LangChain.mayNameProvider(span)
+        || Dspy.hasScope(span);
+  }
+
   private static MethodHandle reader(Dialect dialect) {
     try {
       MethodHandles.Lookup here = MethodHandles.lookup();

@@ -22,7 +22,7 @@ final class GenAi implements Dialect {
   static final Key AGENT_NAME = Key.of("gen_ai.agent.name");
   static final Key REQUEST_MODEL = Key.of("gen_ai.request.model");
   static final Key RESPONSE_MODEL = Key.of("gen_ai.response.model");
-  private static final Key RESPONSE_ID = Key.of("gen_ai.response.id");
+  static final Key RESPONSE_ID = Key.of("gen_ai.response.id");
   private static final Key PROVIDER = Key.of("gen_ai.provider.name");
   private static final Key OLD_PROVIDER = Key.of("gen_ai.system");
   private static final Key TOOL_TYPE = Key.of("gen_ai.tool.type");

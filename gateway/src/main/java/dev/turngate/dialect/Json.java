@@ -65,10 +65,11 @@ public final class Json {
 
   /** The text in a JSON string, or the value as it is if it is none. */
   static @Nullable String unquoted(@Nullable String value) {
-    try {
-      return value != null && value.startsWith("\"")
-          ? MAPPER.readValue(value, String.class)
-          : value;
+    if (value == null || !value.startsWith("\"")) {
+      return value;
+    }
+    try (JsonParser in = MAPPER.getFactory().createParser(value)) {
+      return in.nextTextValue();
     } catch (IOException e) {
       return value;
     }
@@ -77,12 +78,18 @@ public final class Json {
   /** The first of these members that holds a count, or unknown. A slash leads further in. */
   static long count(JsonNode object, String... paths) {
     for (String path : paths) {
-      long count = (path.contains("/") ? object.at("/" + path) : object.path(path)).asLong(-1);
+      long count = member(object, path).asLong(-1);
       if (count >= 0) {
         return count;
       }
     }
     return Usage.UNKNOWN;
+  }
+
+  private static JsonNode member(JsonNode object, String path) {
+    int slash = path.indexOf('/');
+    JsonNode first = object.path(slash < 0 ? path : path.substring(0, slash));
+    return slash < 0 || first.isMissingNode() ? first : member(first, path.substring(slash + 1));
   }
 
   /** Returns the object in the first member of this name at any depth, without parsing the rest. */

@@ -1,8 +1,11 @@
 package dev.turngate.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import dev.turngate.otlp.Key;
 import dev.turngate.otlp.Slice;
+import dev.turngate.otlp.SpanView;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +39,12 @@ final class LangChain implements Dialect {
         readResult(span);
       }
     }
+  }
+
+  /** Returns false if the span is certainly none of LangChain's model calls. */
+  static boolean mayNameProvider(SpanView span) {
+    return Iterables.any(Arrays.asList(PROVIDER.flattened), span.attributes()::has)
+        || String.valueOf(span.attributes().text(METADATA)).contains(PROVIDER.name);
   }
 
   /** The whole result has the response's id and details of its usage, which no attribute has. */

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import com.google.common.collect.Iterables;
 import dev.turngate.otlp.Text;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ public final class Metadata {
   private int counted;
 
   static boolean isInternal(String key) {
-    return INTERNAL.stream().anyMatch(key::startsWith);
+    return Iterables.any(INTERNAL, key::startsWith);
   }
 
   /** The first value for a key counts. */

@@ -98,8 +98,7 @@ final class HttpPoster implements AutoCloseable {
     var request =
         Outbound.request(url, settings.proxy())
             .timeout(settings.timeout())
-            .POST(
-                HttpRequest.BodyPublishers.ofByteArray(body.array(), body.offset(), body.length()));
+            .POST(new WholeBody(body));
     settings.headers().forEach(request::setHeader);
     request.setHeader("Content-Type", encoding.contentType());
     if (compression != Compression.NONE) {

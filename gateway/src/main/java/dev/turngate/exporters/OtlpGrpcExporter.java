@@ -28,6 +28,7 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -204,8 +205,14 @@ final class OtlpGrpcExporter implements Exporter {
     }
 
     @Override
-    public OutputStream compress(OutputStream out) throws IOException {
-      return Compression.gzip(out);
+    public OutputStream compress(OutputStream out) {
+      return new ByteArrayOutputStream() {
+        @Override
+        public void close() throws IOException {
+          Compression.GZIP.apply(new Slice(buf, 0, count)).writeTo(out);
+          out.close();
+        }
+      };
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.turngate.gateway;
 
+import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -43,7 +44,8 @@ final class Loop implements AutoCloseable {
   }
 
   private Loop(String name, Work work, Duration pause) {
-    thread = new Thread(() -> run(name, pause, work), name);
+    // Netty's allocator keeps a cache only for threads of its own class.
+    thread = new FastThreadLocalThread(() -> run(name, pause, work), name);
     thread.setDaemon(true);
     thread.start();
   }

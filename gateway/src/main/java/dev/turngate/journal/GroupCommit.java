@@ -2,18 +2,25 @@ package dev.turngate.journal;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The thread that writes for all callers, so that whatever queues up during one sync shares the
  * next. The queue has no bound of its own: callers hold their bytes against one while they wait.
  */
 final class GroupCommit implements AutoCloseable {
+  private static final Duration SMALL_SYNC_INTERVAL = Duration.ofMillis(3);
+  private static final int SMALL_BYTES = 32 << 10;
+  private static final int MAX_LINGERS_IN_VAIN = 3;
+  private static final int GROUPS_WITHOUT_LINGER = 100;
+
   /** Makes records durable, all or none, and returns their offsets. */
   interface Sink {
     long[] write(List<ByteBuffer> records) throws IOException;
@@ -25,6 +32,9 @@ final class GroupCommit implements AutoCloseable {
   private final Append last = new Append(List.of(), new CompletableFuture<>());
   private final Sink sink;
   private boolean closed;
+  private long committedNanos = System.nanoTime();
+  private int lingersInVain;
+  private int groupsUntilLinger;
 
   GroupCommit(String name, Sink sink) {
     this.sink = sink;
@@ -47,11 +57,37 @@ final class GroupCommit implements AutoCloseable {
       while (!last.done().isDone()) {
         var group = new ArrayList<>(List.of(queue.take()));
         queue.drainTo(group);
+        linger(group);
         commit(group);
+        committedNanos = System.nanoTime();
       }
     } catch (InterruptedException e) {
       throw new IllegalStateException("the journal's writer was interrupted", e);
     }
+  }
+
+  /**
+   * A sync costs more than a small request does, so small groups in quick succession wait for
+   * company. A lone sender that waits for each answer would gain nothing, and is soon spared.
+   */
+  private void linger(List<Append> group) {
+    long nanos = committedNanos + SMALL_SYNC_INTERVAL.toNanos() - System.nanoTime();
+    if (nanos > 0 && isSmall(group) && --groupsUntilLinger <= 0) {
+      LockSupport.parkNanos(nanos);
+      boolean gathered = queue.drainTo(group) > 0 || group.size() > 1;
+      lingersInVain = gathered ? 0 : lingersInVain + 1;
+      groupsUntilLinger = lingersInVain < MAX_LINGERS_IN_VAIN ? 0 : GROUPS_WITHOUT_LINGER;
+    }
+  }
+
+  private static boolean isSmall(List<Append> group) {
+    long bytes = 0;
+    for (Append append : group) {
+      for (ByteBuffer record : append.records()) {
+        bytes += record.remaining();
+      }
+    }
+    return bytes < SMALL_BYTES;
   }
 
   private void commit(List<Append> group) {

@@ -1,5 +1,6 @@
 package dev.turngate.normalize;
 
+import com.google.common.collect.Iterables;
 import dev.turngate.content.Content;
 import dev.turngate.dialect.Place.Slot;
 import dev.turngate.otlp.Item;
@@ -30,6 +31,11 @@ final class CallContent {
       }
     }
     return !logs.isEmpty();
+  }
+
+  /** Whether some of the content may be in events or logs. */
+  boolean hasEvents() {
+    return !logs.isEmpty() || Iterables.any(spans, SpanView::hasEvents);
   }
 
   Content get() {

@@ -1,6 +1,7 @@
 package dev.turngate.normalize;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Key;
 import java.util.EnumMap;
@@ -147,7 +148,7 @@ final class Kinds {
    * or speech.
    */
   static boolean callsOtherModel(SpanEdit span) {
-    return does(span, activity -> namesOtherModel(activity) || isEmbedding(activity));
+    return does(span, Kinds::namesOtherModel);
   }
 
   private static boolean isEmbedding(String activity) {
@@ -155,8 +156,12 @@ final class Kinds {
   }
 
   private static boolean namesOtherModel(String activity) {
-    return activity.length() <= 50
-        && OTHER_MODELS.stream().anyMatch(activity.toLowerCase(Locale.ROOT)::contains);
+    if (activity.length() > 50) {
+      return false;
+    }
+    String name = activity.toLowerCase(Locale.ROOT);
+    return Iterables.any(OTHER_MODELS, name::contains)
+        || (name.contains("embed") && isEmbedding(name));
   }
 
   private static boolean does(SpanEdit span, Predicate<String> activity) {

@@ -3,6 +3,7 @@ package dev.turngate.normalize;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import dev.turngate.content.Content;
 import dev.turngate.content.StandardParts;
 import dev.turngate.content.Trees;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -38,16 +38,16 @@ final class MessageAttributes {
           "stop_reason");
 
   /** These places hold messages and nothing else, so the GenAI form can take their place. */
-  private static final Set<String> MESSAGES_ALONE =
-      Set.of(
-          INPUT.toString(),
-          OUTPUT.toString(),
-          INSTRUCTIONS.toString(),
-          "gen_ai.prompt.",
-          "gen_ai.completion.",
-          "ai.prompt.messages",
-          "llm.input_messages.",
-          "llm.output_messages.");
+  private static final List<Key> MESSAGES_ALONE =
+      List.of(
+          INPUT,
+          OUTPUT,
+          INSTRUCTIONS,
+          Key.of("gen_ai.prompt."),
+          Key.of("gen_ai.completion."),
+          Key.of("ai.prompt.messages"),
+          Key.of("llm.input_messages."),
+          Key.of("llm.output_messages."));
 
   private final SpanEdit span;
   private final Facts facts;
@@ -65,11 +65,16 @@ final class MessageAttributes {
     if (facts.type() == SpanType.TOOL) {
       putValue(ARGUMENTS, Slot.INPUT, Content::arguments);
       putValue(RESULT, Slot.OUTPUT, Content::result);
-    } else {
+    } else if (facts.type() == SpanType.GENERATION || mayHaveMessagesAlone()) {
       putMessages(INSTRUCTIONS, Slot.INSTRUCTIONS, Form.PARTS, "system");
       putMessages(INPUT, Slot.INPUT, Form.INPUT, "user");
       putMessages(OUTPUT, Slot.OUTPUT, Form.OUTPUT, "assistant");
     }
+  }
+
+  /** Returns false if {@link #putMessages} would find nothing worth sending on an agent's span. */
+  private boolean mayHaveMessagesAlone() {
+    return content.hasEvents() || Iterables.any(MESSAGES_ALONE, span.sent()::hasPlace);
   }
 
   private void putValue(Key key, Slot slot, Function<Content, @Nullable String> read) {
@@ -104,7 +109,7 @@ final class MessageAttributes {
     var names = new ArrayList<String>();
     // An object may have members beside the one that holds its messages.
     if (place != null
-        && MESSAGES_ALONE.contains(place.name())
+        && MESSAGES_ALONE.contains(place.key())
         && !isObject(span.sent().get(place.key()))) {
       int length = place.name().length();
       span.sent()

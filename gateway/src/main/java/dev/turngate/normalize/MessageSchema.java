@@ -1,27 +1,27 @@
 package dev.turngate.normalize;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.collect.Iterables;
 import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks JSON text against the GenAI schema for messages, without decoding what they say. */
 final class MessageSchema {
   /** Most SDKs start a list of messages or parts so, and one serializer writes the whole list. */
-  private static final Pattern USUAL_START =
-      Pattern.compile("\\[\\{(\"role\": ?\"\\w+\", ?\"parts\": ?\\[\\{)?\"type\": ?\"");
+  private static final List<Slice> PARTS_STARTS = spellings("[{'type': '%s", "");
 
-  private static final Pattern USUAL_OUTPUT_END =
-      Pattern.compile("\"finish_reason\": ?\"\\w+\"}]$");
-  private static final int SAMPLE_BYTES = 56;
+  private static final List<Slice> MESSAGES_STARTS =
+      spellings("[{'role': '%s', 'parts': [{'type': '", "user", "assistant", "system", "tool");
+  private static final List<Slice> ENDS = spellings("%s}]", "");
+  private static final List<Slice> OUTPUT_ENDS =
+      spellings(
+          "'finish_reason': '%s'}]", "stop", "tool_call", "tool_calls", "end_turn", "tool_use");
 
   /** What a list is. */
   enum Form {
@@ -32,23 +32,25 @@ final class MessageSchema {
 
   private MessageSchema() {}
 
+  /** Returns the JSON for each word, with and without spaces. */
+  private static List<Slice> spellings(String template, String... words) {
+    return Stream.of(words)
+        .map(word -> template.formatted(word).replace('\'', '"'))
+        .flatMap(json -> Stream.of(json.replace(" ", ""), json))
+        .map(Slice::of)
+        .toList();
+  }
+
   /**
    * Returns where the messages end that lack only a finish reason, or null if anything else is
    * wrong. A list that starts and ends in the usual way is not read further.
    */
   static @Nullable List<Integer> check(Slice json, Form form) {
-    int sample = Math.min(SAMPLE_BYTES, json.length());
-    String head = new String(json.array(), json.offset(), sample, ISO_8859_1);
-    if (!head.isBlank() && !head.stripLeading().startsWith("[")) {
-      return null; // The parser would throw, which takes far longer.
-    }
-    Matcher start = USUAL_START.matcher(head);
-    String end =
-        new String(json.array(), json.offset() + json.length() - sample, sample, ISO_8859_1);
-    if (start.lookingAt()
-        && (start.start(1) < 0) == (form == Form.PARTS)
-        && (form == Form.OUTPUT ? USUAL_OUTPUT_END.matcher(end).find() : end.endsWith("}]"))) {
+    if (isUsual(json, form)) {
       return List.of();
+    }
+    if (!startsAsList(json)) {
+      return null; // The parser would throw, which takes far longer.
     }
     try (JsonParser in =
         JsonToProto.JSON.createParser(json.array(), json.offset(), json.length())) {
@@ -60,6 +62,20 @@ final class MessageSchema {
     } catch (IOException e) {
       return null;
     }
+  }
+
+  private static boolean isUsual(Slice json, Form form) {
+    return Iterables.any(form == Form.OUTPUT ? OUTPUT_ENDS : ENDS, json::endsWith)
+        && Iterables.any(form == Form.PARTS ? PARTS_STARTS : MESSAGES_STARTS, json::startsWith);
+  }
+
+  private static boolean startsAsList(Slice json) {
+    for (int at = json.offset(); at < json.offset() + json.length(); at++) {
+      if (!Character.isWhitespace(json.array()[at])) {
+        return json.array()[at] == '[';
+      }
+    }
+    return false;
   }
 
   private static boolean isMessages(JsonParser in, Form form, List<Integer> unfinished)

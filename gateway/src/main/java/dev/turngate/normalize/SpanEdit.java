@@ -159,25 +159,31 @@ final class SpanEdit {
     if (taken.isEmpty() && !isRetimed) {
       return out.raw(bytes);
     }
+    int copied = bytes.offset();
     for (var in = new ProtoReader(bytes); in.next(); ) {
-      if (isRetimed
-          && (in.field() == Span.START_TIME_UNIX_NANO_FIELD_NUMBER
-              || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER)) {
-        continue;
-      }
-      Boolean isKept = in.field() == FIELD ? fateOf(in.attributeName()) : null;
-      if (isKept == null) {
-        out.raw(in.encoded());
-      } else if (isKept) {
-        Attribute attribute = Attribute.of(in.bytes());
-        new Attribute(SENT + attribute.key(), attribute.value()).write(out, FIELD);
+      Boolean isKept = fateOf(in);
+      if (isKept != null) {
+        Slice field = in.encoded();
+        out.raw(new Slice(bytes.array(), copied, field.offset() - copied));
+        copied = field.offset() + field.length();
+        if (isKept) {
+          Attribute attribute = Attribute.of(in.bytes());
+          new Attribute(SENT + attribute.key(), attribute.value()).write(out, FIELD);
+        }
       }
     }
-    return out;
+    return out.raw(new Slice(bytes.array(), copied, bytes.offset() + bytes.length() - copied));
   }
 
-  /** Returns a name's entry in {@link #taken}. */
-  private @Nullable Boolean fateOf(Slice name) {
+  /** Returns null for a field that stays in its place, and otherwise whether it is kept aside. */
+  private @Nullable Boolean fateOf(ProtoReader in) {
+    if (in.field() != FIELD) {
+      boolean isTime =
+          in.field() == Span.START_TIME_UNIX_NANO_FIELD_NUMBER
+              || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER;
+      return isRetimed && isTime ? Boolean.FALSE : null;
+    }
+    Slice name = in.attributeName();
     return (takenLengths & 1L << name.length()) == 0 ? null : taken.get(name);
   }
 }

@@ -26,7 +26,7 @@ public final class Attributes {
   private int end;
 
   /** One bit for each name's hash. Most lookups are for absent names, and end here. */
-  private final long[] filter = new long[4];
+  private final long[] filter = new long[16];
 
   /** One bit for each name's start, which does the same for prefixes. */
   private long starts;
@@ -56,6 +56,23 @@ public final class Attributes {
     if (end == index.length) {
       index = Arrays.copyOf(index, end * 2);
     }
+    int valueAt = in.usualValueOffset();
+    if (valueAt < 0) {
+      locate(in);
+    } else {
+      index[end + NAME] = in.valueOffset() + 2;
+      index[end + NAME + 1] = array[in.valueOffset() + 1];
+      index[end + VALUE] = valueAt;
+      index[end + VALUE + 1] = in.valueOffset() + in.valueLength() - valueAt;
+    }
+    int hash = Key.hash(array, index[end + NAME], index[end + NAME + 1]);
+    index[end] = hash;
+    filter[word(hash)] |= bit(hash);
+    starts |= index[end + NAME + 1] < Long.BYTES ? 1 : Key.startBit(array, index[end + NAME]);
+    end += STRIDE;
+  }
+
+  private void locate(ProtoReader in) {
     int outer = in.enter();
     while (in.next()) {
       if (in.field() == KeyValue.KEY_FIELD_NUMBER || in.field() == KeyValue.VALUE_FIELD_NUMBER) {
@@ -65,11 +82,6 @@ public final class Attributes {
       }
     }
     in.leave(outer);
-    int hash = Key.hash(array, index[end + NAME], index[end + NAME + 1]);
-    index[end] = hash;
-    filter[word(hash)] |= bit(hash);
-    starts |= index[end + NAME + 1] < Long.BYTES ? 1 : Key.startBit(array, index[end + NAME]);
-    end += STRIDE;
   }
 
   private Value value(int at) {
@@ -77,11 +89,11 @@ public final class Attributes {
   }
 
   private static int word(int hash) {
-    return hash >>> 30;
+    return hash >>> 28;
   }
 
   private static long bit(int hash) {
-    return 1L << (hash >>> 24);
+    return 1L << (hash >>> 22);
   }
 
   public @Nullable Value get(Key key) {

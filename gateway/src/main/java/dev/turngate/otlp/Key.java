@@ -39,14 +39,17 @@ public final class Key {
     return isPrefix;
   }
 
-  /** Names share long prefixes, so their length and a few later bytes tell them apart best. */
+  /** A name's length and its two ends tell nearly all names apart. */
   static int hash(byte[] array, int at, int length) {
-    if (length == 0) {
-      return 0;
+    long sample = length;
+    if (length >= Long.BYTES) {
+      sample +=
+          (long) Words.LONGS.get(array, at) * 31
+              + (long) Words.LONGS.get(array, at + length - Long.BYTES);
+    } else if (length > 0) {
+      sample += array[at] << 16 ^ array[at + length - 1] << 8;
     }
-
-    int sample = array[at] << 16 ^ array[at + length / 2] << 8 ^ array[at + length - 1];
-    return (sample * 31 + length) * 0x9E3779B1;
+    return (int) ((sample ^ sample >>> 29) * 0x9E3779B97F4A7C15L >>> 32);
   }
 
   /** Returns one bit, which follows from a name's first eight bytes. */

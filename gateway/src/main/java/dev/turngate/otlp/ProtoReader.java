@@ -8,6 +8,11 @@ import io.opentelemetry.proto.common.v1.KeyValue;
 
 /** Steps through the fields of an encoded message. What the caller does not read is skipped. */
 public final class ProtoReader {
+  private static final int NAME_TAG =
+      KeyValue.KEY_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+  private static final int VALUE_TAG =
+      KeyValue.VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
   private final byte[] array;
   private final int base;
   private int limit;
@@ -145,8 +150,32 @@ public final class ProtoReader {
     return new Slice(array, fieldStart, at - fieldStart);
   }
 
+  /**
+   * Encoders write an attribute as its name, whose tag and length take two bytes, and then its
+   * value. Returns where that value starts, or -1 if the attribute that the reader is on has
+   * another layout.
+   */
+  int usualValueOffset() {
+    if (at - valueStart < 2 || array[valueStart] != NAME_TAG || array[valueStart + 1] < 0) {
+      return -1;
+    }
+    int tagAt = valueStart + 2 + array[valueStart + 1];
+    if (tagAt + 2 > at || array[tagAt] != VALUE_TAG) {
+      return -1;
+    }
+    int length = array[tagAt + 1];
+    int start = tagAt + 2;
+    if (length < 0 && start < at) {
+      length = (length & 0x7F) | (array[start++] << 7);
+    }
+    return length == at - start ? start : -1;
+  }
+
   /** Returns the name of the attribute that the reader is on, and stays there. */
   public Slice attributeName() {
+    if (usualValueOffset() >= 0) {
+      return new Slice(array, valueStart + 2, array[valueStart + 1]);
+    }
     int outerTag = tag;
     int outerStart = fieldStart;
     int outerValue = valueStart;

@@ -124,8 +124,7 @@ public final class ProtoWriter {
   }
 
   public boolean endsWith(Slice bytes) {
-    return size >= bytes.length()
-        && new Slice(buffer, size - bytes.length(), bytes.length()).equals(bytes);
+    return slice().endsWith(bytes);
   }
 
   ProtoWriter clear() {

@@ -78,7 +78,21 @@ public final class Slice implements Comparable<Slice> {
   public boolean startsWith(Slice prefix) {
     return length >= prefix.length
         && (prefix.length == 0 || array[offset] == prefix.array[prefix.offset])
-        && new Slice(array, offset, prefix.length).equals(prefix);
+        && matchesAt(0, prefix);
+  }
+
+  public boolean endsWith(Slice suffix) {
+    return length >= suffix.length && matchesAt(length - suffix.length, suffix);
+  }
+
+  private boolean matchesAt(int at, Slice part) {
+    return Arrays.equals(
+        array,
+        offset + at,
+        offset + at + part.length,
+        part.array,
+        part.offset,
+        part.offset + part.length);
   }
 
   /** Keeps a hash map fast whatever keys a sender picks. */

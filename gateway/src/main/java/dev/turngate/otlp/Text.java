@@ -49,7 +49,13 @@ public final class Text {
   /** Replaces NUL and lone surrogates, which JSON escapes can spell. */
   public static String clean(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
+      char next = text.charAt(i);
+      if (next != 0 && !Character.isSurrogate(next)) {
+        continue;
+      }
+      if (!isFault(text.codePointAt(i))) {
+        i++; // The pair's second half follows.
+      } else {
         var clean = new StringBuilder(text.length());
         text.codePoints().forEach(c -> clean.appendCodePoint(isFault(c) ? REPLACEMENT : c));
         return clean.toString();

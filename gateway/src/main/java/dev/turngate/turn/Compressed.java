@@ -56,6 +56,11 @@ public final class Compressed {
     return of(plain, 1);
   }
 
+  /** This takes a quarter less time to write and to read, for a tenth to a third more bytes. */
+  public static Compressed quickly(Slice plain) {
+    return of(plain, -1);
+  }
+
   /** A frame that only wraps the bytes, for those that are not worth the time. */
   static Compressed wrapping(Slice plain) {
     return of(plain, Zstd.minCompressionLevel());

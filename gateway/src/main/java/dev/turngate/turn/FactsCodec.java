@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * Converts facts to and from the {@code FactsList} of journal.proto. Every span passes here, and
@@ -112,12 +113,12 @@ public final class FactsCodec {
     var spans = new ArrayList<Facts>();
     Map<Slice, String> texts = new HashMap<>(); // Most spans of a turn repeat the same names.
     for (var in = new ProtoReader(encoded.plain()); in.next(); ) {
-      spans.add(decode(in.bytes(), texts));
+      spans.add(decode(in.bytes(), bytes -> texts.computeIfAbsent(bytes, Slice::text)));
     }
     return spans;
   }
 
-  static Facts decode(Slice encoded, Map<Slice, String> texts) {
+  static Facts decode(Slice encoded, Function<Slice, String> text) {
     long[] numbers = new long[USAGE];
     Usage usage = Usage.NONE;
     Map<String, String> metadata = Map.of();
@@ -139,7 +140,7 @@ public final class FactsCodec {
       } else if (in.field() == METADATA) {
         metadata = readMetadata(in.bytes());
       } else if (in.field() >= WORDS && in.field() < WORDS + FACTS.length) {
-        words.set(FACTS[in.field() - WORDS], texts.computeIfAbsent(in.bytes(), Slice::text));
+        words.set(FACTS[in.field() - WORDS], text.apply(in.bytes()));
       }
     }
     return new Facts(

@@ -7,9 +7,7 @@ import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Slice;
 import dev.turngate.proto.JournalProto;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * What the whole turn says of one revision's spans, for the exporters that normalize. Nothing in it
@@ -28,10 +26,10 @@ public record Resolution(List<Facts> spans, JournalProto.Resolution notes) {
   public static Resolution decode(Compressed encoded) {
     var spans = new ArrayList<Facts>();
     var notes = new ProtoWriter(0);
-    Map<Slice, String> texts = new HashMap<>();
+
     for (var in = new ProtoReader(encoded.plain()); in.next(); ) {
       if (in.field() == JournalProto.Resolution.SPANS_FIELD_NUMBER) {
-        spans.add(FactsCodec.decode(in.bytes(), texts));
+        spans.add(FactsCodec.decode(in.bytes(), Slice::text));
       } else {
         notes.raw(in.encoded());
       }
