@@ -26,6 +26,9 @@ final class Previewer {
   private static final long SPANS_A_ROUND = 1000;
   private static final long BYTES_PER_SPAN = 4096;
 
+  /** Writing a turn's rows costs the store as much as this many of its spans do. */
+  private static final long SPANS_PER_TURN = 20;
+
   private final OpenSpans spans;
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
@@ -67,15 +70,17 @@ final class Previewer {
     }
     roundMillis = clock.nowMillis();
     allowance = Math.min(SPANS_A_ROUND, allowance + rounds * SPANS_A_ROUND);
+    // Each of the node's partitions has an allowance, and together they show no more turns than one
+    // would.
+    long perTurn = SPANS_PER_TURN * context.assemblerCount().getAsInt();
     for (var turns = grown.iterator(); allowance > 0 && turns.hasNext(); turns.remove()) {
       OpenTurn turn = turns.next();
       allowance -=
-          Math.max(
-              1,
-              Math.max(
+          perTurn
+              + Math.max(
                   turn.spans,
                   (turn.bytes - (turn.reader == null ? 0 : turn.reader.keptBytes()))
-                      / BYTES_PER_SPAN));
+                      / BYTES_PER_SPAN);
       // A turn that has been released is stored for good, and does not open there again.
       if (!closed.knows(turn.key)) {
         try {

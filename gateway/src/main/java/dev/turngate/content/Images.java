@@ -1,5 +1,6 @@
 package dev.turngate.content;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -13,6 +14,10 @@ import java.util.stream.IntStream;
  */
 public final class Images {
   private static final List<String> TYPES = List.of("png", "jpeg", "gif", "webp");
+
+  /** Each match of the pattern holds one of these, which are far quicker to look for. */
+  private static final List<String> MARKS = List.of("iVBORw0KGgo", "9j", "R0lGOD", "UklGR");
+
   private static final Pattern IMAGE =
       Pattern.compile(
           "(?=[diRU/_\\\\])(?<![\\w+/])(?:data:image\\\\?/[\\w.+-]{1,20};base64,)?"
@@ -26,7 +31,7 @@ public final class Images {
   private final List<Image> found = new ArrayList<>();
 
   public String takeFrom(String text) {
-    return IMAGE.matcher(text).replaceAll(this::take);
+    return Iterables.any(MARKS, text::contains) ? IMAGE.matcher(text).replaceAll(this::take) : text;
   }
 
   private String take(MatchResult image) {

@@ -87,17 +87,21 @@ public final class Trees {
   public static JsonNode parsed(JsonNode node) {
     String text = node.isTextual() ? node.textValue().stripLeading() : "";
     try {
-      return startsAsJson(text) ? WHOLE.readTree(text) : node;
+      return startsAsJson(text, 0) ? WHOLE.readTree(text) : node;
     } catch (JsonProcessingException e) {
       return node;
     }
   }
 
-  /** The parser would throw on a Python repr, which takes far longer than this check. */
-  private static boolean startsAsJson(String text) {
-    return (text.startsWith("{") || text.startsWith("[") || text.startsWith("\""))
-        && !text.startsWith("{'")
-        && !text.startsWith("[{'");
+  /**
+   * Whether an object, a list or a string may start here. The parser would throw on a Python repr,
+   * which takes far longer than this check.
+   */
+  public static boolean startsAsJson(String text, int at) {
+    return at < text.length()
+        && "{[\"".indexOf(text.charAt(at)) >= 0
+        && !text.startsWith("{'", at)
+        && !text.startsWith("[{'", at);
   }
 
   /**

@@ -37,12 +37,11 @@ final class PartitionReader implements Journal.Reader {
       throw earlier;
     }
     while (current == null) {
-      boolean behind = position < partition.end();
-      if (fetched.isEmpty() && !fetch(behind ? Partition.PATIENCE : Duration.ZERO)) {
-        if (behind) {
-          throw new IOException("Kafka does not answer for " + partition.name);
-        }
+      if (fetched.isEmpty() && position >= partition.end()) {
         return null;
+      }
+      if (fetched.isEmpty() && !fetch(Partition.PATIENCE)) {
+        throw new IOException("Kafka does not answer for " + partition.name);
       }
       if (!fetched.isEmpty()) {
         long offset = fetched.getFirst().offset();

@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,10 @@ final class DerivedValues {
   private final Map<String, String> hidden = new HashMap<>();
 
   private final Map<Long, Item> maskedSpans = new HashMap<>();
+
+  /** A turn's spans repeat most of the gateway's attributes, so each is judged once. */
+  private final Map<Slice, Optional<Slice>> replacements = new HashMap<>();
+
   private boolean usageHidden;
   private boolean costHidden;
 
@@ -194,7 +199,10 @@ final class DerivedValues {
   private @Nullable Slice replacementOfNext(ProtoReader span) {
     span.skipTo(Span.ATTRIBUTES_FIELD_NUMBER);
     return span.attributeName().startsWith(Enrichment.PREFIX.bytes())
-        ? replacement(Attribute.of(span.bytes()))
+        ? replacements
+            .computeIfAbsent(
+                span.bytes(), pair -> Optional.ofNullable(replacement(Attribute.of(pair))))
+            .orElse(null)
         : null;
   }
 

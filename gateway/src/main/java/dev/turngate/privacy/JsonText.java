@@ -3,6 +3,7 @@ package dev.turngate.privacy;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.turngate.content.Trees;
 import dev.turngate.otlp.JsonToProto;
 import dev.turngate.otlp.Text;
 import java.io.IOException;
@@ -24,11 +25,7 @@ final class JsonText {
    */
   static @Nullable String rewrite(
       String text, Predicate<String> hides, UnaryOperator<String> change, long maxChars) {
-    int start = 0;
-    while (start < Math.min(20, text.length() - 1) && Character.isWhitespace(text.charAt(start))) {
-      start++;
-    }
-    if (text.isEmpty() || "{[\"".indexOf(text.charAt(start)) < 0) {
+    if (!startsAsJson(text)) {
       return null;
     }
     var rewritten = new StringWriter();
@@ -47,11 +44,47 @@ final class JsonText {
     return changed ? Text.clean(rewritten.toString()) : text;
   }
 
+  /**
+   * This does the same without a limit. Most texts stay as they are, so it first only reads them.
+   */
+  static @Nullable String rewrite(
+      String text, Predicate<String> hides, UnaryOperator<String> change) {
+    if (!startsAsJson(text)) {
+      return null;
+    }
+    try (JsonParser in = JsonToProto.JSON.createParser(text)) {
+      for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
+        if (hasText(token)) {
+          String before = in.getText();
+          if ((token == JsonToken.FIELD_NAME && hides.test(before))
+              || !change.apply(before).equals(before)) {
+            return rewrite(text, hides, change, Long.MAX_VALUE);
+          }
+        }
+      }
+      return text;
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  private static boolean startsAsJson(String text) {
+    int start = 0;
+    while (start < Math.min(20, text.length() - 1) && Character.isWhitespace(text.charAt(start))) {
+      start++;
+    }
+    return Trees.startsAsJson(text, start);
+  }
+
+  private static boolean hasText(JsonToken token) {
+    return token == JsonToken.FIELD_NAME || token == JsonToken.VALUE_STRING || token.isNumeric();
+  }
+
   private static boolean copy(
       JsonParser in, JsonGenerator out, Predicate<String> hides, UnaryOperator<String> change)
       throws IOException {
     JsonToken token = in.currentToken();
-    if (token != JsonToken.FIELD_NAME && token != JsonToken.VALUE_STRING && !token.isNumeric()) {
+    if (!hasText(token)) {
       out.copyCurrentEvent(in);
       return false;
     }

@@ -2,10 +2,13 @@ package dev.turngate.privacy;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.collect.Iterables;
 import dev.turngate.dialect.Glob;
 import dev.turngate.otlp.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -34,6 +37,10 @@ final class Masker {
       Pattern.compile("\\\\{1,32}+(?:u(\\p{XDigit}{4})|[nrt])|%40");
 
   private final List<Glob> keys;
+
+  /** For each key, its longest run of plain letters. */
+  private final List<String> keyWords;
+
   private final boolean namesUsage;
 
   /** Senders repeat a few names endlessly, and matching one takes far longer than looking it up. */
@@ -54,6 +61,14 @@ final class Masker {
 
   Masker(Privacy privacy) {
     keys = privacy.keys().stream().map(key -> Glob.of(key.toLowerCase(Locale.ROOT))).toList();
+    keyWords =
+        privacy.keys().stream()
+            .map(
+                key ->
+                    Collections.max(
+                        List.of(key.toLowerCase(Locale.ROOT).split("[^a-z]", -1)),
+                        Comparator.comparingInt(String::length)))
+            .toList();
     namesUsage =
         privacy.keys().stream().anyMatch(key -> AllowList.isUsageKey(key.replace("*", "")));
     privacy
@@ -98,7 +113,7 @@ final class Masker {
   private String mask(String text, int depth) {
     String json =
         depth < MAX_DEPTH
-            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1), Long.MAX_VALUE)
+            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1))
             : null;
     if (json != null) {
       return json;
@@ -117,7 +132,7 @@ final class Masker {
   private String maskLoose(String text) {
     boolean mayHaveNames =
         text.indexOf(':') >= 0 && (text.indexOf('"') >= 0 || text.indexOf('\'') >= 0);
-    String masked = byPattern(mayHaveNames && !keys.isEmpty() ? byLooseName(text) : text);
+    String masked = byPattern(mayHaveNames && mayHaveKey(text) ? byLooseName(text) : text);
     if (masked.indexOf('\\') < 0 && masked.indexOf('%') < 0) {
       return masked;
     }
@@ -125,6 +140,13 @@ final class Masker {
     String plain = ESCAPE.matcher(masked).replaceAll(Masker::unescaped);
     String again = byPattern(plain);
     return again.equals(plain) ? masked : Text.clean(again);
+  }
+
+  /**
+   * Returns false if no name in the text can be hidden. That is far quicker than finding its names.
+   */
+  private boolean mayHaveKey(String text) {
+    return !keys.isEmpty() && Iterables.any(keyWords, text.toLowerCase(Locale.ROOT)::contains);
   }
 
   private static String unescaped(MatchResult escape) {
@@ -144,20 +166,16 @@ final class Masker {
   }
 
   private String byLooseName(String text) {
-    var masked = new StringBuilder();
-    int done = 0;
+    var masked = new MaskedText(text);
     Matcher name = LOOSE_NAME.matcher(text);
-    for (int from = 0; name.find(from); from = Math.max(done, name.end())) {
+    for (int from = 0; name.find(from); from = Math.max(masked.done(), name.end())) {
       if (hides(name.group(2))) {
-        masked
-            .append(text, done, name.end())
-            .append(name.group(1))
-            .append(MASK)
-            .append(name.group(1));
-        done = endOfValue(text, name.end(), name.group(1).length() - 1);
+        String quote = name.group(1);
+        masked.replace(
+            name.end(), endOfValue(text, name.end(), quote.length() - 1), quote + MASK + quote);
       }
     }
-    return done == 0 ? text : masked.append(text, done, text.length()).toString();
+    return masked.finish();
   }
 
   /** A value that never ends takes the rest of the text with it. */

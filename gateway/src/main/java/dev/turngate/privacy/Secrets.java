@@ -1,7 +1,6 @@
 package dev.turngate.privacy;
 
 import com.google.common.base.Splitter;
-import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,19 +31,17 @@ public enum Secrets {
     /** Trying the pattern only where a word begins as a key does is many times faster. */
     @Override
     public String mask(String text) {
-      var masked = new StringBuilder();
-      int done = 0;
+      var masked = new MaskedText(text);
       Matcher match = null;
-      for (int at = 0; at + 1 < text.length(); at = Math.max(at + 1, done)) {
-        if (KEY_STARTS.get(pairAt(text, at))) {
+      for (int at = 0; at + 1 < text.length(); at = Math.max(at + 1, masked.done())) {
+        if (KEY_STARTS[pairAt(text, at)] && (at == 0 || !isAsciiLetter(text.charAt(at - 1)))) {
           match = match == null ? pattern().matcher(text).useTransparentBounds(true) : match;
           if (match.region(at, text.length()).lookingAt()) {
-            masked.append(text, done, at).append(Masker.MASK);
-            done = match.end();
+            masked.replace(at, match.end(), Masker.MASK);
           }
         }
       }
-      return done == 0 ? text : masked.append(text, done, text.length()).toString();
+      return masked.finish();
     }
   },
 
@@ -56,18 +53,25 @@ public enum Secrets {
 
     @Override
     public String mask(String text) {
-      var masked = new StringBuilder();
-      int done = 0;
+      var masked = new MaskedText(text);
       Matcher match = pattern().matcher(text);
       // Looking only around each @ is many times faster than trying every word.
-      for (int at = text.indexOf('@'); at >= 0; at = text.indexOf('@', Math.max(at + 1, done))) {
-        if (match.region(Math.max(done, at - 64), Math.min(text.length(), at + 600)).find()
-            && match.start() < at) {
-          masked.append(text, done, match.start()).append(Masker.MASK);
-          done = match.end();
+      for (int at = text.indexOf('@');
+          at >= 0;
+          at = text.indexOf('@', Math.max(at + 1, masked.done()))) {
+        int from = at;
+        while (from > Math.max(masked.done(), at - 64) && mayBeInEmail(text.charAt(from - 1))) {
+          from--;
+        }
+        int to = at + 1;
+        while (to < Math.min(text.length(), at + 600) && mayBeInEmail(text.charAt(to))) {
+          to++;
+        }
+        if (from < at && match.region(from, to).find()) {
+          masked.replace(match.start(), match.end(), Masker.MASK);
         }
       }
-      return done == 0 ? text : masked.append(text, done, text.length()).toString();
+      return masked.finish();
     }
   },
 
@@ -81,16 +85,14 @@ public enum Secrets {
 
     @Override
     public String mask(String text) {
-      var masked = new StringBuilder();
-      int done = 0;
+      var masked = new MaskedText(text);
       // The pattern only looks ahead, so that a number that fails hides none that overlaps it.
       for (Matcher match = pattern().matcher(text); match.find(); ) {
-        if (match.start() >= done && passesLuhn(match.group(1))) {
-          masked.append(text, done, match.start()).append(Masker.MASK);
-          done = match.end(1);
+        if (match.start() >= masked.done() && passesLuhn(match.group(1))) {
+          masked.replace(match.start(), match.end(1), Masker.MASK);
         }
       }
-      return done == 0 ? text : masked.append(text, done, text.length()).toString();
+      return masked.finish();
     }
   },
 
@@ -114,12 +116,12 @@ public enum Secrets {
   };
 
   /** The first two characters of every kind of API key. */
-  private static final BitSet KEY_STARTS = new BitSet();
+  private static final boolean[] KEY_STARTS = new boolean[1 << 14];
 
   static {
     Splitter.on(' ')
         .split("sk pk rk tg hf gs np gh gi ls gl xa pp xo AK AS AI ey be Be bE BE Ba --")
-        .forEach(start -> KEY_STARTS.set(pairAt(start, 0)));
+        .forEach(start -> KEY_STARTS[pairAt(start, 0)] = true);
   }
 
   private final Pattern pattern;
@@ -137,6 +139,14 @@ public enum Secrets {
 
   public String mask(String text) {
     return pattern.matcher(text).replaceAll(Masker.MASK);
+  }
+
+  private static boolean mayBeInEmail(char c) {
+    return c > 0x7F || Character.isLetterOrDigit(c) || "._%+'-".indexOf(c) >= 0;
+  }
+
+  private static boolean isAsciiLetter(char c) {
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
   }
 
   private static int pairAt(String text, int at) {

@@ -27,6 +27,9 @@ final class ChunkWriter {
   private static final int MIN_EARLIER_BYTES = 2 << 20;
   private static final int MAX_EARLIER_CHUNKS = 16;
 
+  private static final String VALUES =
+      "(turn, stored_millis, facts, body, depth) VALUES (?, ?, ?, ?, ?)";
+
   /** An open turn's chunks are replaced soon, so no other turn copies from them. */
   private static final String LATEST =
       """
@@ -66,7 +69,7 @@ final class ChunkWriter {
   void add(List<Facts> facts, Compressed body) throws SQLException {
     if (facts.stream().allMatch(span -> span.bytes() < MIN_SPAN_BYTES)
         || body.plainBytes() > DeltaEncoder.WINDOW_BYTES) {
-      insert(facts, body, 0);
+      database.append("chunks", VALUES, row(facts, body, 0));
       return;
     }
     if (encoder == null) {
@@ -87,12 +90,11 @@ final class ChunkWriter {
   private long insert(List<Facts> facts, Compressed body, int depth) throws SQLException {
     return Objects.requireNonNull(
         database.number(
-            "INSERT INTO chunks (turn, stored_millis, facts, body, depth) VALUES (?, ?, ?, ?, ?) RETURNING ref",
-            turn,
-            nowMillis,
-            encode(facts),
-            body.frame().copy(),
-            depth));
+            "INSERT INTO chunks " + VALUES + " RETURNING ref", row(facts, body, depth)));
+  }
+
+  private Object[] row(List<Facts> facts, Compressed body, int depth) {
+    return new Object[] {turn, nowMillis, encode(facts), body.frame().copy(), depth};
   }
 
   static byte[] encode(List<Facts> facts) {

@@ -8,10 +8,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,10 @@ final class Database implements AutoCloseable {
   private final boolean readOnly;
   private final Map<String, Prepared> statements = new HashMap<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
+
+  /** For each table, the statement with rows that have yet to be sent. */
+  private final Map<String, PreparedStatement> unsent = new LinkedHashMap<>();
+
   private final Set<String> locked = new HashSet<>();
   private boolean lockedAll;
   private @Nullable Connection connection;
@@ -87,6 +93,7 @@ final class Database implements AutoCloseable {
           script(engine.begin(readOnly));
           try {
             T result = work.run();
+            sendRows(table -> true);
             script("COMMIT");
             afterCommit.forEach(Runnable::run);
             return result;
@@ -95,6 +102,7 @@ final class Database implements AutoCloseable {
             throw e;
           } finally {
             afterCommit.clear();
+            unsent.clear();
             locked.clear();
             lockedAll = false;
           }
@@ -182,6 +190,36 @@ final class Database implements AutoCloseable {
             row.values().toArray()));
   }
 
+  /**
+   * Inserts a row, in a transaction. A server gets a table's rows together, before the next
+   * statement that names the table or before the commit.
+   *
+   * @param rest what follows the table's name in the statement
+   */
+  void append(String table, String rest, @Nullable Object... parameters) throws SQLException {
+    String sql = "INSERT INTO " + table + " " + rest;
+    if (!engine.isShared()) {
+      update(sql, parameters);
+      return;
+    }
+    PreparedStatement statement = bind(sql, parameters);
+    statement.addBatch();
+    PreparedStatement earlier = unsent.put(table, statement);
+    if (earlier != null && !earlier.equals(statement)) {
+      earlier.executeBatch();
+    }
+  }
+
+  private void sendRows(Predicate<String> ofTable) throws SQLException {
+    for (var tables = unsent.entrySet().iterator(); tables.hasNext(); ) {
+      Map.Entry<String, PreparedStatement> table = tables.next();
+      if (ofTable.test(table.getKey())) {
+        table.getValue().executeBatch();
+        tables.remove();
+      }
+    }
+  }
+
   <T> List<T> list(String sql, Row<T> row, @Nullable Object... parameters) throws SQLException {
     var results = new ArrayList<T>();
     forEach(sql, each -> results.add(row.read(each)), parameters);
@@ -202,6 +240,11 @@ final class Database implements AutoCloseable {
 
   private PreparedStatement prepare(String sql, @Nullable Object... parameters)
       throws SQLException {
+    sendRows(sql::contains);
+    return bind(sql, parameters);
+  }
+
+  private PreparedStatement bind(String sql, @Nullable Object... parameters) throws SQLException {
     Prepared prepared = statements.get(sql);
     if (prepared == null) {
       var order = new ArrayList<Integer>();

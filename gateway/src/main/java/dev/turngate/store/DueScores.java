@@ -17,6 +17,8 @@ public final class DueScores {
   /** A node that takes scores has this long to forward them, and then another may. */
   private static final Duration LEASE = Duration.ofMinutes(1);
 
+  private static final String ANY_DUE =
+      "SELECT 1 FROM scores WHERE due_millis <= ? AND turn IS NOT NULL LIMIT 1";
   private static final String DUE =
       "SELECT scores.*, verdict FROM scores %s turns ON ref = turn WHERE due_millis <= ? AND turn IS NOT NULL AND open = 0 ORDER BY due_millis LIMIT "
           + AT_ONCE;
@@ -70,7 +72,9 @@ public final class DueScores {
   private static List<Due> take(Database database, long nowMillis, long leaseEnd)
       throws SQLException {
     String sql = DUE.formatted(database.engine.orderedJoin());
-    if (database.list(sql, row -> true, nowMillis).isEmpty()) {
+    // The first query spares the join, for which a server without statistics may read every turn.
+    if (database.number(ANY_DUE, nowMillis) == null
+        || database.list(sql, row -> true, nowMillis).isEmpty()) {
       return List.of();
     }
     database.lockAll();

@@ -12,7 +12,7 @@ final class PostgresIndex implements TextIndex {
   @Override
   public void add(Database database, long ref, Document document, boolean open)
       throws SQLException {
-    database.update("INSERT INTO search VALUES (?, ?)", ref, document.text());
+    database.append("search", "VALUES (?, ?)", ref, document.text());
   }
 
   @Override

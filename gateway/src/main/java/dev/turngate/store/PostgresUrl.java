@@ -19,6 +19,7 @@ public record PostgresUrl(String url, @Nullable String user, @Nullable String pa
     var source = new PGSimpleDataSource();
     source.setApplicationName("turngate");
     source.setTcpKeepAlive(true);
+    source.setReWriteBatchedInserts(true);
     source.setSocketTimeout(300);
     source.setLogServerErrorDetail(false); // It quotes rows.
     source.setURL(url);

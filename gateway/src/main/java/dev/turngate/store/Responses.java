@@ -22,7 +22,7 @@ final class Responses {
   private static final String PAIRS =
       """
        FROM responses AS own CROSS JOIN responses AS other
-      WHERE own.turn = ? AND other.minute IN (own.minute - 1, own.minute, own.minute + 1)
+      WHERE other.minute IN (own.minute - 1, own.minute, own.minute + 1)
         AND other.hash = own.hash AND other.turn <> own.turn AND other.origin <> own.origin
         AND other.start_nanos < own.end_nanos AND own.start_nanos < other.end_nanos
       """;
@@ -34,7 +34,7 @@ final class Responses {
   private static final String IS_REPEAT =
       "SELECT 1"
           + PAIRS
-          + " AND other.tokens >= own.tokens AND (other.calls = 0 OR other.tokens > own.tokens"
+          + " AND own.turn = ? AND other.tokens >= own.tokens AND (other.calls = 0 OR other.tokens > own.tokens"
           + " OR (other.start_nanos, other.turn) < (own.start_nanos, own.turn))"
           + " GROUP BY own.calls HAVING count(DISTINCT own.hash) = own.calls";
 
@@ -48,8 +48,9 @@ final class Responses {
       String id = step.responseId();
       if (id != null) {
         any = true;
-        database.update(
-            "INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        database.append(
+            "responses",
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             step.facts.endNanos() / MINUTE_NANOS,
             Hashing.farmHashFingerprint64().hashString(project + " " + id, UTF_8).asLong(),
             ref,
@@ -84,9 +85,11 @@ final class Responses {
   /** Returns the repeats among these turns and the turns that share a call with them. */
   static Set<Long> repeats(Database database, Collection<Long> turns) throws SQLException {
     Set<Long> suspects = new TreeSet<>();
-    for (long ref : turns) {
+    if (!turns.isEmpty()) {
       database.forEach(
-          "SELECT other.turn" + PAIRS, row -> suspects.addAll(List.of(ref, row.getLong(1))), ref);
+          "SELECT own.turn, other.turn" + PAIRS + " AND " + database.engine.isAmong("own.turn"),
+          row -> suspects.addAll(List.of(row.getLong(1), row.getLong(2))),
+          List.copyOf(turns).toString());
     }
     Set<Long> repeats = new TreeSet<>();
     for (long ref : suspects) {

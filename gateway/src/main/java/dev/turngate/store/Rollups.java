@@ -28,7 +28,7 @@ final class Rollups {
   private static final int SUM_COUNT = 8;
   private static final String KEY = "project, dimension, minutes, minute, name, bin";
   private static final String ADD =
-      "INSERT INTO rollups VALUES (?%s) ON CONFLICT (%s) DO UPDATE SET %s"
+      "VALUES (?%s) ON CONFLICT (%s) DO UPDATE SET %s"
           .formatted(
               ", ?".repeat(5 + SUM_COUNT),
               KEY,
@@ -49,8 +49,9 @@ final class Rollups {
 
   void add(String project, long ref, Turn turn) throws SQLException {
     var usage = TurnUsage.of(turn);
-    database.update(
-        "INSERT INTO turn_usage VALUES (?, ?, ?, ?)",
+    database.append(
+        "turn_usage",
+        "VALUES (?, ?, ?, ?)",
         project,
         usage.startMillis(),
         ref,
@@ -132,8 +133,8 @@ final class Rollups {
         key.project(), key.dimension(), key.minutes(), key.minute(), key.name(), key.bin()
       };
       if (LongStream.of(sums).anyMatch(sum -> sum != 0)) {
-        database.update(
-            ADD, Stream.concat(Stream.of(place), LongStream.of(sums).boxed()).toArray());
+        database.append(
+            "rollups", ADD, Stream.concat(Stream.of(place), LongStream.of(sums).boxed()).toArray());
       }
       if (LongStream.of(sums).anyMatch(sum -> sum < 0)) {
         database.update(DROP_EMPTY, place);

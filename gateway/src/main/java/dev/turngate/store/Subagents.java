@@ -46,8 +46,9 @@ public final class Subagents {
     for (Step step : steps) {
       if (step.isSubagent()) {
         Usage usage = step.usage();
-        database.update(
-            "INSERT INTO subagent_turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        database.append(
+            "subagent_turns",
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             turn,
             step.id(),
             step.agentId(),

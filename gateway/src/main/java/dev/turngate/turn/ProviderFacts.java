@@ -5,12 +5,12 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.turngate.dialect.Fact;
 import dev.turngate.dialect.Facts;
+import dev.turngate.dialect.ParentLink;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.dialect.Usage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class ProviderFacts {
   /** The total of {@code reportedBy}, which stands for so many calls. */
   public record Total(Step reportedBy, int calls) {}
+
+  private static final Fact[] NAMES = {
+    Fact.AGENT_ID, Fact.AGENT_NAME, Fact.MODEL, Fact.PROVIDER, Fact.TOOL_NAME, Fact.TOOL_CALL_ID
+  };
 
   private final Turn turn;
   private final boolean withUsage;
@@ -81,25 +85,48 @@ public final class ProviderFacts {
     }
   }
 
+  /** Returns the facts that normalizing reads, and leaves the others empty. */
   public Facts of(Step step) {
     Total total = carried.get(step);
     Usage usage =
         total != null
             ? total.reportedBy().counted
             : withUsage && step.type == SpanType.GENERATION ? step.counted : Usage.NONE;
-    Facts.Words words = step.words();
-    if (!Objects.equals(words.get(Fact.USER_ID), turn.userId())) {
-      words = words.or(words);
-      words.set(Fact.USER_ID, turn.userId());
+    var words = new Facts.Words();
+    for (Fact name : NAMES) {
+      words.set(name, step.get(name));
     }
+    words.set(Fact.USER_ID, turn.userId());
     if (total != null && words.get(Fact.MODEL) == null) {
-      words = words.or(total.reportedBy().modelFrom.words());
+      for (Fact name : NAMES) {
+        words.set(
+            name,
+            words.get(name) == null ? total.reportedBy().modelFrom.get(name) : words.get(name));
+      }
     }
     boolean costsHere =
         step.type == SpanType.GENERATION || (step.reportedCost >= 0 && !costIsBelow.contains(step));
-    Facts facts = step.facts.with(step.type, usage, Map.of(), words);
-    long cost = costsHere && withUsage ? step.reportedCost : -1;
-    return cost == facts.reportedCost() ? facts : facts.withReportedCost(cost);
+    Facts sent = step.facts;
+    return new Facts(
+        sent.spanId(),
+        0,
+        ParentLink.LOCAL,
+        sent.startNanos(),
+        sent.endNanos(),
+        0,
+        0,
+        0,
+        0,
+        0,
+        null,
+        costsHere && withUsage ? step.reportedCost : -1,
+        step.type,
+        sent.failed(),
+        usage,
+        sent.coverage(),
+        0,
+        Map.of(),
+        words);
   }
 
   /** Returns the total that the step carries, if any. */
