@@ -6,14 +6,17 @@ import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.MalformedException;
+import dev.turngate.otlp.ProtoWriter;
 import dev.turngate.otlp.Requests;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
 import dev.turngate.turn.ExportRecord;
 import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What OTLP's two transports have in common. */
@@ -21,20 +24,32 @@ final class Otlp {
   /** This size, before compression, is within the limit of every provider we know. */
   static final int MAX_REQUEST_BYTES = 3_000_000;
 
-  /** A batch may double as JSON or by normalizing. One that grows more is split. */
-  static final int BATCH_BYTES = MAX_REQUEST_BYTES / 2;
+  /** This is as long as the Collector's batch processor waits. */
+  static final Duration LINGER = Duration.ofMillis(200);
 
   /** A destination that calls a smaller request too large has something else wrong. */
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;
 
   private Otlp() {}
 
-  /** Joins the records into one request, and refuses one that is too large and can be split. */
-  static Slice request(Signal signal, List<ExportRecord> batch, Encoding encoding)
+  /** A batch grows by normalizing, and may double as JSON. One that grows more is split. */
+  static int batchBytes(Encoding encoding) {
+    return encoding == Encoding.JSON ? MAX_REQUEST_BYTES / 2 : MAX_REQUEST_BYTES * 2 / 3;
+  }
+
+  /**
+   * Joins the records into one request, and refuses one that is too large and can be split.
+   *
+   * @param room gives an array of at least a length, in which the request may be
+   */
+  static Slice request(
+      Signal signal, List<ExportRecord> batch, Encoding encoding, IntFunction<byte[]> room)
       throws ExportRefusedException {
     var items = new ArrayList<Item>();
     batch.forEach(record -> Requests.forEach(record.body().plain(), items::add));
-    Slice encoded = encoding.encode(Requests.encode(items), signal.request());
+    var out = new ProtoWriter(room.apply(Math.toIntExact(Requests.maxBytes(items))));
+    Requests.write(items, out);
+    Slice encoded = encoding.encode(out.slice(), signal.request());
     if (encoded.length() > MAX_REQUEST_BYTES && items.size() > 1) {
       throw new ExportRefusedException(
           ExportRefusedException.Kind.TOO_LARGE, "a request would be over 3 MB");

@@ -112,13 +112,18 @@ final class OtlpGrpcExporter implements Exporter {
   }
 
   @Override
+  public Duration linger() {
+    return Otlp.LINGER;
+  }
+
+  @Override
   public int batchBytes() {
-    return Otlp.BATCH_BYTES;
+    return Otlp.batchBytes(Encoding.PROTO);
   }
 
   @Override
   public Sender sender(Signal signal, Checkpoint checkpoint) {
-    return batch -> send(signal, Otlp.request(signal, batch, Encoding.PROTO));
+    return batch -> send(signal, Otlp.request(signal, batch, Encoding.PROTO, byte[]::new));
   }
 
   private Receipt send(Signal signal, Slice request) throws IOException {

@@ -1,6 +1,7 @@
 package dev.turngate.exporters;
 
 import dev.turngate.export.Exporter;
+import dev.turngate.http.Budget;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
 import dev.turngate.otlp.Slice;
@@ -9,6 +10,7 @@ import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
@@ -17,6 +19,9 @@ final class OtlpHttpExporter implements Exporter {
 
   private final OtlpHttpSettings settings;
   private final HttpPoster client;
+
+  /** Its pool has room for a few requests. */
+  private final Budget arrays = new Budget(32L * Otlp.MAX_REQUEST_BYTES);
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     this.settings = settings;
@@ -35,8 +40,13 @@ final class OtlpHttpExporter implements Exporter {
   }
 
   @Override
+  public Duration linger() {
+    return Otlp.LINGER;
+  }
+
+  @Override
   public int batchBytes() {
-    return Otlp.BATCH_BYTES;
+    return Otlp.batchBytes(settings.encoding());
   }
 
   @Override
@@ -51,14 +61,27 @@ final class OtlpHttpExporter implements Exporter {
 
   private Receipt send(Signal signal, List<ExportRecord> batch)
       throws IOException, InterruptedException {
-    Slice encoded = Otlp.request(signal, batch, settings.encoding());
+    Slice body;
+    int plainBytes;
+    try (Budget.Lease lease = arrays.lease()) {
+      // The client may hold a body past its deadline, so only one that is compressed first may be
+      // borrowed.
+      Slice encoded =
+          Otlp.request(
+              signal,
+              batch,
+              settings.encoding(),
+              settings.compression() == Compression.NONE ? byte[]::new : lease::borrow);
+      body = settings.compression().apply(encoded);
+      plainBytes = encoded.length();
+    }
     HttpResponse<Slice> reply =
         client.post(
             Objects.requireNonNull(settings.urls().get(signal)),
-            settings.compression().apply(encoded),
+            body,
             settings.encoding(),
             settings.compression(),
-            encoded.length());
+            plainBytes);
     return Otlp.receipt(
         signal,
         reply.body(),

@@ -60,6 +60,7 @@ public final class Normalizer {
   private final Map<Long, JournalProto.Resolution.Total> totals = new HashMap<>();
   private final Map<Long, SpanView> byId = new HashMap<>();
   private final RequestWriter out;
+  private final ProtoWriter additions = new ProtoWriter(1 << 10);
 
   private Normalizer(
       Slice request,
@@ -104,7 +105,7 @@ public final class Normalizer {
   }
 
   private void add(SpanView view) {
-    var span = new SpanEdit(view, scrubber);
+    var span = new SpanEdit(view, scrubber, additions);
     Facts known = facts.get(view.spanId());
     if (known != null) {
       normalize(span, known);
@@ -193,7 +194,8 @@ public final class Normalizer {
             .fixed64(Span.START_TIME_UNIX_NANO_FIELD_NUMBER, parent.startNanos())
             .fixed64(Span.END_TIME_UNIX_NANO_FIELD_NUMBER, parent.endNanos())
             .slice();
-    var carrier = new SpanEdit(new SpanView(new Item(parent.item().envelope(), bytes)), scrubber);
+    var carrier =
+        new SpanEdit(new SpanView(new Item(parent.item().envelope(), bytes)), scrubber, additions);
     carrier.add(Enriched.SPAN_TYPE, SpanType.OTHER.label());
     Facts call = total.with(SpanType.GENERATION, total.usage(), Map.of(), total.words());
     Kinds.apply(carrier, SpanType.GENERATION, false);

@@ -26,7 +26,7 @@ final class SpanEdit {
 
   final SpanView span;
   private final Scrubber scrubber;
-  private final ProtoWriter added = new ProtoWriter(256);
+  private final ProtoWriter added;
   private final List<Key> addedKeys = new ArrayList<>();
 
   /** For each attribute that leaves its place, whether it is kept under {@code turngate.sent}. */
@@ -37,7 +37,9 @@ final class SpanEdit {
 
   private boolean isRetimed;
 
-  SpanEdit(SpanView span, Scrubber scrubber) {
+  /** {@code room} is for the additions, until the span has been written. */
+  SpanEdit(SpanView span, Scrubber scrubber, ProtoWriter room) {
+    added = room.clear();
     this.span = span;
     this.scrubber = scrubber;
   }

@@ -79,6 +79,6 @@ public record Item(Envelope envelope, Slice bytes) {
 
   private static boolean isNamed(ProtoReader attribute, Key prefix) {
     return attribute.field() == Span.ATTRIBUTES_FIELD_NUMBER
-        && attribute.attributeName().startsWith(prefix.bytes);
+        && attribute.attributeNameStartsWith(prefix.bytes);
   }
 }

@@ -195,6 +195,12 @@ public final class ProtoReader {
     return new Slice(array, offset, length);
   }
 
+  /** Whether the name of the attribute that the reader is on starts so. The prefix is not empty. */
+  boolean attributeNameStartsWith(Slice prefix) {
+    return (usualValueOffset() < 0 || array[valueStart + 2] == prefix.array()[prefix.offset()])
+        && attributeName().startsWith(prefix);
+  }
+
   /** Descends into this field. Hand the result to {@link #leave}. */
   int enter() {
     int outer = limit;

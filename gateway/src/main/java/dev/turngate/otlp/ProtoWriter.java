@@ -127,7 +127,7 @@ public final class ProtoWriter {
     return slice().endsWith(bytes);
   }
 
-  ProtoWriter clear() {
+  public ProtoWriter clear() {
     size = 0;
     return this;
   }

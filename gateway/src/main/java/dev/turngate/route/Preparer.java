@@ -79,7 +79,7 @@ public final class Preparer {
               ? revision.body()
               : Compressed.lazily(
                   Normalizer.apply(
-                      revision.body().plain(),
+                      revision.body().borrowPlain().view(),
                       Resolution.decode(revision.resolved()),
                       revision.knownSessionId(),
                       provider,

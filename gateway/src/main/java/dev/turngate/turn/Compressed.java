@@ -4,6 +4,7 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.turngate.otlp.Borrowed;
 import dev.turngate.otlp.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -30,6 +31,9 @@ public final class Compressed {
       ThreadLocal.withInitial(Compressor::new);
   private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
       ThreadLocal.withInitial(ZstdDecompressCtx::new);
+
+  private static final ThreadLocal<byte[]> PLAIN_ROOM =
+      ThreadLocal.withInitial(() -> new byte[128 << 10]);
 
   public static final Compressed EMPTY = of(Slice.EMPTY);
 
@@ -105,14 +109,21 @@ public final class Compressed {
   }
 
   public Slice plain() {
-    if (plain != null) {
-      return plain;
-    }
-    byte[] out = new byte[plainBytes()];
-    DECOMPRESSOR
-        .get()
-        .decompressByteArray(
-            out, 0, out.length, frame().array(), frame().offset(), frame().length());
-    return Slice.of(out);
+    return plain != null ? plain : decompress(new byte[plainBytes()]);
+  }
+
+  /** This does the same into memory that the thread's next call uses again. */
+  public Borrowed<Slice> borrowPlain() {
+    byte[] room = PLAIN_ROOM.get();
+    return new Borrowed<>(plain != null || plainBytes() > room.length ? plain() : decompress(room));
+  }
+
+  private Slice decompress(byte[] out) {
+    int length =
+        DECOMPRESSOR
+            .get()
+            .decompressByteArray(
+                out, 0, out.length, frame().array(), frame().offset(), frame().length());
+    return new Slice(out, 0, length);
   }
 }
