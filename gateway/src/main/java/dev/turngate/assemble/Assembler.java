@@ -31,9 +31,6 @@ public final class Assembler implements AutoCloseable {
   /** About how many bytes one step reads, and how many wait to be written. */
   static final int STEP_BYTES = 4 << 20;
 
-  /** The intake may keep a sixteenth as much in vain as the turn journal keeps for late spans. */
-  private static final int LATE_BYTES_PER_SPARE = 16;
-
   /**
    * What a node's assemblers have in common.
    *
@@ -42,6 +39,8 @@ public final class Assembler implements AutoCloseable {
    * @param stalledBytes how much of it may be kept for stalled turns
    * @param assemblerCount how many assemblers share the memory
    * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
+   * @param savesRoom whether records may stay in the turn journal long enough for their size to
+   *     matter
    */
   public record Context(
       Dialects dialects,
@@ -52,6 +51,7 @@ public final class Assembler implements AutoCloseable {
       LongSupplier stalledBytes,
       IntSupplier assemblerCount,
       BooleanSupplier cutOff,
+      BooleanSupplier savesRoom,
       Clock clock,
       Callers callers,
       SeenResponses responses,
@@ -90,7 +90,7 @@ public final class Assembler implements AutoCloseable {
     spans = new OpenSpans(intake, context);
     recentDrops = new RecentDrops(intake, 200L * context.settings().maxTurns());
     closed = new ClosedTurns(turns, turnsCursor, context.settings(), context.callers());
-    writer = new TurnJournalWriter(intake, turns, closed, clock);
+    writer = new TurnJournalWriter(intake, turns, closed, clock, context.savesRoom());
     previewer = new Previewer(spans, closed, writer, context, clock);
     alerter = new Alerter(open, spans, closed, writer, context);
     reader =
@@ -139,11 +139,7 @@ public final class Assembler implements AutoCloseable {
       }
       if (checkpointer.isDue(clock.nowMillis())) {
         spans.shareMemory();
-        checkpointer.checkpoint(
-            clock.nowMillis(),
-            reader.position(),
-            caughtUp,
-            context.lateBytes().getAsLong() / LATE_BYTES_PER_SPARE);
+        checkpointer.checkpoint(clock.nowMillis(), reader.position(), caughtUp);
       }
     }
     open.publishCount();

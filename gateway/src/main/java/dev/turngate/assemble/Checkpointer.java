@@ -52,13 +52,11 @@ final class Checkpointer {
    * Every revision must be durable by now, because the cursor passes the records that they came
    * from.
    */
-  void checkpoint(long nowMillis, long readPosition, boolean caughtUp, long spareBytes)
-      throws IOException {
+  void checkpoint(long nowMillis, long readPosition, boolean caughtUp) throws IOException {
     lastMillis = nowMillis;
     try {
       cursor.commit(
-          Compaction.run(
-              open.all(), intake, readPosition, mode, mode.mayCompact(caughtUp), spareBytes),
+          Compaction.run(open.all(), intake, readPosition, mode, mode.mayCompact(caughtUp)),
           mode.note(open.all()));
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.

@@ -19,9 +19,6 @@ final class Compaction {
   /** Copying must free this many times its own size, which bounds the extra writing. */
   private static final int MIN_GAIN = 4;
 
-  /** While there is room to spare, it must free this many times its size. */
-  private static final int GOOD_GAIN = 16;
-
   static final long MAX_BYTES_AT_ONCE = 16 << 20;
 
   /**
@@ -32,18 +29,13 @@ final class Compaction {
 
   private Compaction() {}
 
-  /**
-   * Returns the offset before which no open turn has anything.
-   *
-   * @param spareBytes how much more may stay on disk so that less is copied
-   */
+  /** Returns the offset before which no open turn has anything. */
   static long run(
       Collection<OpenTurn> open,
       Journal intake,
       long readPosition,
       RecoveryMode mode,
-      boolean mayCopy,
-      long spareBytes)
+      boolean mayCopy)
       throws IOException {
     var runs = new ArrayList<Run>(open.size());
     open.forEach(turn -> addRuns(turn.records, readPosition, runs));
@@ -56,8 +48,7 @@ final class Compaction {
       fitting += bytes < MAX_BYTES_AT_ONCE ? 1 : 0;
       bytes += runs.get(i).bytes();
       long freedFrom = i + 1 == runs.size() ? mode.compactionStart(intake, before) : before;
-      if (intake.bytesBetween(freedFrom, offsetAt(runs, i + 1, readPosition))
-          >= Math.min(GOOD_GAIN * bytes, MIN_GAIN * bytes + spareBytes)) {
+      if (intake.bytesBetween(freedFrom, offsetAt(runs, i + 1, readPosition)) >= MIN_GAIN * bytes) {
         worthCopying = fitting;
       }
     }

@@ -6,7 +6,6 @@ import dev.turngate.dialect.Facts;
 import dev.turngate.dialect.SpanType;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.RequestWriter;
-import dev.turngate.otlp.Slice;
 import dev.turngate.route.Routes;
 import dev.turngate.route.Subscription;
 import dev.turngate.turn.Compressed;
@@ -53,6 +52,7 @@ final class RevisionBuilder {
   private final SpanLookup lookup;
   private final Routes routes;
   private final RevisionWriter out;
+  private final TurnJournalWriter writer;
   private final boolean hasTop;
   private final Enrichment enrichment;
   private final @Nullable SourceFinder sources;
@@ -72,6 +72,7 @@ final class RevisionBuilder {
     this.lookup = lookup;
     this.hasTop = hasTop;
     this.routes = routes;
+    this.writer = writer;
     update = lookup.update();
     out = new RevisionWriter(update, release, sinceMillis, writer);
     enrichment = update.turn.enrichment(update.key.project(), release.state() != TurnState.STALLED);
@@ -277,12 +278,9 @@ final class RevisionBuilder {
       RequestWriter request,
       @Nullable Resolver resolver)
       throws IOException {
-    Slice plain = request.finish().view();
-    // A store keeps the frame for weeks, and other destinations read it once.
     Compressed body =
-        routes.anyNeeds(destinations.keySet(), Subscription::isStore)
-            ? Compressed.of(plain)
-            : Compressed.quickly(plain);
+        writer.compress(
+            request.finish().view(), routes.anyNeeds(destinations.keySet(), Subscription::isStore));
     int spans = 0;
     for (Facts each : facts) {
       spans += each.isSpan() ? 1 : 0;

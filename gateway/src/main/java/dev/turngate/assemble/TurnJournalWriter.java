@@ -1,12 +1,15 @@
 package dev.turngate.assemble;
 
 import dev.turngate.journal.Journal;
+import dev.turngate.otlp.Slice;
+import dev.turngate.turn.Compressed;
 import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 
 /** Gathers records for the turn journal, so that many share one sync. */
 final class TurnJournalWriter {
@@ -16,9 +19,16 @@ final class TurnJournalWriter {
   private final List<ByteBuffer> encoded = new ArrayList<>();
   private final Journal intake;
   private final AssemblyClock clock;
+  private final BooleanSupplier savesRoom;
   private long bytes;
 
-  TurnJournalWriter(Journal intake, Journal turns, ClosedTurns closed, AssemblyClock clock) {
+  TurnJournalWriter(
+      Journal intake,
+      Journal turns,
+      ClosedTurns closed,
+      AssemblyClock clock,
+      BooleanSupplier savesRoom) {
+    this.savesRoom = savesRoom;
     this.intake = intake;
     this.clock = clock;
     this.turns = turns;
@@ -33,6 +43,14 @@ final class TurnJournalWriter {
   /** Returns the end of the intake journal to put in a record that is made now. */
   long intakeEnd() {
     return intake.end();
+  }
+
+  /**
+   * Compresses the body of a record that is made now. {@code isKept} is whether a store will keep
+   * the frame.
+   */
+  Compressed compress(Slice body, boolean isKept) {
+    return isKept || savesRoom.getAsBoolean() ? Compressed.of(body) : Compressed.quickly(body);
   }
 
   void add(List<? extends ExportRecord> more) {

@@ -98,7 +98,7 @@ final class HttpPoster implements AutoCloseable {
     var request =
         Outbound.request(url, settings.proxy())
             .timeout(settings.timeout())
-            .POST(new WholeBody(body));
+            .POST(RequestBodies.of(body));
     settings.headers().forEach(request::setHeader);
     request.setHeader("Content-Type", encoding.contentType());
     if (compression != Compression.NONE) {

@@ -24,6 +24,9 @@ final class Otlp {
   /** This size, before compression, is within the limit of every provider we know. */
   static final int MAX_REQUEST_BYTES = 3_000_000;
 
+  /** A batch may double as JSON or by normalizing. One that grows more is split. */
+  static final int BATCH_BYTES = MAX_REQUEST_BYTES / 2;
+
   /** This is as long as the Collector's batch processor waits. */
   static final Duration LINGER = Duration.ofMillis(200);
 
@@ -31,11 +34,6 @@ final class Otlp {
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;
 
   private Otlp() {}
-
-  /** A batch grows by normalizing, and may double as JSON. One that grows more is split. */
-  static int batchBytes(Encoding encoding) {
-    return encoding == Encoding.JSON ? MAX_REQUEST_BYTES / 2 : MAX_REQUEST_BYTES * 2 / 3;
-  }
 
   /**
    * Joins the records into one request, and refuses one that is too large and can be split.

@@ -118,7 +118,7 @@ final class OtlpGrpcExporter implements Exporter {
 
   @Override
   public int batchBytes() {
-    return Otlp.batchBytes(Encoding.PROTO);
+    return Otlp.BATCH_BYTES;
   }
 
   @Override

@@ -46,7 +46,7 @@ final class OtlpHttpExporter implements Exporter {
 
   @Override
   public int batchBytes() {
-    return Otlp.batchBytes(settings.encoding());
+    return Otlp.BATCH_BYTES;
   }
 
   @Override

@@ -56,6 +56,7 @@ final class Assemblers implements Journals.Owner {
                 () -> diskMonitor.stalledBytes() / journals.partitions(),
                 running::size,
                 () -> journals.trouble() != null,
+                diskMonitor::savesRoom,
                 clock,
                 callers,
                 responses,

@@ -53,6 +53,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private volatile double secondsLeft = Double.POSITIVE_INFINITY;
   private volatile boolean diskIsLow;
+  private volatile boolean hasBacklog;
   private long warnedMillis = Long.MIN_VALUE / 2;
   private boolean wasFull;
 
@@ -110,6 +111,13 @@ final class DiskMonitor implements AdmissionControl.Space {
     return Math.min(maxBytes / 8, diskIsLow ? floorBytes / 2 : Long.MAX_VALUE);
   }
 
+  /**
+   * Whether records are worth compressing harder. In a cluster, a node does not know the backlog.
+   */
+  boolean savesRoom() {
+    return diskIsLow || hasBacklog || !(journals instanceof FileJournals);
+  }
+
   double secondsLeft() {
     return secondsLeft;
   }
@@ -125,6 +133,7 @@ final class DiskMonitor implements AdmissionControl.Space {
             .orElse(null);
     String shortage = shortage();
     long lag = last == null || !(journals instanceof FileJournals) ? 0 : last.lagBytes();
+    hasBacklog = lag >= maxBytes / 100;
     secondsLeft =
         shortage != null ? 0 : forecast(new Sample(clock.millis(), maxBytes - lag, overFloor));
     boolean behind = lag >= Math.min(LEAST_BACKLOG_BYTES, maxBytes / 4);

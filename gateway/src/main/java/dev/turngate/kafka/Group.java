@@ -103,7 +103,15 @@ final class Group implements ConsumerRebalanceListener, Closeable {
         take(assigned);
       }
     }
-    commit();
+    try {
+      commit();
+    } finally {
+      learnEnds();
+    }
+  }
+
+  /** Readers take these for the ends of their journals. */
+  private void learnEnds() {
     if (!shares.isEmpty()) {
       consumer
           .endOffsets(shares.keySet(), Partition.PATIENCE)

@@ -27,6 +27,9 @@ final class Masker {
   /** How often JSON may be wrapped in a string in JSON. Below that it is read as loose text. */
   private static final int MAX_DEPTH = 6;
 
+  /** Each level that is read before it is rewritten doubles the work on a secret inside it. */
+  private static final int DEPTH_READ_FIRST = 2;
+
   private static final int MAX_REMEMBERED_CHARS = 64;
 
   /** A member's name in JSON that is cut short, escaped or amid prose, or in a Python dict. */
@@ -111,10 +114,11 @@ final class Masker {
   }
 
   private String mask(String text, int depth) {
+    UnaryOperator<String> inner = value -> mask(value, depth + 1);
     String json =
-        depth < MAX_DEPTH
-            ? JsonText.rewrite(text, this::hides, inner -> mask(inner, depth + 1))
-            : null;
+        depth < DEPTH_READ_FIRST
+            ? JsonText.rewrite(text, this::hides, inner)
+            : depth < MAX_DEPTH ? JsonText.rewrite(text, this::hides, inner, Long.MAX_VALUE) : null;
     if (json != null) {
       return json;
     }

@@ -93,7 +93,7 @@ final class Database implements AutoCloseable {
           script(engine.begin(readOnly));
           try {
             T result = work.run();
-            sendRows(table -> true);
+            sendRows();
             script("COMMIT");
             afterCommit.forEach(Runnable::run);
             return result;
@@ -208,6 +208,11 @@ final class Database implements AutoCloseable {
     if (earlier != null && !earlier.equals(statement)) {
       earlier.executeBatch();
     }
+  }
+
+  /** Sends the rows that {@link #append} has kept back. */
+  void sendRows() throws SQLException {
+    sendRows(table -> true);
   }
 
   private void sendRows(Predicate<String> ofTable) throws SQLException {

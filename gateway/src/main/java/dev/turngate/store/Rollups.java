@@ -112,6 +112,7 @@ final class Rollups {
 
   /** Call it last: other writers wait for these rows. They go in one order, so none deadlocks. */
   void flush() throws SQLException {
+    database.sendRows();
     Map.copyOf(changes)
         .forEach(
             (key, sums) ->

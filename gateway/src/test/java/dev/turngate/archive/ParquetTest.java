@@ -156,7 +156,9 @@ class ParquetTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
   void spansInAnyOrder_withRepeatsAndRestarts_sumToWhatTheStoreHas(int seed) throws IOException {
-    start("routes: [{when: 'turn.total_tokens > 20', to: [parquet]}, {to: [sessions]}]");
+    // Each drain lets ten minutes pass, and the turn must be remembered throughout.
+    start(
+        "turns: {late_window: 3h}\nroutes: [{when: 'turn.total_tokens > 20', to: [parquet]}, {to: [sessions]}]");
     var spans =
         new ArrayList<>(
             List.of(

@@ -49,6 +49,35 @@ class WirePropertiesTest {
     assertThat(items).isExhausted();
   }
 
+  /** A parser takes an attribute's fields in any order, and the last of each. */
+  @Property(tries = 200, seed = "9")
+  void attribute_isReadInAnyLayout(@ForAll long seed) {
+    var random = new Random(seed);
+    String name = "turngate." + "k".repeat(random.nextInt(200));
+    String text =
+        "v".repeat(random.nextBoolean() ? random.nextInt(300) : 16_300 + random.nextInt(200));
+    var key = KeyValue.newBuilder().setKey(name).build().toByteString();
+    var value =
+        KeyValue.newBuilder()
+            .setValue(AnyValue.newBuilder().setStringValue(text))
+            .build()
+            .toByteString();
+    var earlier = KeyValue.newBuilder().setKey("other").build().toByteString();
+    for (var pair :
+        List.of(key.concat(value), value.concat(key), earlier.concat(value).concat(key))) {
+      var span =
+          new Item(
+              Envelope.of("", ""),
+              new ProtoWriter(0)
+                  .bytes(Span.ATTRIBUTES_FIELD_NUMBER, Slice.of(pair.toByteArray()))
+                  .slice());
+      Attributes read = new SpanView(span).attributes();
+      assertThat(read.get(Key.of(name)).text()).isEqualTo(text);
+      assertThat(read.has(Key.of("other"))).isFalse();
+      assertThat(span.without(Key.of("turngate.")).bytes().length()).isZero();
+    }
+  }
+
   private static void assertAgrees(SpanView view, Span span) {
     if (!span.getTraceId().isEmpty()) {
       assertThat(view.traceId().bytes().copy()).isEqualTo(span.getTraceId().toByteArray());

@@ -60,6 +60,8 @@ class MaskerTest {
       ["{\\"password\\": \\"a\\\\\\"b\\", \\"n\\": 1} cut sho      | ["{\\"password\\": \\"#\\", \\"n\\": 1} cut sho
       {"text": "cut\\nsk-abcdefghijklmnopqr                | {"text": "cut #
       ?to=a%40b.io                                        | ?to=#
+      args {'ID_Token': 'x', 'n': 1}                      | args {'ID_Token': '#', 'n': 1}
+      [{'to':'a@b.io','cc':"é@ü.de"}]@ x@ @y.io           | [{'to':#','cc':"#"}]@ x@ @y.io
       """)
   void masks(String text, String expected) {
     assertThat(masker.mask(text)).isEqualTo(expected.replace("#", Masker.MASK));

@@ -92,6 +92,7 @@ public final class Assembly implements AutoCloseable {
                 () -> Long.MAX_VALUE,
                 () -> 1,
                 () -> cutOff,
+                () -> false,
                 clock,
                 new Callers(),
                 new SeenResponses(),
