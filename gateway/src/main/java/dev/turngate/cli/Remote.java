@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Suppliers;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.turngate.content.Trees;
 import dev.turngate.http.Outbound;
@@ -20,9 +21,16 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
 /** The options that name a running gateway, and calls to it. */
@@ -30,6 +38,7 @@ final class Remote {
   static final String SESSIONS = "/v1/agents/sessions";
   private static final Set<Integer> BUSY = Set.of(429, 502, 503, 504);
   private static final int MAX_TRIES = 60;
+  private static final int CALLS_AT_ONCE = 3;
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   @Option(
@@ -51,7 +60,9 @@ final class Remote {
   String project = "";
 
   Map<String, String> headers = Map.of("OpenAI-Beta", "agents=v1");
-  private @Nullable HttpClient http;
+  private final Supplier<HttpClient> http =
+      Suppliers.memoize(
+          () -> Outbound.client(CONNECT_TIMEOUT, null).executor(Runnable::run).build());
 
   /** Takes the rows of a list. */
   interface Rows {
@@ -76,6 +87,26 @@ final class Remote {
 
   JsonNode get(String path) throws IOException, InterruptedException {
     return call("GET", path);
+  }
+
+  /** Gets the paths a few at a time, and hands the replies on in order. */
+  void getEach(List<String> paths, Rows replies) throws IOException, InterruptedException {
+    ExecutorService callers = Executors.newFixedThreadPool(CALLS_AT_ONCE);
+    var pending = new ArrayDeque<Future<JsonNode>>();
+    try {
+      for (Iterator<String> rest = paths.iterator(); rest.hasNext() || !pending.isEmpty(); ) {
+        if (rest.hasNext() && pending.size() < CALLS_AT_ONCE) {
+          String path = rest.next();
+          pending.add(callers.submit(() -> get(path)));
+        } else {
+          replies.take(pending.remove().get());
+        }
+      }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    } finally {
+      callers.shutdownNow();
+    }
   }
 
   static String session(String id) {
@@ -162,12 +193,10 @@ final class Remote {
 
   /** The body of a successful reply. */
   InputStream open(HttpRequest.Builder request) throws IOException, InterruptedException {
-    if (http == null) {
-      http = Outbound.client(CONNECT_TIMEOUT, null).build();
-    }
+
     HttpResponse<InputStream> reply;
     try {
-      reply = http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+      reply = http.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
     } catch (ConnectException e) {
       throw new IOException("no gateway answers at " + url + "; start one, or give --url", e);
     }

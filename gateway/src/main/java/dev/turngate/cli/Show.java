@@ -57,21 +57,12 @@ final class Show implements Callable<Integer> {
               Output.plural(figures.path("tools").asLong(), "tool call"),
               spent(figures)));
     }
+    String turnsPath = Remote.session(id) + "/turns";
+    var paths = new ArrayList<String>();
     gateway.forEach(
-        Remote.session(id) + "/turns?",
-        turn -> {
-          JsonNode outline =
-              gateway.get(
-                  Remote.session(id)
-                      + "/turns/"
-                      + Outbound.escape(turn.path("id").asText())
-                      + "/spans");
-          if (output.json) {
-            outlines.add(outline);
-          } else {
-            print(outline);
-          }
-        });
+        turnsPath + "?",
+        turn -> paths.add(turnsPath + "/" + Outbound.escape(turn.path("id").asText()) + "/spans"));
+    gateway.getEach(paths, output.json ? outlines::add : this::print);
     output.asJson(all);
     return 0;
   }

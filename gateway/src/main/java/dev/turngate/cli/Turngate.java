@@ -1,6 +1,7 @@
 package dev.turngate.cli;
 
 import dev.turngate.gateway.Gateway;
+import dev.turngate.http.Outbound;
 import dev.turngate.load.LoadTest;
 import dev.turngate.otlp.Text;
 import dev.turngate.settings.ConfigException;
@@ -80,11 +81,13 @@ public final class Turngate {
       commands.addSubcommand(command.getAnnotation(Command.class).name(), command);
     }
     commands.getCommandSpec().version("Turngate " + Gateway.VERSION);
-    System.exit(
+    int status =
         commands
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((fault, command, parsed) -> report(fault))
-            .execute(arguments));
+            .execute(arguments);
+    Outbound.stopClients();
+    System.exit(status);
   }
 
   private static int report(Exception fault) throws Exception {

@@ -68,4 +68,14 @@ public final class Outbound {
   public static String escape(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
+
+  /**
+   * Call it before the process exits. The JVM waits 300 ms for a client's selector thread, and Java
+   * 17 cannot close a client.
+   */
+  public static void stopClients() {
+    Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().matches("HttpClient-\\d+-SelectorManager"))
+        .forEach(Thread::interrupt);
+  }
 }

@@ -183,7 +183,7 @@ final class SpanEdit {
       boolean isTime =
           in.field() == Span.START_TIME_UNIX_NANO_FIELD_NUMBER
               || in.field() == Span.END_TIME_UNIX_NANO_FIELD_NUMBER;
-      return isRetimed && isTime ? Boolean.FALSE : null;
+      return (isRetimed && isTime) ? Boolean.FALSE : null;
     }
     Slice name = in.attributeName();
     return (takenLengths & 1L << name.length()) == 0 ? null : taken.get(name);

@@ -49,7 +49,7 @@ public final class Key {
     } else if (length > 0) {
       sample += array[at] << 16 ^ array[at + length - 1] << 8;
     }
-    return (int) ((sample ^ sample >>> 29) * 0x9E3779B97F4A7C15L >>> 32);
+    return (int) (((sample ^ (sample >>> 29)) * 0x9E3779B97F4A7C15L) >>> 32);
   }
 
   /** Returns one bit, which follows from a name's first eight bytes. */

@@ -76,7 +76,7 @@ final class Backfill {
       }
       database.update("DELETE FROM stale_turns WHERE ref = ?", ref);
     }
-    describer.finish();
+    describer.finish(false);
     return true;
   }
 

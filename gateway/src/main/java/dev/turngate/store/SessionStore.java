@@ -129,7 +129,7 @@ public final class SessionStore implements Closeable {
             database -> {
               var describer = new TurnDescriber(database, new Tombstones(database));
               describer.eraser().eraseRepeats(withResponses);
-              describer.finish();
+              describer.finish(false);
               return true;
             });
       }

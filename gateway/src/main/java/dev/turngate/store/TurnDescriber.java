@@ -133,9 +133,16 @@ final class TurnDescriber {
     return 31 * span.spanId() + span.digest();
   }
 
-  /** Call it last in the transaction. */
-  void finish() throws SQLException {
-    index.flush(true);
+  /**
+   * Call it last in the transaction. {@code hasErased} is whether some turn has gone at a user's
+   * request.
+   */
+  void finish(boolean hasErased) throws SQLException {
+    if (hasErased) {
+      index.flushErased();
+    } else {
+      index.flush(true);
+    }
     scores.attach();
     database.engine.publish(database, changes);
     rollups.flush();

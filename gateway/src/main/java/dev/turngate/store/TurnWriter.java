@@ -139,6 +139,7 @@ final class TurnWriter {
             .filter(row -> !revision.release().isOneOfSeveral() && liesWithin(row.summary(), turn))
             .map(TurnRows.Row::ref)
             .toList();
+    hasErased |= !earlier.isEmpty();
     describer.eraser().erase(earlier);
     for (long spanId :
         earlier.size() == stored.size() ? EventRows.spanIds(key, database) : List.<Long>of()) {
@@ -234,7 +235,7 @@ final class TurnWriter {
    */
   Set<Long> finish() throws SQLException {
     describer.eraser().eraseRepeats(describer.withResponses);
-    describer.finish();
+    describer.finish(hasErased);
     return describer.withResponses;
   }
 }

@@ -61,7 +61,6 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--all-cores", description = "The servers share every core with the load.")
   boolean allCores;
 
-
   @Option(names = "--java-option", description = "For Turngate, as --java-option=-Xmx1g.")
   List<String> javaOptions = new ArrayList<>();
 
