@@ -193,7 +193,6 @@ final class Remote {
 
   /** The body of a successful reply. */
   InputStream open(HttpRequest.Builder request) throws IOException, InterruptedException {
-
     HttpResponse<InputStream> reply;
     try {
       reply = http.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());

@@ -60,7 +60,7 @@ public final class Compressed {
     return of(plain, 1);
   }
 
-  /** This takes a quarter less time to write and to read, for a tenth to a third more bytes. */
+  /** This takes a quarter less time to write and to read, for at least a tenth more bytes. */
   public static Compressed quickly(Slice plain) {
     return of(plain, -1);
   }

@@ -26,7 +26,6 @@ public record Resolution(List<Facts> spans, JournalProto.Resolution notes) {
   public static Resolution decode(Compressed encoded) {
     var spans = new ArrayList<Facts>();
     var notes = new ProtoWriter(0);
-
     for (var in = new ProtoReader(encoded.plain()); in.next(); ) {
       if (in.field() == JournalProto.Resolution.SPANS_FIELD_NUMBER) {
         spans.add(FactsCodec.decode(in.bytes(), Slice::text));
