@@ -195,10 +195,13 @@ public final class ProtoReader {
     return new Slice(array, offset, length);
   }
 
-  /** Whether the name of the attribute that the reader is on starts so. The prefix is not empty. */
+  /** Whether the name of the attribute that the reader is on starts so. */
   boolean attributeNameStartsWith(Slice prefix) {
-    return (usualValueOffset() < 0 || array[valueStart + 2] == prefix.array()[prefix.offset()])
-        && attributeName().startsWith(prefix);
+    boolean differsAtOnce =
+        prefix.length() > 0
+            && usualValueOffset() >= 0
+            && array[valueStart + 2] != prefix.array()[prefix.offset()];
+    return !differsAtOnce && attributeName().startsWith(prefix);
   }
 
   /** Descends into this field. Hand the result to {@link #leave}. */

@@ -75,6 +75,7 @@ class WirePropertiesTest {
       assertThat(read.get(Key.of(name)).text()).isEqualTo(text);
       assertThat(read.has(Key.of("other"))).isFalse();
       assertThat(span.without(Key.of("turngate.")).bytes().length()).isZero();
+      assertThat(span.without(Key.of("")).bytes().length()).isZero();
     }
   }
 
