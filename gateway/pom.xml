@@ -107,9 +107,45 @@
       <version>1.6.0-1</version>
     </dependency>
     <dependency>
-      <groupId>com.fulcrumgenomics</groupId>
-      <artifactId>jlibdeflate</artifactId>
-      <version>0.1.0</version>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <!-- This is Intel's Java binding of ISA-L's deflate. The jar leaves out its other parts. -->
+      <groupId>com.intel.gkl</groupId>
+      <artifactId>gkl</artifactId>
+      <version>0.9.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- The binding needs this and the next two. -->
+      <groupId>org.broadinstitute</groupId>
+      <artifactId>gatk-native-bindings</artifactId>
+      <version>1.1.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jcl-over-slf4j</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -372,6 +408,15 @@
                     <exclude>META-INF/maven/io.netty/netty-transport-native-*/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.intel.gkl:gkl</artifact>
+                  <includes>
+                    <include>LICENSE</include>
+                    <include>**/NativeLibraryLoader*</include>
+                    <include>**/IntelDeflater.class</include>
+                    <include>**/libgkl_compression.*</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>

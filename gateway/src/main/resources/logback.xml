@@ -11,6 +11,8 @@
   <!-- These would log what MCP clients send. Each client is told of its own mistakes. -->
   <logger name="io.modelcontextprotocol" level="OFF"/>
   <logger name="com.networknt" level="OFF"/>
+  <!-- Where ISA-L cannot be loaded, the JDK's deflater does its work. -->
+  <logger name="com.intel.gkl" level="ERROR"/>
   <root level="${TURNGATE_LOG_LEVEL:-INFO}">
     <appender-ref ref="stderr"/>
   </root>

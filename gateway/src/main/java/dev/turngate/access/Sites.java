@@ -1,5 +1,6 @@
 package dev.turngate.access;
 
+import com.google.common.base.CharMatcher;
 import dev.turngate.http.Headers;
 import dev.turngate.http.Refusal;
 import io.netty.util.NetUtil;
@@ -12,7 +13,7 @@ final class Sites {
   private static final Pattern LOCAL =
       Pattern.compile("|(.+\\.)?localhost|host\\.(docker|containers)\\.internal");
 
-  private static final Pattern PORT = Pattern.compile(":\\d*$");
+  private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
 
   private Sites() {}
 
@@ -42,6 +43,8 @@ final class Sites {
   }
 
   private static String name(String authority) {
-    return PORT.matcher(authority).replaceFirst("").toLowerCase(Locale.ROOT);
+    String rest = DIGITS.trimTrailingFrom(authority);
+    return (rest.endsWith(":") ? rest.substring(0, rest.length() - 1) : authority)
+        .toLowerCase(Locale.ROOT);
   }
 }

@@ -175,7 +175,7 @@ final class ParquetFile {
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
       return BytesInput.from(
-          Compressed.of(Slice.of(page.toInputStream().readAllBytes())).frame().buffer());
+          Compressed.of(Slice.of(page.toInputStream().readAllBytes())).zstd().buffer());
     }
 
     @Override

@@ -36,6 +36,15 @@ final class ParkedResend implements Exporter.Checkpoint {
     if (shared == null || outageAnswers >= MAX_OUTAGE_ANSWERS) {
       return entry;
     }
+    shared.requests().acquireUninterruptibly();
+    try {
+      return resend(entry, shared);
+    } finally {
+      shared.requests().release();
+    }
+  }
+
+  private ParkedItems.@Nullable Entry resend(ParkedItems.Entry entry, Delivery.Shared shared) {
     if (shared.erasures().get().coverParked(entry.signal(), entry.item())) {
       return null;
     }

@@ -13,7 +13,6 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.turn.ExportRecord;
 import io.opentelemetry.proto.collector.trace.v1.ExportTracePartialSuccess;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceResponse;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -23,12 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Otlp {
   /** This size, before compression, is within the limit of every provider we know. */
   static final int MAX_REQUEST_BYTES = 3_000_000;
-
-  /** A batch may double as JSON or by normalizing. One that grows more is split. */
-  static final int BATCH_BYTES = MAX_REQUEST_BYTES / 2;
-
-  /** This is as long as the Collector's batch processor waits. */
-  static final Duration LINGER = Duration.ofMillis(200);
 
   /** A destination that calls a smaller request too large has something else wrong. */
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;

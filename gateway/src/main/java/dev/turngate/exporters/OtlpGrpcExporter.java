@@ -3,7 +3,6 @@ package dev.turngate.exporters;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Longs;
 import dev.turngate.export.ExportRefusedException;
-import dev.turngate.export.Exporter;
 import dev.turngate.export.RetryLaterException;
 import dev.turngate.http.Outbound;
 import dev.turngate.otlp.Encoding;
@@ -45,7 +44,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends turns to a provider or a Collector over OTLP/gRPC. */
-final class OtlpGrpcExporter implements Exporter {
+final class OtlpGrpcExporter extends OtlpExporter {
   private static final Metadata.Key<byte[]> DETAILS =
       Metadata.Key.of("grpc-status-details-bin", Metadata.BINARY_BYTE_MARSHALLER);
 
@@ -55,6 +54,7 @@ final class OtlpGrpcExporter implements Exporter {
   private final ProviderMessages messages;
 
   OtlpGrpcExporter(OtlpGrpcSettings settings) throws IOException {
+    super(settings.concurrency());
     this.settings = settings;
 
     ClientSettings client = settings.client();
@@ -99,26 +99,6 @@ final class OtlpGrpcExporter implements Exporter {
         .setUsername(login.length == 2 ? login[0] : null)
         .setPassword(login.length == 2 ? login[1] : null)
         .build();
-  }
-
-  @Override
-  public int concurrency() {
-    return settings.concurrency();
-  }
-
-  @Override
-  public int maxRequests() {
-    return settings.concurrency();
-  }
-
-  @Override
-  public Duration linger() {
-    return Otlp.LINGER;
-  }
-
-  @Override
-  public int batchBytes() {
-    return Otlp.BATCH_BYTES;
   }
 
   @Override
@@ -214,7 +194,7 @@ final class OtlpGrpcExporter implements Exporter {
       return new ByteArrayOutputStream() {
         @Override
         public void close() throws IOException {
-          Compression.GZIP.apply(new Slice(buf, 0, count)).writeTo(out);
+          Gzip.compress(new Slice(buf, 0, count)).writeTo(out);
           out.close();
         }
       };

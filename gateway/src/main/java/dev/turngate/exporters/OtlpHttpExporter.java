@@ -1,6 +1,5 @@
 package dev.turngate.exporters;
 
-import dev.turngate.export.Exporter;
 import dev.turngate.http.Budget;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Signal;
@@ -10,12 +9,11 @@ import dev.turngate.turn.ExportRecord;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
 /** Sends turns to a provider or a Collector over OTLP/HTTP. */
-final class OtlpHttpExporter implements Exporter {
+final class OtlpHttpExporter extends OtlpExporter {
 
   private final OtlpHttpSettings settings;
   private final HttpPoster client;
@@ -24,29 +22,10 @@ final class OtlpHttpExporter implements Exporter {
   private final Budget arrays = new Budget(32L * Otlp.MAX_REQUEST_BYTES);
 
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
+    super(settings.concurrency());
     this.settings = settings;
 
     this.client = new HttpPoster(settings.client(), settings.urls().values(), List.of(), clock);
-  }
-
-  @Override
-  public int concurrency() {
-    return settings.concurrency();
-  }
-
-  @Override
-  public int maxRequests() {
-    return settings.concurrency();
-  }
-
-  @Override
-  public Duration linger() {
-    return Otlp.LINGER;
-  }
-
-  @Override
-  public int batchBytes() {
-    return Otlp.BATCH_BYTES;
   }
 
   @Override

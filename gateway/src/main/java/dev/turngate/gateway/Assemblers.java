@@ -97,6 +97,10 @@ final class Assemblers implements Journals.Owner {
   }
 
   long lagBytes() {
-    return running.stream().mapToLong(Assembler::lagBytes).sum();
+    long bytes = 0;
+    for (Assembler assembler : running) {
+      bytes += assembler.lagBytes();
+    }
+    return bytes;
   }
 }

@@ -40,6 +40,9 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** A smaller backlog is the usual coming and going of an exporter that keeps up. */
   private static final long LEAST_BACKLOG_BYTES = 1 << 20;
 
+  /** The gateway cannot fill this much between two checks, so requests need not ask the disk. */
+  private static final long AMPLE_BYTES = 2L << 30;
+
   private record Sample(long millis, long underCap, long overFloor) {}
 
   final long maxBytes;
@@ -53,6 +56,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private volatile double secondsLeft = Double.POSITIVE_INFINITY;
   private volatile boolean diskIsLow;
+  private volatile boolean diskIsAmple;
   private volatile boolean hasBacklog;
   private long warnedMillis = Long.MIN_VALUE / 2;
   private boolean wasFull;
@@ -91,7 +95,7 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** Later stages write before they free anything, so they need the last of the disk. */
   @Override
   public @Nullable String shortage() throws IOException {
-    return disk.getUsableSpace() < floorBytes
+    return !diskIsAmple && disk.getUsableSpace() < floorBytes
         ? "the gateway's disk is full"
         : journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes
             ? "the gateway's journals are full"
@@ -126,6 +130,7 @@ final class DiskMonitor implements AdmissionControl.Space {
   void watch() throws IOException, InterruptedException {
     long overFloor = disk.getUsableSpace() - floorBytes;
     diskIsLow = overFloor < floorBytes;
+    diskIsAmple = overFloor > AMPLE_BYTES;
     skipAhead();
     ExporterRunner last =
         exporters.runners().values().stream()

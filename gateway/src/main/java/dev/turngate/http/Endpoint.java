@@ -7,7 +7,12 @@ public interface Endpoint {
   /** Called on an event loop before the body is read, so that a refusal costs little. */
   void admit(Request request);
 
-  /** Called on a worker thread, which it may block. */
+  /** Whether {@link #serve} would be done with the request in a moment, without blocking. */
+  default boolean isQuick(Request request) {
+    return false;
+  }
+
+  /** Called on a worker thread, which it may block, or on the event loop for a quick request. */
   CompletableFuture<Response> serve(Request request) throws Exception;
 
   /** Words a refusal, the server's own too, as this endpoint's clients expect. */

@@ -61,6 +61,10 @@ final class Exchange {
 
   void serve() {
     server.track(sent);
+    if (mount.endpoint().isQuick(request)) {
+      work();
+      return;
+    }
     try {
       mount.workers().execute(this::work);
     } catch (RejectedExecutionException e) {

@@ -30,8 +30,8 @@ public record Transport(EventLoopGroup loops, Class<? extends ServerChannel> cha
   }
 
   private static Transport start(IoHandlerFactory io, Class<? extends ServerChannel> channel) {
-    // The loops only copy bytes, so a few serve many workers.
-    int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 4);
+    // The loops copy bytes and serve only the quickest requests, so a few feed many workers.
+    int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 3);
     var names = new DefaultThreadFactory("network", true);
     return new Transport(new MultiThreadIoEventLoopGroup(threads, names, io), channel);
   }

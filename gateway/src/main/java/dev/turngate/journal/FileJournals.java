@@ -100,6 +100,11 @@ public final class FileJournals implements Journals {
   }
 
   @Override
+  public boolean acceptMayBlock() {
+    return false;
+  }
+
+  @Override
   public Closeable join(Stage stage, String consumer, Owner owner) throws IOException {
     var taken = Closer.create();
     try {

@@ -2,7 +2,6 @@ package dev.turngate.journal;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,10 +15,6 @@ import java.util.concurrent.locks.LockSupport;
  * next. The queue has no bound of its own: callers hold their bytes against one while they wait.
  */
 final class GroupCommit implements AutoCloseable {
-  private static final Duration SMALL_SYNC_INTERVAL = Duration.ofMillis(3);
-  private static final int SMALL_BYTES = 32 << 10;
-  private static final int MAX_LINGERS_IN_VAIN = 3;
-  private static final int GROUPS_WITHOUT_LINGER = 100;
 
   /** Makes records durable, all or none, and returns their offsets. */
   interface Sink {
@@ -31,10 +26,9 @@ final class GroupCommit implements AutoCloseable {
   private final BlockingQueue<Append> queue = new LinkedBlockingQueue<>();
   private final Append last = new Append(List.of(), new CompletableFuture<>());
   private final Sink sink;
+  private final SyncPacer pacer = new SyncPacer();
   private boolean closed;
   private long committedNanos = System.nanoTime();
-  private int lingersInVain;
-  private int groupsUntilLinger;
 
   GroupCommit(String name, Sink sink) {
     this.sink = sink;
@@ -66,28 +60,23 @@ final class GroupCommit implements AutoCloseable {
     }
   }
 
-  /**
-   * A sync costs more than a small request does, so small groups in quick succession wait for
-   * company. A lone sender that waits for each answer would gain nothing, and is soon spared.
-   */
   private void linger(List<Append> group) {
-    long nanos = committedNanos + SMALL_SYNC_INTERVAL.toNanos() - System.nanoTime();
-    if (nanos > 0 && isSmall(group) && --groupsUntilLinger <= 0) {
+    long nanos = pacer.waitNanos(bytes(group), System.nanoTime() - committedNanos);
+    if (nanos > 0) {
       LockSupport.parkNanos(nanos);
-      boolean gathered = queue.drainTo(group) > 0 || group.size() > 1;
-      lingersInVain = gathered ? 0 : lingersInVain + 1;
-      groupsUntilLinger = lingersInVain < MAX_LINGERS_IN_VAIN ? 0 : GROUPS_WITHOUT_LINGER;
+      queue.drainTo(group);
+      pacer.waited(group.size());
     }
   }
 
-  private static boolean isSmall(List<Append> group) {
+  private static long bytes(List<Append> group) {
     long bytes = 0;
     for (Append append : group) {
       for (ByteBuffer record : append.records()) {
         bytes += record.remaining();
       }
     }
-    return bytes < SMALL_BYTES;
+    return bytes;
   }
 
   private void commit(List<Append> group) {

@@ -55,6 +55,9 @@ public interface Journals extends Closeable {
    */
   CompletableFuture<?> accept(List<Keyed> records);
 
+  /** Whether {@link #accept} may wait for room before it returns. */
+  boolean acceptMayBlock();
+
   /** Closing the result gives the partitions up. */
   Closeable join(Stage stage, String consumer, Owner owner) throws IOException;
 

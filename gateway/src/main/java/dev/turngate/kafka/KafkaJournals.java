@@ -120,6 +120,11 @@ public final class KafkaJournals implements Journals {
   }
 
   @Override
+  public boolean acceptMayBlock() {
+    return true;
+  }
+
+  @Override
   public Closeable join(Stage stage, String consumer, Owner owner) throws IOException {
     try {
       return new Group(this, stage, consumer, owner);

@@ -49,6 +49,7 @@ public final class Normalizer {
   private static final Key COVERED_CALLS = Key.of("turngate.usage.covers_calls");
 
   private static final Slice CARRIER_NAME = Slice.of("usage");
+  private static final ThreadLocal<RequestWriter> OUT = ThreadLocal.withInitial(RequestWriter::new);
 
   private final Provider provider;
   private final Scrubber scrubber;
@@ -59,7 +60,7 @@ public final class Normalizer {
   private final Map<Long, JournalProto.Resolution.Call> calls = new HashMap<>();
   private final Map<Long, JournalProto.Resolution.Total> totals = new HashMap<>();
   private final Map<Long, SpanView> byId = new HashMap<>();
-  private final RequestWriter out;
+  private final RequestWriter out = OUT.get();
   private final ProtoWriter additions = new ProtoWriter(1 << 10);
 
   private Normalizer(
@@ -73,7 +74,7 @@ public final class Normalizer {
     this.sessionId = sessionId;
     notes = resolution.notes();
     spans = Requests.items(request).stream().map(SpanView::new).toList();
-    out = new RequestWriter(request.length() + request.length() / 4);
+    out.finish(); // A failure may have left the spans of another turn in it.
     resolution.spans().forEach(span -> facts.put(span.spanId(), span));
     notes.getCallsList().forEach(call -> calls.put(call.getSpanId(), call));
     notes.getTotalsList().forEach(total -> totals.put(total.getSpanId(), total));
@@ -94,7 +95,7 @@ public final class Normalizer {
       Scrubber scrubber) {
     var normalizer = new Normalizer(request, resolution, sessionId, provider, scrubber);
     normalizer.spans.forEach(normalizer::add);
-    return normalizer.out.finish().view();
+    return Slice.of(normalizer.out.finish().view().copy());
   }
 
   /** Whether the span has the name of those that are added to carry a total. */

@@ -3,6 +3,7 @@ package dev.turngate.otlp;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.WireFormat;
+import io.opentelemetry.proto.common.v1.KeyValue;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,14 +48,18 @@ public final class MessageType {
 
   private final Map<String, Field> byName = new HashMap<>();
 
-  private MessageType() {}
+  final boolean isAttribute;
+
+  private MessageType(Descriptor descriptor) {
+    isAttribute = descriptor.equals(KeyValue.getDescriptor());
+  }
 
   static MessageType of(Descriptor root) {
     return ROOTS.computeIfAbsent(root, key -> of(root, new HashMap<>()));
   }
 
   private static MessageType of(Descriptor descriptor, Map<Descriptor, MessageType> known) {
-    var type = new MessageType();
+    var type = new MessageType(descriptor);
     var earlier = known.putIfAbsent(descriptor, type);
     if (earlier != null) {
       return earlier;

@@ -41,6 +41,11 @@ public final class ProtoCheck {
         }
         Packed.forEach(in.bytes(), field.wireType(), number -> {});
       } else if (field.message() != null) {
+        if (field.message().isAttribute
+            && depth + 2 <= MessageType.MAX_DEPTH
+            && in.isCleanTextAttribute()) {
+          continue;
+        }
         int outer = in.enter();
         clean &= check(in, field.message(), depth + 1);
         in.leave(outer);

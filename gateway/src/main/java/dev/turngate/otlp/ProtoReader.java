@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Preconditions;
 import com.google.protobuf.WireFormat;
+import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 
 /** Steps through the fields of an encoded message. What the caller does not read is skipped. */
@@ -12,6 +13,9 @@ public final class ProtoReader {
       KeyValue.KEY_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
   private static final int VALUE_TAG =
       KeyValue.VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
+  static final int TEXT_TAG =
+      AnyValue.STRING_VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
   private final byte[] array;
   private final int base;
@@ -159,8 +163,12 @@ public final class ProtoReader {
     if (at - valueStart < 2 || array[valueStart] != NAME_TAG || array[valueStart + 1] < 0) {
       return -1;
     }
-    int tagAt = valueStart + 2 + array[valueStart + 1];
-    if (tagAt + 2 > at || array[tagAt] != VALUE_TAG) {
+    return contentOffset(valueStart + 2 + array[valueStart + 1], VALUE_TAG);
+  }
+
+  /** Returns where the content starts of a field that ends with the current one, or else -1. */
+  private int contentOffset(int tagAt, int wantedTag) {
+    if (tagAt + 2 > at || array[tagAt] != wantedTag) {
       return -1;
     }
     int length = array[tagAt + 1];
@@ -169,6 +177,15 @@ public final class ProtoReader {
       length = (length & 0x7F) | (array[start++] << 7);
     }
     return length == at - start ? start : -1;
+  }
+
+  /** Whether the attribute that the reader is on is in the usual layout, and is all clean text. */
+  boolean isCleanTextAttribute() {
+    int valueAt = usualValueOffset();
+    int textAt = valueAt < 0 ? -1 : contentOffset(valueAt, TEXT_TAG);
+    return textAt >= 0
+        && Text.isClean(array, valueStart + 2, array[valueStart + 1])
+        && Text.isClean(array, textAt, at - textAt);
   }
 
   /** Returns the name of the attribute that the reader is on, and stays there. */

@@ -3,7 +3,6 @@ package dev.turngate.otlp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Doubles;
-import com.google.protobuf.WireFormat;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.ArrayValue;
 import java.util.ArrayList;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** An encoded attribute value, read as whatever the caller needs. SDKs are loose with types. */
 public final class Value {
   private static final int MAX_NUMBER_BYTES = 32;
-  private static final int STRING_TAG =
-      AnyValue.STRING_VALUE_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
   private final byte[] array;
   private final int from;
@@ -34,7 +31,7 @@ public final class Value {
     this.array = array;
     this.from = from;
     this.bytes = bytes;
-    if (bytes >= 2 && array[from] == STRING_TAG && array[from + 1] == bytes - 2) {
+    if (bytes >= 2 && array[from] == ProtoReader.TEXT_TAG && array[from + 1] == bytes - 2) {
       // A short string, as nearly all that are read are.
       kind = AnyValue.STRING_VALUE_FIELD_NUMBER;
       offset = from + 2;

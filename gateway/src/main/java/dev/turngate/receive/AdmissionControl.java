@@ -40,6 +40,10 @@ public final class AdmissionControl {
     }
   }
 
+  boolean isBehind() {
+    return behind.getAsBoolean();
+  }
+
   /** Refuses unless spans would be accepted now. */
   public void check() throws IOException {
     checkOpen();

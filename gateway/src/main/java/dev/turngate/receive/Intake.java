@@ -88,6 +88,11 @@ public final class Intake {
     }
   }
 
+  /** Whether a request would now be queued for the journal without a wait. */
+  boolean acceptsAtOnce() {
+    return !journal.acceptMayBlock() && !admission.isBehind();
+  }
+
   /** Returns the sender's project. An event loop may call it. */
   String admit(Headers request) {
     String project = access.project(request, Scope.INGEST);

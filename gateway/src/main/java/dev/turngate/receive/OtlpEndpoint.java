@@ -20,6 +20,9 @@ public final class OtlpEndpoint implements Endpoint {
   private static final List<String> PREFIXES =
       List.of("", "/api/public/otel", "/otel", "/api/otel", "/api/v1/otel");
 
+  /** Handing a smaller request to a worker would cost more than decoding it. */
+  private static final int QUICK_BYTES = 16 << 10;
+
   private final Signal signal;
   private final Intake intake;
 
@@ -41,6 +44,13 @@ public final class OtlpEndpoint implements Endpoint {
           Refusal.Reason.UNSUPPORTED_TYPE,
           "Content-Type must be application/x-protobuf or application/json");
     }
+  }
+
+  @Override
+  public boolean isQuick(Request request) {
+    return request.body().bytes().view().length() <= QUICK_BYTES
+        && request.header("content-encoding").isEmpty()
+        && intake.acceptsAtOnce();
   }
 
   @Override

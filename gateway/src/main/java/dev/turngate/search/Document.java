@@ -25,7 +25,7 @@ public record Document(String text) {
   public List<String> words() {
     return Splitter.on(' ')
         .splitToStream(text)
-        .filter(term -> !term.startsWith("§") && !term.startsWith(Words.ID_MARK))
+        .filter(term -> !term.startsWith(Tag.MARK) && !term.startsWith(Words.ID_MARK))
         .toList();
   }
 
@@ -62,6 +62,6 @@ public record Document(String text) {
 
   private static long spanId(String section) {
     int start = 1 + Tag.SPAN_PREFIX.length();
-    return Long.parseUnsignedLong(section, start, section.indexOf('§', start), 16);
+    return Long.parseUnsignedLong(section, start, section.indexOf(Tag.MARK, start), 16);
   }
 }

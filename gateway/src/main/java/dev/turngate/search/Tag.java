@@ -26,8 +26,11 @@ public enum Tag {
   /** As the name of a model, tool or server, this stands for all of them. */
   public static final String ANY = "*";
 
+  /** Every tag's term starts and ends with this. */
+  static final String MARK = "§";
+
   /** The start of a span's term, with which no other term starts. */
-  static final String SPAN_PREFIX = "§i";
+  static final String SPAN_PREFIX = MARK + "i";
 
   private static final Pattern HEX_ID = Pattern.compile("(?:turn_)?(\\p{XDigit}{32})");
 
@@ -55,7 +58,7 @@ public enum Tag {
   }
 
   public static String ofSpan(long id) {
-    return SPAN_PREFIX + Long.toHexString(id) + "§";
+    return SPAN_PREFIX + Long.toHexString(id) + MARK;
   }
 
   /** Returns the terms for everything that this text could be the id of. */
@@ -68,11 +71,11 @@ public enum Tag {
   }
 
   private static String term(String kind, String value) {
-    return "§"
+    return MARK
         + kind
         + Integer.toUnsignedString(Slice.of(value).crc32c(), 36)
         + "x"
         + Integer.toUnsignedString(value.hashCode(), 36)
-        + "§";
+        + MARK;
   }
 }

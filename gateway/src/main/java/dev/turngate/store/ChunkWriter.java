@@ -94,11 +94,11 @@ final class ChunkWriter {
   }
 
   private Object[] row(List<Facts> facts, Compressed body, int depth) {
-    return new Object[] {turn, nowMillis, encode(facts), body.frame().copy(), depth};
+    return new Object[] {turn, nowMillis, encode(facts), body.zstd().copy(), depth};
   }
 
   static byte[] encode(List<Facts> facts) {
-    return Compressed.of(FactsCodec.encode(facts).plain()).frame().copy();
+    return Compressed.of(FactsCodec.encode(facts).plain()).zstd().copy();
   }
 
   /** Returns an encoder that knows about so many bytes of the latest chunks. */
@@ -150,7 +150,7 @@ final class ChunkWriter {
     for (long chunk : copying) {
       database.update(
           "UPDATE chunks SET body = ?, depth = 0 WHERE ref = ?",
-          Compressed.of(reader.read(chunk)).frame().copy(),
+          Compressed.of(reader.read(chunk)).zstd().copy(),
           chunk);
     }
   }

@@ -53,7 +53,7 @@ final class EventRows {
             span.getKey().spanId(),
             request.crc32c(),
             logs.timeMillis(),
-            Compressed.of(request).frame().copy());
+            Compressed.of(request).zstd().copy());
         touched.put(trace, span.getKey().spanId());
       }
     }

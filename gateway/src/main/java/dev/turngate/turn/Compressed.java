@@ -12,7 +12,10 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One zstd frame. Spans are compressed once, and the journal and the store keep the same bytes. */
+/**
+ * Bytes in one frame of zstd, or of {@linkplain Lz4Frames LZ4} if only the journal will keep them.
+ * Spans are compressed once, and the journal and the store keep the same bytes.
+ */
 public final class Compressed {
   /**
    * Setting up a context costs more than compressing a small turn, and so does clearing its room.
@@ -26,6 +29,9 @@ public final class Compressed {
   private static final int LARGE_WINDOW_LOG = 22;
 
   private static final int LARGE_HASH_LOG = 17;
+
+  /** LZ4 looks back 64 KiB, so it would miss what a larger request's prompts repeat. */
+  private static final int MAX_QUICK_BYTES = 128 << 10;
 
   private static final ThreadLocal<Compressor> COMPRESSOR =
       ThreadLocal.withInitial(Compressor::new);
@@ -56,18 +62,22 @@ public final class Compressed {
     return new Compressed(null, plain);
   }
 
-  public static Compressed of(Slice plain) {
-    return of(plain, 1);
-  }
-
-  /** This takes a quarter less time to write and to read, for at least a tenth more bytes. */
+  /** This takes under half the time to write and to read, for a third more bytes. */
   public static Compressed quickly(Slice plain) {
-    return of(plain, -1);
+    if (plain.length() > MAX_QUICK_BYTES) {
+      return of(plain);
+    }
+    byte[] out = COMPRESSOR.get().room;
+    return new Compressed(Slice.of(Arrays.copyOf(out, Lz4Frames.compress(plain, out))));
   }
 
   /** A frame that only wraps the bytes, for those that are not worth the time. */
   static Compressed wrapping(Slice plain) {
     return of(plain, Zstd.minCompressionLevel());
+  }
+
+  public static Compressed of(Slice plain) {
+    return of(plain, 1);
   }
 
   private static Compressed of(Slice plain, int level) {
@@ -86,7 +96,12 @@ public final class Compressed {
     return new Compressed(Slice.of(Arrays.copyOf(out, length)));
   }
 
-  public Slice frame() {
+  /** Returns the bytes as a zstd frame. */
+  public Slice zstd() {
+    return Lz4Frames.isOne(frame()) ? of(plain()).frame() : frame();
+  }
+
+  Slice frame() {
     if (frame == null) {
       frame = of(plain()).frame();
     }
@@ -96,14 +111,17 @@ public final class Compressed {
   public int plainBytes() {
     return plain != null
         ? plain.length()
-        : (int) Zstd.getFrameContentSize(frame().array(), frame().offset(), frame().length());
+        : Lz4Frames.isOne(frame())
+            ? Lz4Frames.plainBytes(frame())
+            : (int) Zstd.getFrameContentSize(frame().array(), frame().offset(), frame().length());
   }
 
   /** Writes the plain bytes a little at a time, since the heap may have no room for them all. */
   public void writeTo(OutputStream out) throws IOException {
+    Slice zstd = zstd();
     try (var in =
         new ZstdInputStreamNoFinalizer(
-            new ByteArrayInputStream(frame().array(), frame().offset(), frame().length()))) {
+            new ByteArrayInputStream(zstd.array(), zstd.offset(), zstd.length()))) {
       in.transferTo(out);
     }
   }
@@ -120,10 +138,12 @@ public final class Compressed {
 
   private Slice decompress(byte[] out) {
     int length =
-        DECOMPRESSOR
-            .get()
-            .decompressByteArray(
-                out, 0, out.length, frame().array(), frame().offset(), frame().length());
+        Lz4Frames.isOne(frame())
+            ? Lz4Frames.decompress(frame(), out)
+            : DECOMPRESSOR
+                .get()
+                .decompressByteArray(
+                    out, 0, out.length, frame().array(), frame().offset(), frame().length());
     return new Slice(out, 0, length);
   }
 }

@@ -92,18 +92,11 @@ public final class ProviderFacts {
         total != null
             ? total.reportedBy().counted
             : withUsage && step.type == SpanType.GENERATION ? step.counted : Usage.NONE;
-    var words = new Facts.Words();
-    for (Fact name : NAMES) {
-      words.set(name, step.get(name));
+    Facts.Words words = namesOf(step);
+    if (total != null && words.get(Fact.MODEL) == null) {
+      words = words.or(namesOf(total.reportedBy().modelFrom));
     }
     words.set(Fact.USER_ID, turn.userId());
-    if (total != null && words.get(Fact.MODEL) == null) {
-      for (Fact name : NAMES) {
-        words.set(
-            name,
-            words.get(name) == null ? total.reportedBy().modelFrom.get(name) : words.get(name));
-      }
-    }
     boolean costsHere =
         step.type == SpanType.GENERATION || (step.reportedCost >= 0 && !costIsBelow.contains(step));
     Facts sent = step.facts;
@@ -127,6 +120,14 @@ public final class ProviderFacts {
         0,
         Map.of(),
         words);
+  }
+
+  private static Facts.Words namesOf(Step step) {
+    var words = new Facts.Words();
+    for (Fact name : NAMES) {
+      words.set(name, step.get(name));
+    }
+    return words;
   }
 
   /** Returns the total that the step carries, if any. */

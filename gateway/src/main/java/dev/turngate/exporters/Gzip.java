@@ -1,0 +1,78 @@
+package dev.turngate.exporters;
+
+import com.google.common.base.Preconditions;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.intel.gkl.compression.IntelDeflater;
+import dev.turngate.otlp.Slice;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.CRC32;
+import java.util.zip.Deflater;
+
+/**
+ * Gzips the bodies of requests. ISA-L takes a sixth of the time of the JDK's zlib, but it is
+ * bundled only for Linux and macOS on x86-64.
+ */
+final class Gzip {
+  private static final byte[] HEADER = {0x1f, (byte) 0x8b, Deflater.DEFLATED, 0, 0, 0, 0, 0, 0, -1};
+  private static final int TRAILER_BYTES = 2 * Integer.BYTES;
+
+  static final boolean HAS_ISAL = loadIsal();
+
+  private static final ThreadLocal<byte[]> ROOM = ThreadLocal.withInitial(() -> new byte[0]);
+
+  private Gzip() {}
+
+  /** The binding's own copy of the library would stay behind each time the gateway is killed. */
+  private static boolean loadIsal() {
+    try {
+      Path folder = Files.createTempDirectory("turngate");
+      boolean isLoaded = new IntelDeflater().load(folder.toFile());
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+      return isLoaded;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static Slice compress(Slice body) {
+    // The binding refuses an empty input.
+    return compress(
+        body,
+        HAS_ISAL && body.length() > 0
+            ? new IntelDeflater(Deflater.BEST_SPEED, true)
+            : new Deflater(Deflater.BEST_SPEED, true));
+  }
+
+  static Slice compress(Slice body, Deflater deflater) {
+    int most = body.length() + body.length() / 8 + 1024;
+    byte[] room = most <= ROOM.get().length ? ROOM.get() : new byte[most];
+    if (most <= Otlp.MAX_REQUEST_BYTES) {
+      ROOM.set(room);
+    }
+    int length;
+    try {
+      // The binding reads from the array's start, whatever offset it is given.
+      deflater.setInput(body.offset() == 0 ? body.array() : body.copy(), 0, body.length());
+      deflater.finish();
+      length = deflater.deflate(room, 0, room.length);
+      Preconditions.checkState(deflater.finished());
+    } finally {
+      deflater.end();
+    }
+    var crc = new CRC32();
+    crc.update(body.buffer());
+    return Slice.of(
+        ByteBuffer.allocate(HEADER.length + length + TRAILER_BYTES)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .put(HEADER)
+            .put(room, 0, length)
+            .putInt((int) crc.getValue())
+            .putInt(body.length())
+            .array());
+  }
+}
