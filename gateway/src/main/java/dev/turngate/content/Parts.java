@@ -148,10 +148,19 @@ final class Parts {
 
   /** The text in a value that is nothing but text in wrappers; otherwise the value as JSON. */
   static String plain(JsonNode value) {
-    if (value.isArray() && !value.isEmpty() && value.valueStream().allMatch(Parts::isText)) {
+    if (isTextList(value)) {
       return value.valueStream().map(Parts::plain).collect(Collectors.joining("\n"));
     }
     return Trees.text(isText(value) ? textOf(value) : value);
+  }
+
+  /** Whether {@link #plain} takes wrappers off the value. */
+  static boolean wrapsText(JsonNode value) {
+    return isTextList(value) || isText(value);
+  }
+
+  private static boolean isTextList(JsonNode node) {
+    return node.isArray() && !node.isEmpty() && node.valueStream().allMatch(Parts::isText);
   }
 
   private static boolean isText(JsonNode node) {

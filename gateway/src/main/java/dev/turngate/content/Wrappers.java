@@ -97,8 +97,7 @@ final class Wrappers {
     if (!held.isMissingNode()) {
       return Trees.text(held);
     }
-    String plain = Parts.plain(value);
-    return plain.equals(value.toString()) ? Trees.text(sent) : plain;
+    return value.isTextual() || Parts.wrapsText(value) ? Parts.plain(value) : Trees.text(sent);
   }
 
   private static JsonNode heldByCall(JsonNode value) {

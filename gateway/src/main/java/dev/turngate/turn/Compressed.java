@@ -21,7 +21,7 @@ public final class Compressed {
    * Setting up a context costs more than compressing a small turn, and so does clearing its room.
    */
   private static final class Compressor {
-    final ZstdCompressCtx context = new ZstdCompressCtx();
+    final ZstdCompressCtx context = new ZstdCompressCtx().setLevel(1);
     final byte[] room = new byte[256 << 10];
   }
 
@@ -49,7 +49,7 @@ public final class Compressed {
   private final @Nullable Slice plain;
 
   public Compressed(Slice frame) {
-    this(frame, null);
+    this(frame, RawFrames.unwrap(frame));
   }
 
   private Compressed(@Nullable Slice frame, @Nullable Slice plain) {
@@ -73,14 +73,11 @@ public final class Compressed {
 
   /** A frame that only wraps the bytes, for those that are not worth the time. */
   static Compressed wrapping(Slice plain) {
-    return of(plain, Zstd.minCompressionLevel());
+    return plain.length() > RawFrames.MAX_BYTES ? of(plain) : new Compressed(RawFrames.wrap(plain));
   }
 
   public static Compressed of(Slice plain) {
-    return of(plain, 1);
-  }
 
-  private static Compressed of(Slice plain, int level) {
     Compressor compressor = COMPRESSOR.get();
     int most = (int) Zstd.compressBound(plain.length());
     byte[] out = most <= compressor.room.length ? compressor.room : new byte[most];
@@ -89,7 +86,6 @@ public final class Compressed {
     int length =
         compressor
             .context
-            .setLevel(level)
             .setWindowLog(isLarge ? LARGE_WINDOW_LOG : 0)
             .setHashLog(isLarge ? LARGE_HASH_LOG : 0)
             .compressByteArray(out, 0, out.length, plain.array(), plain.offset(), plain.length());

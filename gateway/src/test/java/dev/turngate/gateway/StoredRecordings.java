@@ -1,6 +1,5 @@
 package dev.turngate.gateway;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
