@@ -14,6 +14,7 @@ final class Haystack implements Dialect {
   private static final Key CLASS = Key.of(COMPONENT + "type");
   private static final Key NAME = Key.of(COMPONENT + "name");
   private static final Key TOOL_NAME = Key.of("haystack.tool.name");
+  private static final Pattern RUN_SUFFIX = Pattern.compile("\\.run(_async)?$");
   private static final Key[] OUTPUT =
       Key.all("", STEP + "llm.output", COMPONENT + "output", "output.value");
 
@@ -25,7 +26,7 @@ final class Haystack implements Dialect {
   public void read(Reading span) {
     if (OpenInference.isFrom(span, "haystack")) {
       if ("CHAIN".equals(OpenInference.kind(span))) {
-        readComponent(span, span.name().replaceFirst("\\.run(_async)?$", ""));
+        readComponent(span, RUN_SUFFIX.matcher(span.name()).replaceFirst(""));
       }
     } else if (span.name().startsWith("haystack.")) {
       switch (span.name()) {

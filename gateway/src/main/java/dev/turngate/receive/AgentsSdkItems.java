@@ -2,8 +2,10 @@ package dev.turngate.receive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.ethlo.time.ITU;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import dev.turngate.content.Messages;
 import dev.turngate.content.Trees;
@@ -23,9 +25,6 @@ import io.opentelemetry.proto.trace.v1.Status;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class AgentsSdkItems {
   private static final Envelope ENVELOPE = Envelope.of("openai-agents", "openai.agents");
   private static final String OPERATION = "gen_ai.operation.name";
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneOffset.UTC);
+  private static final String TRACE_PREFIX = "trace_";
+  private static final CharMatcher HEX = CharMatcher.anyOf("0123456789abcdefABCDEF").precomputed();
 
   private final Span.Builder span = Span.newBuilder().setKind(Span.SpanKind.SPAN_KIND_INTERNAL);
 
@@ -60,9 +59,13 @@ final class AgentsSdkItems {
 
   /** Callers may choose any string. One that is not {@code trace_} and 32 digits is hashed. */
   static TraceId traceId(JsonNode id) {
-    String digits = id.asText().replaceFirst("^trace_", "");
-    boolean fits = digits.matches("\\p{XDigit}{32}") && !digits.matches("0+");
-    return fits ? TraceId.of(Slice.of(HexFormat.of().parseHex(digits))) : hash(id);
+    String text = id.asText();
+    String digits = text.substring(text.startsWith(TRACE_PREFIX) ? TRACE_PREFIX.length() : 0);
+    TraceId given =
+        digits.length() == 2 * TraceId.BYTES && HEX.matchesAllOf(digits)
+            ? TraceId.of(Slice.of(HexFormat.of().parseHex(digits)))
+            : TraceId.INVALID;
+    return given.equals(TraceId.INVALID) ? hash(id) : given;
   }
 
   /** The SDK's span ids are too long for OTLP. */
@@ -164,8 +167,10 @@ final class AgentsSdkItems {
   /** 0, which means unknown, for a time that is missing or unreadable. */
   private static long nanos(JsonNode time) {
     try {
+      // The JDK's parser would take a tenth of all the work on such a span.
       return Math.max(
-          0, Duration.between(Instant.EPOCH, ZonedDateTime.parse(time.asText(), TIME)).toNanos());
+          0,
+          Duration.between(Instant.EPOCH, ITU.parseLenient(time.asText()).toInstant()).toNanos());
     } catch (DateTimeException | ArithmeticException e) {
       return 0;
     }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class SideBySide {
   /** How many calls with one mark are compared with the next. */
   private static final int WINDOW = 16;
+
+  private static final Pattern MCP_PREFIX = Pattern.compile("^mcp__.+?__");
 
   private SideBySide() {}
 
@@ -86,7 +89,7 @@ final class SideBySide {
    */
   private static @Nullable Object mcpTool(Step step) {
     return step.type == SpanType.TOOL && step.isMcp()
-        ? step.toolName().replaceFirst("^mcp__.+?__", "")
+        ? MCP_PREFIX.matcher(step.toolName()).replaceFirst("")
         : null;
   }
 

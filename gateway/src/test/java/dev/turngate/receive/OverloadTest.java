@@ -133,6 +133,17 @@ class OverloadTest {
   }
 
   @Test
+  void smallRequestThatWaitsForTheAssembler_holdsUpNoOtherConnection() {
+    behind = true;
+    var reply = CompletableFuture.supplyAsync(this::post, task -> new Thread(task).start());
+    Client.eventually(() -> assertThat(budget.usedBytes()).isPositive());
+    var other = new Client(URI.create("http://127.0.0.1:" + server.address().getPort()));
+    assertThat(other.get("/v1/traces").statusCode()).isEqualTo(405);
+    behind = false;
+    assertThat(reply.join().statusCode()).isEqualTo(200);
+  }
+
+  @Test
   void journalThatCannotBeWritten_is503() throws IOException {
     journal.close();
     assertRefusedAs("storage");
