@@ -25,9 +25,16 @@ final class Gzip {
 
   private static final ThreadLocal<byte[]> ROOM = ThreadLocal.withInitial(() -> new byte[0]);
 
+  /** Each instance also holds a zlib stream that only the garbage collector frees. */
+  private static final ThreadLocal<Deflater> ISAL =
+      ThreadLocal.withInitial(() -> new IntelDeflater(Deflater.BEST_SPEED, true));
+
   private Gzip() {}
 
-  /** The binding's own copy of the library would stay behind each time the gateway is killed. */
+  /**
+   * The binding unpacks its library into a folder and deletes it only on a clean exit, so this
+   * gives it a folder of its own and deletes that at once.
+   */
   private static boolean loadIsal() {
     try {
       Path folder = Files.createTempDirectory("turngate");
@@ -42,10 +49,7 @@ final class Gzip {
   static Slice compress(Slice body) {
     // The binding refuses an empty input.
     return compress(
-        body,
-        HAS_ISAL && body.length() > 0
-            ? new IntelDeflater(Deflater.BEST_SPEED, true)
-            : new Deflater(Deflater.BEST_SPEED, true));
+        body, HAS_ISAL && body.length() > 0 ? ISAL.get() : new Deflater(Deflater.BEST_SPEED, true));
   }
 
   static Slice compress(Slice body, Deflater deflater) {
@@ -62,7 +66,8 @@ final class Gzip {
       length = deflater.deflate(room, 0, room.length);
       Preconditions.checkState(deflater.finished());
     } finally {
-      deflater.end();
+      deflater.reset(); // This lets go of the input.
+      deflater.end(); // The binding starts anew with its next input.
     }
     var crc = new CRC32();
     crc.update(body.buffer());

@@ -40,8 +40,10 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** A smaller backlog is the usual coming and going of an exporter that keeps up. */
   private static final long LEAST_BACKLOG_BYTES = 1 << 20;
 
-  /** The gateway cannot fill this much between two checks, so requests need not ask the disk. */
+  /** With this much over the floor, the disk is taken to have room for {@link #AMPLE_FOR}. */
   private static final long AMPLE_BYTES = 2L << 30;
+
+  private static final Duration AMPLE_FOR = Duration.ofSeconds(2);
 
   private record Sample(long millis, long underCap, long overFloor) {}
 
@@ -56,7 +58,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private volatile double secondsLeft = Double.POSITIVE_INFINITY;
   private volatile boolean diskIsLow;
-  private volatile boolean diskIsAmple;
+  private volatile long ampleUntilNanos = System.nanoTime();
   private volatile boolean hasBacklog;
   private long warnedMillis = Long.MIN_VALUE / 2;
   private boolean wasFull;
@@ -95,11 +97,20 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** Later stages write before they free anything, so they need the last of the disk. */
   @Override
   public @Nullable String shortage() throws IOException {
-    return !diskIsAmple && disk.getUsableSpace() < floorBytes
+    return disk.getUsableSpace() < floorBytes
         ? "the gateway's disk is full"
-        : journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes
-            ? "the gateway's journals are full"
-            : journals.trouble();
+        : journalsAreFull() ? "the gateway's journals are full" : journals.trouble();
+  }
+
+  @Override
+  public boolean hasKnownRoom() {
+    return System.nanoTime() - ampleUntilNanos < 0
+        && !journalsAreFull()
+        && journals.trouble() == null;
+  }
+
+  private boolean journalsAreFull() {
+    return journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes;
   }
 
   /** What is kept only for late spans gives way first. */
@@ -130,7 +141,7 @@ final class DiskMonitor implements AdmissionControl.Space {
   void watch() throws IOException, InterruptedException {
     long overFloor = disk.getUsableSpace() - floorBytes;
     diskIsLow = overFloor < floorBytes;
-    diskIsAmple = overFloor > AMPLE_BYTES;
+    ampleUntilNanos = System.nanoTime() + (overFloor > AMPLE_BYTES ? AMPLE_FOR.toNanos() : 0);
     skipAhead();
     ExporterRunner last =
         exporters.runners().values().stream()

@@ -1,18 +1,22 @@
 package dev.turngate.http;
 
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Serves some paths. Any method may end the request by throwing a {@link Refusal}. */
 public interface Endpoint {
   /** Called on an event loop before the body is read, so that a refusal costs little. */
   void admit(Request request);
 
-  /** Whether {@link #serve} would be done with the request in a moment, without blocking. */
-  default boolean isQuick(Request request) {
-    return false;
+  /**
+   * Called on an event loop, which it must not block. It returns null to leave the request to
+   * {@link #serve}.
+   */
+  default @Nullable CompletableFuture<Response> serveAtOnce(Request request) {
+    return null;
   }
 
-  /** Called on a worker thread, which it may block, or on the event loop for a quick request. */
+  /** Called on a worker thread, which it may block. */
   CompletableFuture<Response> serve(Request request) throws Exception;
 
   /** Words a refusal, the server's own too, as this endpoint's clients expect. */

@@ -13,7 +13,10 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,34 +64,39 @@ final class Exchange {
 
   void serve() {
     server.track(sent);
-    if (mount.endpoint().isQuick(request)) {
-      work();
-      return;
-    }
     try {
-      mount.workers().execute(this::work);
+      if (!answer(() -> mount.endpoint().serveAtOnce(request))) {
+        mount.workers().execute(() -> answer(() -> mount.endpoint().serve(request)));
+      }
+    } catch (LinkageError | AssertionError e) {
+      // On a worker these stop the process. The event loop would only close the connection.
+      Thread thread = Thread.currentThread();
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
     } catch (RejectedExecutionException e) {
       fail(new Refusal(Refusal.Reason.OVERLOADED, "too many requests of this kind are under way"));
     }
   }
 
-  private void work() {
+  /** Returns false if the endpoint has left the request unanswered. */
+  private boolean answer(Callable<@Nullable CompletableFuture<Response>> endpoint) {
     try {
-      mount
-          .endpoint()
-          .serve(request)
-          .whenComplete(
-              (response, failure) -> {
-                if (failure == null) {
-                  send(response);
-                } else {
-                  fail(failure);
-                }
-              });
+      CompletableFuture<Response> answer = endpoint.call();
+      if (answer == null) {
+        return false;
+      }
+      answer.whenComplete(
+          (response, failure) -> {
+            if (failure == null) {
+              send(response);
+            } else {
+              fail(failure);
+            }
+          });
     } catch (Exception | OutOfMemoryError | StackOverflowError e) {
       request.lease().keepBorrowed();
       fail(e);
     }
+    return true;
   }
 
   void fail(Throwable failure) {

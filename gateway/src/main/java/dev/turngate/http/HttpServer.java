@@ -1,6 +1,5 @@
 package dev.turngate.http;
 
-import com.google.common.collect.Iterables;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -88,8 +87,10 @@ public final class HttpServer implements AutoCloseable {
   Exchange exchange(Channel channel, HttpRequest head) {
     String path = Request.uriOf(head).rawPath();
     Mount mount =
-        Iterables.find(
-            mounts, each -> each.methods().test(head.method().name()) && each.paths().test(path));
+        mounts.stream()
+            .filter(each -> each.methods().test(head.method().name()) && each.paths().test(path))
+            .findFirst()
+            .orElseThrow();
     return new Exchange(this, channel, mount, new Request(head, mount.budget().lease()));
   }
 

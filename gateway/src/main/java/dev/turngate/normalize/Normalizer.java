@@ -49,7 +49,7 @@ public final class Normalizer {
   private static final Key COVERED_CALLS = Key.of("turngate.usage.covers_calls");
 
   private static final Slice CARRIER_NAME = Slice.of("usage");
-  private static final ThreadLocal<RequestWriter> OUT = ThreadLocal.withInitial(RequestWriter::new);
+  private static final int USUAL_ADDED_BYTES = 160;
 
   private final Provider provider;
   private final Scrubber scrubber;
@@ -60,7 +60,7 @@ public final class Normalizer {
   private final Map<Long, JournalProto.Resolution.Call> calls = new HashMap<>();
   private final Map<Long, JournalProto.Resolution.Total> totals = new HashMap<>();
   private final Map<Long, SpanView> byId = new HashMap<>();
-  private final RequestWriter out = OUT.get();
+  private final RequestWriter out;
   private final ProtoWriter additions = new ProtoWriter(1 << 10);
 
   private Normalizer(
@@ -74,7 +74,9 @@ public final class Normalizer {
     this.sessionId = sessionId;
     notes = resolution.notes();
     spans = Requests.items(request).stream().map(SpanView::new).toList();
-    out.finish(); // A failure may have left the spans of another turn in it.
+    out =
+        new RequestWriter(
+            request.length() + request.length() / 8 + spans.size() * USUAL_ADDED_BYTES);
     resolution.spans().forEach(span -> facts.put(span.spanId(), span));
     notes.getCallsList().forEach(call -> calls.put(call.getSpanId(), call));
     notes.getTotalsList().forEach(total -> totals.put(total.getSpanId(), total));
@@ -95,7 +97,7 @@ public final class Normalizer {
       Scrubber scrubber) {
     var normalizer = new Normalizer(request, resolution, sessionId, provider, scrubber);
     normalizer.spans.forEach(normalizer::add);
-    return Slice.of(normalizer.out.finish().view().copy());
+    return normalizer.out.finish().view();
   }
 
   /** Whether the span has the name of those that are added to carry a total. */

@@ -17,6 +17,9 @@ public final class AdmissionControl {
   /** Says what is full, or null if there is room. */
   public interface Space {
     @Nullable String shortage() throws IOException;
+
+    /** Whether there is known to be room, without asking the disk. */
+    boolean hasKnownRoom();
   }
 
   private final Space space;
@@ -40,14 +43,15 @@ public final class AdmissionControl {
     }
   }
 
-  boolean isBehind() {
-    return behind.getAsBoolean();
+  /** Whether spans are sure to be accepted now. This too touches no disk. */
+  boolean admitsAtOnce() {
+    return !stopping && space.hasKnownRoom() && !behind.getAsBoolean();
   }
 
   /** Refuses unless spans would be accepted now. */
   public void check() throws IOException {
     checkOpen();
-    String shortage = space.shortage();
+    String shortage = space.hasKnownRoom() ? null : space.shortage();
     if (shortage != null) {
       throw new Refusal(Reason.STORAGE, shortage);
     }

@@ -25,6 +25,9 @@ import io.opentelemetry.proto.trace.v1.Status;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class AgentsSdkItems {
   private static final Envelope ENVELOPE = Envelope.of("openai-agents", "openai.agents");
   private static final String OPERATION = "gen_ai.operation.name";
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneOffset.UTC);
   private static final String TRACE_PREFIX = "trace_";
   private static final CharMatcher HEX = CharMatcher.anyOf("0123456789abcdefABCDEF").precomputed();
 
@@ -165,12 +170,15 @@ final class AgentsSdkItems {
   }
 
   /** 0, which means unknown, for a time that is missing or unreadable. */
-  private static long nanos(JsonNode time) {
+  static long nanos(JsonNode time) {
     try {
-      // The JDK's parser would take a tenth of all the work on such a span.
-      return Math.max(
-          0,
-          Duration.between(Instant.EPOCH, ITU.parseLenient(time.asText()).toInstant()).toNanos());
+      // The SDKs write UTC. The JDK reads more forms, but would take a tenth of the work on a span.
+      String text = time.asText();
+      Instant instant =
+          text.endsWith("Z") || text.endsWith("+00:00")
+              ? ITU.parseLenient(text).toInstant()
+              : ZonedDateTime.parse(text, TIME).toInstant();
+      return Math.max(0, Duration.between(Instant.EPOCH, instant).toNanos());
     } catch (DateTimeException | ArithmeticException e) {
       return 0;
     }

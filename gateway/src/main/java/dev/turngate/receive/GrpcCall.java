@@ -140,7 +140,8 @@ final class GrpcCall extends ServerStreamTracer {
               path,
               signal,
               () -> ProtoCheck.accept(read(message), signal.request()),
-              lease)
+              lease,
+              intake.awaitAdmission())
           .whenComplete(
               (ack, failure) -> {
                 if (failure == null) {

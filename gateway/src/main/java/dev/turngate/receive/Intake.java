@@ -88,9 +88,16 @@ public final class Intake {
     }
   }
 
-  /** Whether a request would now be queued for the journal without a wait. */
-  boolean acceptsAtOnce() {
-    return !journal.acceptMayBlock() && !admission.isBehind();
+  /** Whether a request is admitted, and would be queued for the journal, without any wait. */
+  boolean admitsAtOnce() {
+    return !journal.acceptMayBlock() && admission.admitsAtOnce();
+  }
+
+  /** Waits for room or refuses, and returns the {@link System#nanoTime} at which the wait began. */
+  long awaitAdmission() throws IOException {
+    long began = System.nanoTime();
+    admission.awaitAdmission();
+    return began;
   }
 
   /** Returns the sender's project. An event loop may call it. */
@@ -101,11 +108,15 @@ public final class Intake {
     return project;
   }
 
-  /** Takes an OTLP export request, which {@code decode} gives as checked protobuf. */
+  /** Takes an admitted OTLP export request, which {@code decode} gives as checked protobuf. */
   CompletableFuture<Ack> acceptOtlp(
-      Headers request, String path, Signal signal, Supplier<Slice> decode, Budget.Lease lease)
-      throws IOException {
-    return accept(
+      Headers request,
+      String path,
+      Signal signal,
+      Supplier<Slice> decode,
+      Budget.Lease lease,
+      long began) {
+    return acceptAdmitted(
         request,
         path,
         signal,
@@ -116,7 +127,8 @@ public final class Intake {
               ? SpanGrouper.sort(decoded, IntakeRecord.Kind.SPANS, records)
               : signalFilter.apply(signal, decoded, records);
         },
-        lease);
+        lease,
+        began);
   }
 
   /**
@@ -126,8 +138,16 @@ public final class Intake {
   CompletableFuture<Ack> accept(
       Headers request, String path, Signal signal, Function<Records, Ack> read, Budget.Lease lease)
       throws IOException {
-    long began = System.nanoTime();
-    admission.awaitAdmission();
+    return acceptAdmitted(request, path, signal, read, lease, awaitAdmission());
+  }
+
+  private CompletableFuture<Ack> acceptAdmitted(
+      Headers request,
+      String path,
+      Signal signal,
+      Function<Records, Ack> read,
+      Budget.Lease lease,
+      long began) {
     var records =
         new Records(access.project(request, Scope.INGEST), processors, clock.millis(), 0, lease);
     Ack ack;
@@ -145,8 +165,7 @@ public final class Intake {
 
   CompletableFuture<Ack> acceptScores(String project, List<Score> scores, Budget.Lease lease)
       throws IOException {
-    long began = System.nanoTime();
-    admission.awaitAdmission();
+    long began = awaitAdmission();
     var records = new Records(project, processors, clock.millis(), 0, lease);
     scores.forEach(score -> records.addScore(ScoreEvents.write(score)));
     return append(Signal.LOGS, records, new Ack(scores.size(), 0, ""), began);

@@ -13,6 +13,7 @@ import dev.turngate.otlp.WrongShape;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** OTLP/HTTP for one signal. Every reply is in the encoding of its request. */
 public final class OtlpEndpoint implements Endpoint {
@@ -47,18 +48,28 @@ public final class OtlpEndpoint implements Endpoint {
   }
 
   @Override
-  public boolean isQuick(Request request) {
-    return request.body().bytes().view().length() <= QUICK_BYTES
-        && request.header("content-encoding").isEmpty()
-        && intake.acceptsAtOnce();
+  public @Nullable CompletableFuture<Response> serveAtOnce(Request request) {
+    boolean isQuick =
+        request.body().bytes().view().length() <= QUICK_BYTES
+            && request.header("content-encoding").isEmpty();
+    return isQuick && intake.admitsAtOnce() ? accept(request, System.nanoTime()) : null;
   }
 
   @Override
   public CompletableFuture<Response> serve(Request request) throws IOException {
+    return accept(request, intake.awaitAdmission());
+  }
+
+  private CompletableFuture<Response> accept(Request request, long began) {
     Encoding encoding = RpcStatus.encodingOf(request);
     return intake
         .acceptOtlp(
-            request, request.path(), signal, () -> decode(request, encoding), request.lease())
+            request,
+            request.path(),
+            signal,
+            () -> decode(request, encoding),
+            request.lease(),
+            began)
         .thenApply(ack -> encoding.encode(ack.encode(), signal.reply()))
         .thenApply(reply -> Response.of(200, encoding.contentType(), reply.copy()));
   }

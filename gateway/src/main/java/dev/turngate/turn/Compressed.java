@@ -62,7 +62,10 @@ public final class Compressed {
     return new Compressed(null, plain);
   }
 
-  /** This takes under half the time to write and to read, for a third more bytes. */
+  /**
+   * For a small request this takes half the time of {@link #of} to write and to read, and a third
+   * more bytes.
+   */
   public static Compressed quickly(Slice plain) {
     if (plain.length() > MAX_QUICK_BYTES) {
       return of(plain);
@@ -77,7 +80,6 @@ public final class Compressed {
   }
 
   public static Compressed of(Slice plain) {
-
     Compressor compressor = COMPRESSOR.get();
     int most = (int) Zstd.compressBound(plain.length());
     byte[] out = most <= compressor.room.length ? compressor.room : new byte[most];

@@ -20,6 +20,9 @@ import dev.turngate.otlp.Signal;
 import dev.turngate.testing.Client;
 import dev.turngate.testing.FakeClock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -30,7 +33,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,7 +46,11 @@ class OverloadTest {
   @TempDir Path folder;
   final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   final Budget budget = new Budget(100_000);
-  final Transport transport = Transport.start();
+  final Transport transport =
+      new Transport(
+          new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory()),
+          NioServerSocketChannel.class);
+  final AtomicInteger handedToWorkers = new AtomicInteger();
   volatile boolean behind;
   FileJournals journals;
   FileJournal journal;
@@ -52,7 +61,24 @@ class OverloadTest {
   void start() throws IOException {
     journals = new FileJournals(folder, 1, Long.MAX_VALUE, meters);
     journal = journals.of(Journals.Stage.INTAKE).get(0);
-    admission = new AdmissionControl(() -> null, () -> behind);
+    var room =
+        new AdmissionControl.Space() {
+          @Override
+          public @Nullable String shortage() {
+            return null;
+          }
+
+          @Override
+          public boolean hasKnownRoom() {
+            return true;
+          }
+        };
+    admission = new AdmissionControl(room, () -> behind);
+    Executor workers =
+        task -> {
+          handedToWorkers.incrementAndGet();
+          new Thread(task).start();
+        };
     var endpoint =
         new OtlpEndpoint(
             Signal.TRACES,
@@ -72,7 +98,7 @@ class OverloadTest {
                 Duration.ofMinutes(1),
                 null),
             null,
-            List.of(new Mount(path -> true, endpoint, ForkJoinPool.commonPool(), budget)),
+            List.of(new Mount(path -> true, endpoint, workers, budget)),
             List.of(),
             pipeline -> {});
   }
@@ -133,7 +159,11 @@ class OverloadTest {
   }
 
   @Test
-  void smallRequestThatWaitsForTheAssembler_holdsUpNoOtherConnection() {
+  void smallRequest_needsAWorker_onlyToWaitForTheAssembler() {
+    assertThat(post().statusCode()).isEqualTo(200);
+    assertThat(handedToWorkers).hasValue(0);
+    Client.eventually(() -> assertThat(budget.usedBytes()).isZero());
+
     behind = true;
     var reply = CompletableFuture.supplyAsync(this::post, task -> new Thread(task).start());
     Client.eventually(() -> assertThat(budget.usedBytes()).isPositive());
@@ -141,6 +171,7 @@ class OverloadTest {
     assertThat(other.get("/v1/traces").statusCode()).isEqualTo(405);
     behind = false;
     assertThat(reply.join().statusCode()).isEqualTo(200);
+    assertThat(handedToWorkers).hasValue(1);
   }
 
   @Test
