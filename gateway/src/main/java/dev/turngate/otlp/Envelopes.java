@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * already. One thread owns it.
  */
 public final class Envelopes {
-  private static final int SLOTS = 64;
+  private static final int SLOTS = 512;
   private static final int MAX_BYTES = 4 << 10;
 
   private final @Nullable Envelope[] recent = new Envelope[SLOTS];
