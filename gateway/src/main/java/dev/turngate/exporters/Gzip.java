@@ -14,8 +14,8 @@ import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 
 /**
- * Gzips the bodies of requests. ISA-L takes a sixth of the time of the JDK's zlib, but it is
- * bundled only for Linux and macOS on x86-64.
+ * Gzips the bodies of requests. ISA-L is several times as fast as the JDK's zlib, but it is bundled
+ * only for Linux and macOS on x86-64.
  */
 final class Gzip {
   private static final byte[] HEADER = {0x1f, (byte) 0x8b, Deflater.DEFLATED, 0, 0, 0, 0, 0, 0, -1};
