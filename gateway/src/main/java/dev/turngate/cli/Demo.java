@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turngate.config.ConfigFile;
 import dev.turngate.content.Trees;
 import dev.turngate.gateway.Gateway;
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -1,7 +1,7 @@
 package dev.turngate.cli;
 
 import com.google.common.collect.Lists;
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.otlp.JsonRequest;
 import dev.turngate.otlp.MalformedException;
 import dev.turngate.otlp.ProtoToJson;

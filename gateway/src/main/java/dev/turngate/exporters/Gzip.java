@@ -1,23 +1,24 @@
 package dev.turngate.exporters;
 
 import com.google.common.base.Preconditions;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import com.intel.gkl.compression.IntelDeflater;
+import dev.turngate.journal.Scratch;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gzips the bodies of requests. ISA-L is several times as fast as the JDK's zlib, but it is bundled
  * only for Linux and macOS on x86-64.
  */
 final class Gzip {
+  private static final Logger log = LoggerFactory.getLogger(Gzip.class);
   private static final byte[] HEADER = {0x1f, (byte) 0x8b, Deflater.DEFLATED, 0, 0, 0, 0, 0, 0, -1};
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
 
@@ -36,14 +37,13 @@ final class Gzip {
    * gives it a folder of its own and deletes that at once.
    */
   private static boolean loadIsal() {
-    try {
-      Path folder = Files.createTempDirectory("turngate");
-      boolean isLoaded = new IntelDeflater().load(folder.toFile());
-      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
-      return isLoaded;
-    } catch (IOException e) {
-      return false;
+    boolean isLoaded = false;
+    try (var scratch = Scratch.create("turngate")) {
+      isLoaded = new IntelDeflater().load(scratch.folder().toFile());
+    } catch (IOException | UncheckedIOException e) {
+      log.debug("Cannot use the temporary folder", e);
     }
+    return isLoaded;
   }
 
   static Slice compress(Slice body) {

@@ -3,7 +3,6 @@ package dev.turngate.gateway;
 import dev.turngate.config.Config;
 import dev.turngate.config.ExporterConfig;
 import dev.turngate.export.ExporterRunner;
-import dev.turngate.journal.FileJournals;
 import dev.turngate.journal.Journals;
 import dev.turngate.receive.AdmissionControl;
 import io.micrometer.core.instrument.Gauge;
@@ -40,16 +39,10 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** A smaller backlog is the usual coming and going of an exporter that keeps up. */
   private static final long LEAST_BACKLOG_BYTES = 1 << 20;
 
-  /** With this much over the floor, the disk is taken to have room for {@link #AMPLE_FOR}. */
-  private static final long AMPLE_BYTES = 2L << 30;
-
-  private static final Duration AMPLE_FOR = Duration.ofSeconds(2);
-
   private record Sample(long millis, long underCap, long overFloor) {}
 
   final long maxBytes;
-  final long floorBytes;
-  final FileStore disk;
+  final DiskFloor floor;
   private final Journals journals;
   private final Exporters exporters;
   private final Clock clock;
@@ -58,7 +51,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private volatile double secondsLeft = Double.POSITIVE_INFINITY;
   private volatile boolean diskIsLow;
-  private volatile long ampleUntilNanos = System.nanoTime();
+
   private volatile boolean hasBacklog;
   private long warnedMillis = Long.MIN_VALUE / 2;
   private boolean wasFull;
@@ -72,11 +65,13 @@ final class DiskMonitor implements AdmissionControl.Space {
       MeterRegistry meters)
       throws IOException {
     maxBytes = limits.maxBytes();
-    floorBytes =
-        limits.minFreeBytes() >= 0
-            ? limits.minFreeBytes()
-            : Math.min(USUAL_FLOOR_BYTES, disk.getTotalSpace() / 10);
-    this.disk = disk;
+    floor =
+        new DiskFloor(
+            limits.minFreeBytes() >= 0
+                ? limits.minFreeBytes()
+                : Math.min(USUAL_FLOOR_BYTES, disk.getTotalSpace() / 10),
+            disk::getUsableSpace,
+            clock);
     this.journals = journals;
     this.exporters = exporters;
     this.clock = clock;
@@ -97,20 +92,18 @@ final class DiskMonitor implements AdmissionControl.Space {
   /** Later stages write before they free anything, so they need the last of the disk. */
   @Override
   public @Nullable String shortage() throws IOException {
-    return disk.getUsableSpace() < floorBytes
-        ? "the gateway's disk is full"
-        : journalsAreFull() ? "the gateway's journals are full" : journals.trouble();
+    return floor.isReached() ? "the gateway's disk is full" : journalShortage();
   }
 
   @Override
   public boolean hasKnownRoom() {
-    return System.nanoTime() - ampleUntilNanos < 0
-        && !journalsAreFull()
-        && journals.trouble() == null;
+    return floor.hasAmpleRoom() && journalShortage() == null;
   }
 
-  private boolean journalsAreFull() {
-    return journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes;
+  private @Nullable String journalShortage() {
+    return journals.bytes(Journals.Stage.INTAKE) + journals.bytes(Journals.Stage.TURNS) >= maxBytes
+        ? "the gateway's journals are full"
+        : journals.trouble();
   }
 
   /** What is kept only for late spans gives way first. */
@@ -123,14 +116,14 @@ final class DiskMonitor implements AdmissionControl.Space {
    * routes that wait for its agent.
    */
   long stalledBytes() {
-    return Math.min(maxBytes / 8, diskIsLow ? floorBytes / 2 : Long.MAX_VALUE);
+    return Math.min(maxBytes / 8, diskIsLow ? floor.bytes / 2 : Long.MAX_VALUE);
   }
 
   /**
    * Whether records are worth compressing harder. In a cluster, a node does not know the backlog.
    */
   boolean savesRoom() {
-    return diskIsLow || hasBacklog || !(journals instanceof FileJournals);
+    return diskIsLow || hasBacklog || !journals.isLocal();
   }
 
   double secondsLeft() {
@@ -139,16 +132,16 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   /** Checks the disk and the backlogs. One thread calls this, about once a second. */
   void watch() throws IOException, InterruptedException {
-    long overFloor = disk.getUsableSpace() - floorBytes;
-    diskIsLow = overFloor < floorBytes;
-    ampleUntilNanos = System.nanoTime() + (overFloor > AMPLE_BYTES ? AMPLE_FOR.toNanos() : 0);
+    long overFloor = floor.measure();
+    diskIsLow = overFloor < floor.bytes;
+
     skipAhead();
     ExporterRunner last =
         exporters.runners().values().stream()
             .max(Comparator.comparingLong(ExporterRunner::lagBytes))
             .orElse(null);
     String shortage = shortage();
-    long lag = last == null || !(journals instanceof FileJournals) ? 0 : last.lagBytes();
+    long lag = last == null || !journals.isLocal() ? 0 : last.lagBytes();
     hasBacklog = lag >= maxBytes / 100;
     secondsLeft =
         shortage != null ? 0 : forecast(new Sample(clock.millis(), maxBytes - lag, overFloor));
@@ -171,7 +164,7 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private void skipAhead() throws IOException, InterruptedException {
     for (var each : exporters.runners().entrySet()) {
-      long most = diskIsLow ? Math.min(maxBytes / 2, floorBytes) : maxBytes / 2;
+      long most = diskIsLow ? Math.min(maxBytes / 2, floor.bytes) : maxBytes / 2;
       if (each.getKey().whenFull() == ExporterConfig.WhenFull.SKIP
           && each.getValue().lagBytes() > most) {
         exporters.dropBacklog(each.getValue(), most / 2);

@@ -62,8 +62,8 @@ record GatewayOperator(
     return new Space(
         used,
         diskMonitor.maxBytes,
-        diskMonitor.disk.getUsableSpace(),
-        diskMonitor.floorBytes,
+        diskMonitor.floor.free.bytes(),
+        diskMonitor.floor.bytes,
         diskMonitor.secondsLeft(),
         diskMonitor.shortage());
   }
@@ -110,7 +110,7 @@ record GatewayOperator(
   @Override
   public @Nullable Duration journalsKeep() {
     TurnSettings turns = config.turns();
-    return journals instanceof FileJournals
+    return journals.isLocal()
         ? turns.idleTimeout().plus(turns.maxPause()).plus(turns.lateWindow().multipliedBy(2))
         : null;
   }
@@ -129,7 +129,7 @@ record GatewayOperator(
   public Set<String> mayHave(ErasedTurns erased) {
     Routes routes = exporters.routes();
     Set<String> names = new TreeSet<>(erased.routedTo().keySet());
-    if (journals instanceof FileJournals) {
+    if (journals.isLocal()) {
       runners().stream()
           .filter(
               runner ->
@@ -145,12 +145,11 @@ record GatewayOperator(
 
   @Override
   public void checkBackup() throws IOException {
-    if (!(journals instanceof FileJournals)) {
+    if (!journals.isLocal()) {
       throw new IOException(
           "A cluster's data is in Kafka and PostgreSQL, which have their own backups.");
     }
-    if (diskMonitor.disk.getUsableSpace() - diskMonitor.floorBytes
-        < size(data.root, SessionStore.FILE)) {
+    if (diskMonitor.floor.measure() < size(data.root, SessionStore.FILE)) {
       throw new IOException(
           "A backup first copies the store within the data folder, and the disk has no room for that.");
     }

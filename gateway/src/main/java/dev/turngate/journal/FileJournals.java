@@ -100,8 +100,8 @@ public final class FileJournals implements Journals {
   }
 
   @Override
-  public boolean acceptMayBlock() {
-    return false;
+  public boolean isLocal() {
+    return true;
   }
 
   @Override

@@ -55,8 +55,11 @@ public interface Journals extends Closeable {
    */
   CompletableFuture<?> accept(List<Keyed> records);
 
-  /** Whether {@link #accept} may wait for room before it returns. */
-  boolean acceptMayBlock();
+  /**
+   * Whether they are files on this node. Otherwise they are shared, and {@link #accept} may wait
+   * for room before it returns.
+   */
+  boolean isLocal();
 
   /** Closing the result gives the partitions up. */
   Closeable join(Stage stage, String consumer, Owner owner) throws IOException;

@@ -120,8 +120,8 @@ public final class KafkaJournals implements Journals {
   }
 
   @Override
-  public boolean acceptMayBlock() {
-    return true;
+  public boolean isLocal() {
+    return false;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.turngate.load;
 
 import com.google.errorprone.annotations.FormatMethod;
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.settings.ConfigException;
 import java.io.IOException;
 import java.net.URI;

@@ -44,10 +44,8 @@ final class JsonText {
     return changed ? Text.clean(rewritten.toString()) : text;
   }
 
-  /**
-   * This does the same without a limit. Most texts stay as they are, so it first only reads them.
-   */
-  static @Nullable String rewrite(
+  /** This does the same without a limit, and is quicker if the text stays as it is, as most do. */
+  static @Nullable String readThenRewrite(
       String text, Predicate<String> hides, UnaryOperator<String> change) {
     if (!startsAsJson(text)) {
       return null;

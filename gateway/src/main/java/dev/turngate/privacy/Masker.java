@@ -117,7 +117,7 @@ final class Masker {
     UnaryOperator<String> inner = value -> mask(value, depth + 1);
     String json =
         depth < DEPTH_READ_FIRST
-            ? JsonText.rewrite(text, this::hides, inner)
+            ? JsonText.readThenRewrite(text, this::hides, inner)
             : depth < MAX_DEPTH ? JsonText.rewrite(text, this::hides, inner, Long.MAX_VALUE) : null;
     if (json != null) {
       return json;

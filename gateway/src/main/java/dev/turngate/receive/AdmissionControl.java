@@ -51,7 +51,7 @@ public final class AdmissionControl {
   /** Refuses unless spans would be accepted now. */
   public void check() throws IOException {
     checkOpen();
-    String shortage = space.hasKnownRoom() ? null : space.shortage();
+    String shortage = space.shortage();
     if (shortage != null) {
       throw new Refusal(Reason.STORAGE, shortage);
     }

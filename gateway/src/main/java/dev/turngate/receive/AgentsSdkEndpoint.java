@@ -74,7 +74,7 @@ public final class AgentsSdkEndpoint implements Endpoint {
           Records.checkRoom(counts[0] + counts[2]);
           if (AgentsSdkItems.isSpan(item)) {
             TraceId traceId = AgentsSdkItems.traceId(item.path("trace_id"));
-            Optional.ofNullable(records.processing.apply(AgentsSdkItems.span(item)))
+            Optional.ofNullable(records.processing.apply(AgentsSdkItems.span(traceId, item)))
                 .ifPresent(spans.computeIfAbsent(traceId, id -> new ArrayList<>())::add);
             counts[0]++;
           } else if (AgentsSdkItems.isTrace(item)) {
@@ -82,7 +82,8 @@ public final class AgentsSdkEndpoint implements Endpoint {
             records.add(
                 IntakeRecord.Kind.TRACE_METADATA,
                 traceId,
-                Stream.ofNullable(records.processing.apply(AgentsSdkItems.trace(item))).toList());
+                Stream.ofNullable(records.processing.apply(AgentsSdkItems.trace(traceId, item)))
+                    .toList());
             counts[2]++;
           } else {
             counts[1]++;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.ethlo.time.ITU;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import dev.turngate.content.Messages;
 import dev.turngate.content.Trees;
@@ -39,12 +38,11 @@ final class AgentsSdkItems {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneOffset.UTC);
   private static final String TRACE_PREFIX = "trace_";
-  private static final CharMatcher HEX = CharMatcher.anyOf("0123456789abcdefABCDEF").precomputed();
 
   private final Span.Builder span = Span.newBuilder().setKind(Span.SpanKind.SPAN_KIND_INTERNAL);
 
-  private AgentsSdkItems(JsonNode traceId, String type) {
-    span.setTraceId(ByteString.copyFrom(traceId(traceId).bytes().copy())).setName(Text.clean(type));
+  private AgentsSdkItems(TraceId traceId, String type) {
+    span.setTraceId(ByteString.copyFrom(traceId.bytes().copy())).setName(Text.clean(type));
     put(OpenAiAgents.SPAN_TYPE.toString(), type);
   }
 
@@ -67,7 +65,7 @@ final class AgentsSdkItems {
     String text = id.asText();
     String digits = text.substring(text.startsWith(TRACE_PREFIX) ? TRACE_PREFIX.length() : 0);
     TraceId given =
-        digits.length() == 2 * TraceId.BYTES && HEX.matchesAllOf(digits)
+        digits.length() == 2 * TraceId.BYTES && digits.chars().allMatch(HexFormat::isHexDigit)
             ? TraceId.of(Slice.of(HexFormat.of().parseHex(digits)))
             : TraceId.INVALID;
     return given.equals(TraceId.INVALID) ? hash(id) : given;
@@ -84,17 +82,17 @@ final class AgentsSdkItems {
   }
 
   /** A trace record has no times, so it is no span. It travels as one without an id. */
-  static Item trace(JsonNode item) {
-    var trace = new AgentsSdkItems(item.path("id"), "trace");
+  static Item trace(TraceId traceId, JsonNode item) {
+    var trace = new AgentsSdkItems(traceId, "trace");
     trace.put("gen_ai.conversation.id", item.path("group_id"));
     trace.put(OpenAiAgents.TRACE_METADATA.toString(), item.path("metadata"));
     return trace.build();
   }
 
-  static Item span(JsonNode item) {
+  static Item span(TraceId traceId, JsonNode item) {
     ObjectNode data =
         item.path("span_data") instanceof ObjectNode given ? given : Trees.JSON.createObjectNode();
-    var span = new AgentsSdkItems(item.path("trace_id"), data.path("type").asText("unknown"));
+    var span = new AgentsSdkItems(traceId, data.path("type").asText("unknown"));
     span.describe(data);
     span.place(item);
     return span.build();

@@ -28,6 +28,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +38,9 @@ public final class Intake {
 
   /** An encoded record for the turn journal. */
   public record Routed(String project, Slice record) {}
+
+  /** A request's leave to be written. Its latency counts from {@code sinceNanos}. */
+  record Admitted(long sinceNanos) {}
 
   private final Journals journal;
   private final Access access;
@@ -88,16 +92,19 @@ public final class Intake {
     }
   }
 
-  /** Whether a request is admitted, and would be queued for the journal, without any wait. */
-  boolean admitsAtOnce() {
-    return !journal.acceptMayBlock() && admission.admitsAtOnce();
+  /**
+   * Returns null unless a request is admitted, and would be queued for the journal, without any
+   * wait.
+   */
+  @Nullable Admitted admitAtOnce() {
+    return journal.isLocal() && admission.admitsAtOnce() ? new Admitted(System.nanoTime()) : null;
   }
 
-  /** Waits for room or refuses, and returns the {@link System#nanoTime} at which the wait began. */
-  long awaitAdmission() throws IOException {
-    long began = System.nanoTime();
+  /** Waits for room, or refuses. */
+  Admitted awaitAdmission() throws IOException {
+    var admitted = new Admitted(System.nanoTime());
     admission.awaitAdmission();
-    return began;
+    return admitted;
   }
 
   /** Returns the sender's project. An event loop may call it. */
@@ -115,7 +122,7 @@ public final class Intake {
       Signal signal,
       Supplier<Slice> decode,
       Budget.Lease lease,
-      long began) {
+      Admitted admitted) {
     return acceptAdmitted(
         request,
         path,
@@ -128,7 +135,7 @@ public final class Intake {
               : signalFilter.apply(signal, decoded, records);
         },
         lease,
-        began);
+        admitted);
   }
 
   /**
@@ -147,7 +154,7 @@ public final class Intake {
       Signal signal,
       Function<Records, Ack> read,
       Budget.Lease lease,
-      long began) {
+      Admitted admitted) {
     var records =
         new Records(access.project(request, Scope.INGEST), processors, clock.millis(), 0, lease);
     Ack ack;
@@ -160,15 +167,15 @@ public final class Intake {
     if (signal == Signal.TRACES && ack.rejected() > 0) {
       arrivals.refused(access.identify(request), path, 200, "a span was dropped: " + ack.cause());
     }
-    return append(signal, records, ack, began);
+    return append(signal, records, ack, admitted);
   }
 
   CompletableFuture<Ack> acceptScores(String project, List<Score> scores, Budget.Lease lease)
       throws IOException {
-    long began = awaitAdmission();
+    Admitted admitted = awaitAdmission();
     var records = new Records(project, processors, clock.millis(), 0, lease);
     scores.forEach(score -> records.addScore(ScoreEvents.write(score)));
-    return append(Signal.LOGS, records, new Ack(scores.size(), 0, ""), began);
+    return append(Signal.LOGS, records, new Ack(scores.size(), 0, ""), admitted);
   }
 
   /** Takes records of scores whose destinations are decided, and returns once they are durable. */
@@ -204,9 +211,8 @@ public final class Intake {
    */
   public void acceptFetched(String project, long revision, List<Item> fresh, List<Item> again)
       throws IOException {
-    long began = System.nanoTime();
+    Admitted admitted = awaitAdmission();
     try (Budget.Lease lease = new Budget(Long.MAX_VALUE).lease()) {
-      admission.awaitAdmission();
       var records = new Records(project, processors, clock.millis(), revision, lease);
       Ack first = SpanGrouper.sort(Requests.encode(fresh), IntakeRecord.Kind.SPANS, records);
       Ack later = SpanGrouper.sort(Requests.encode(again), IntakeRecord.Kind.AMENDMENTS, records);
@@ -214,14 +220,15 @@ public final class Intake {
               Signal.TRACES,
               records,
               new Ack(first.accepted() + later.accepted(), first.rejected(), ""),
-              began)
+              admitted)
           .join();
     } catch (CompletionException e) {
       throw new IOException("the journal cannot be written", e);
     }
   }
 
-  private CompletableFuture<Ack> append(Signal signal, Records records, Ack ack, long began) {
+  private CompletableFuture<Ack> append(
+      Signal signal, Records records, Ack ack, Admitted admitted) {
     int madeSpans = records.madeSpans;
     Multiset<String> filtered = records.processing.counts();
     return journal
@@ -236,7 +243,7 @@ public final class Intake {
               meters.made(madeSpans);
               filtered.forEachEntry(
                   (processor, spans) -> meters.filtered(processor).increment(spans));
-              meters.acknowledged(signal, ack, System.nanoTime() - began);
+              meters.acknowledged(signal, ack, System.nanoTime() - admitted.sinceNanos());
               return ack;
             });
   }

@@ -52,7 +52,8 @@ public final class OtlpEndpoint implements Endpoint {
     boolean isQuick =
         request.body().bytes().view().length() <= QUICK_BYTES
             && request.header("content-encoding").isEmpty();
-    return isQuick && intake.admitsAtOnce() ? accept(request, System.nanoTime()) : null;
+    Intake.Admitted admitted = isQuick ? intake.admitAtOnce() : null;
+    return admitted == null ? null : accept(request, admitted);
   }
 
   @Override
@@ -60,7 +61,7 @@ public final class OtlpEndpoint implements Endpoint {
     return accept(request, intake.awaitAdmission());
   }
 
-  private CompletableFuture<Response> accept(Request request, long began) {
+  private CompletableFuture<Response> accept(Request request, Intake.Admitted admitted) {
     Encoding encoding = RpcStatus.encodingOf(request);
     return intake
         .acceptOtlp(
@@ -69,7 +70,7 @@ public final class OtlpEndpoint implements Endpoint {
             signal,
             () -> decode(request, encoding),
             request.lease(),
-            began)
+            admitted)
         .thenApply(ack -> encoding.encode(ack.encode(), signal.reply()))
         .thenApply(reply -> Response.of(200, encoding.contentType(), reply.copy()));
   }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -139,6 +140,34 @@ class PartitionsTest {
 
     assertThat(provider.spans()).hasSize(TRACES);
     assertThat(most.get()).isBetween(1, 2);
+  }
+
+  @Test
+  void resentParkedSpan_waitsForItsTurnToo() throws Exception {
+    provider.script = call -> Provider.Reply.of(413);
+    gateway = new TestGateway(folder, settings(6));
+    gateway.play(agent(1, 0, "a").trace(999));
+    gateway.drain();
+    int refused = provider.calls.size();
+    var answer = new CountDownLatch(1);
+    provider.script =
+        call -> {
+          answer.await();
+          return Provider.Reply.of(200);
+        };
+    sendToEach(1, () -> agent(1, 0, "a"));
+    gateway.settle();
+    Client.eventually(() -> assertThat(provider.calls).hasSize(refused + 2));
+
+    var resend =
+        CompletableFuture.supplyAsync(
+            () -> gateway.client().call("POST", "/v1/admin/exporters/otlp_http/parked/resend"));
+    Thread.sleep(300);
+    assertThat(provider.calls).hasSize(refused + 2);
+    answer.countDown();
+    assertThat(resend.get().statusCode()).isEqualTo(200);
+    gateway.drain();
+    assertThat(provider.spans()).hasSize(TRACES + 1);
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.turngate.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.assemble.TurnSettings;
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.otlp.Item;
 import dev.turngate.otlp.Requests;
 import dev.turngate.testing.Assembly;

@@ -2,7 +2,7 @@ package dev.turngate.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.Child;
 import java.io.IOException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.turngate.bench;
 
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.Child;
 import dev.turngate.load.LoadTest;
 import dev.turngate.load.Sink;

@@ -1,6 +1,6 @@
 package dev.turngate.bench;
 
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.GatewayProcess;
 import dev.turngate.load.Http;
 import dev.turngate.load.HttpLink;

@@ -1,7 +1,7 @@
 package dev.turngate.bench;
 
-import dev.turngate.gateway.Scratch;
 import dev.turngate.journal.Disk;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.Child;
 import dev.turngate.load.GatewayProcess;
 import dev.turngate.load.Http;

@@ -2,8 +2,8 @@ package dev.turngate.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turngate.gateway.Scratch;
 import dev.turngate.journal.Disk;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.GatewayProcess;
 import dev.turngate.load.Http;
 import dev.turngate.load.HttpLink;
@@ -50,14 +50,14 @@ public final class Chaos implements Callable<Integer> {
       data_dir: '%1$s/data'
       %6$s
       exporters:
-        sessions: {}
+        %8$s
         file: {path: traces.jsonl}
         parquet: {path: lake, interval: 300ms}
         otlp_http/steady: {endpoint: "http://127.0.0.1:%2$d", normalize: false, compression: none}
         otlp_http/picky: {endpoint: "http://127.0.0.1:%4$d", normalize: false, compression: none}
         otlp_http/flaky: {endpoint: "http://127.0.0.1:%3$d", normalize: false, compression: none, timeout: 2s, retry_on_failure: {max_interval: 1s}}
         otlp_http/routed: {endpoint: "http://127.0.0.1:%5$d", compression: none}
-      routes: [%7$s, {to: [sessions, file, parquet, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
+      routes: [%7$s, {to: [%9$sfile, parquet, otlp_http/steady, otlp_http/picky, otlp_http/flaky]}]
       """;
 
   private static final String TURNS =
@@ -90,6 +90,11 @@ public final class Chaos implements Callable<Integer> {
 
   @Option(names = "--down", description = "Keep one provider down until the load ends.")
   boolean down;
+
+  @Option(
+      names = "--no-store",
+      description = "Leave the session store out, so that the turn journal takes its quick form.")
+  boolean noStore;
 
   @Option(
       names = "--small-disk",
@@ -135,7 +140,9 @@ public final class Chaos implements Callable<Integer> {
               picky.port(),
               routed.port(),
               TURNS,
-              CONDITIONAL_ROUTE);
+              CONDITIONAL_ROUTE,
+              noStore ? "" : "sessions: {}",
+              noStore ? "" : "sessions, ");
       flaky.behaviour = down ? Destination.Behaviour.FAILS : Destination.Behaviour.WELL;
       var senders =
           new Senders(
@@ -181,7 +188,9 @@ public final class Chaos implements Callable<Integer> {
         audit.check("flaky", flaky.account, true);
         audit.checkParked("picky", picky.account, disk.folder().resolve("data/parked"), kills > 0);
         audit.checkFile(scratch.folder().resolve("traces.jsonl"));
-        audit.checkStore(url);
+        if (!noStore) {
+          audit.checkStore(url);
+        }
         audit.checkArchive(scratch.folder().resolve("lake"));
         return audit.isSound() ? 0 : 1;
       }

@@ -1,6 +1,6 @@
 package dev.turngate.chaos;
 
-import dev.turngate.gateway.Scratch;
+import dev.turngate.journal.Scratch;
 import dev.turngate.load.Child;
 import dev.turngate.load.GatewayProcess;
 import dev.turngate.testing.Broker;

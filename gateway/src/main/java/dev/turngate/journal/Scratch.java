@@ -1,4 +1,4 @@
-package dev.turngate.gateway;
+package dev.turngate.journal;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
