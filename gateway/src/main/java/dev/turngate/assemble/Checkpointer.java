@@ -7,6 +7,7 @@ import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /**
  * Moves the cursors of both journals past what a restart would no longer need, so that it can be
@@ -21,21 +22,30 @@ final class Checkpointer {
    */
   private static final int TURNS_PER_MILLI = 5;
 
+  /** A gateway is busy if so much arrives between two checkpoints. */
+  private static final long BUSY_BYTES = 2 << 20;
+
   private final Journal intake;
   private final Journal.Cursor cursor;
   private final RecoveryMode mode;
   private final OpenTurns open;
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
+  private final LongSupplier spareBytes;
   private long lastMillis;
+  private long lastPosition;
 
+  /** {@code spareBytes} is how much of the intake journal slow turns may keep on a busy gateway. */
   Checkpointer(
       Journal intake,
       Journal.Cursor cursor,
       RecoveryMode mode,
       OpenTurns open,
       ClosedTurns closed,
-      TurnJournalWriter writer) {
+      TurnJournalWriter writer,
+      LongSupplier spareBytes) {
+    this.spareBytes = spareBytes;
+    lastPosition = cursor.offset();
     this.writer = writer;
     this.intake = intake;
     this.cursor = cursor;
@@ -53,16 +63,28 @@ final class Checkpointer {
    * from.
    */
   void checkpoint(long nowMillis, long readPosition, boolean caughtUp) throws IOException {
+    long oldest = Compaction.oldest(open.all(), readPosition);
+    boolean compacts = mode.mayCompact(caughtUp) && isTimeToCompact(oldest, readPosition);
     lastMillis = nowMillis;
+    lastPosition = readPosition;
     try {
       cursor.commit(
-          Compaction.run(open.all(), intake, readPosition, mode, mode.mayCompact(caughtUp)),
+          compacts ? Compaction.run(open.all(), intake, readPosition, mode) : oldest,
           mode.note(open.all()));
     } finally {
       closed.release(cursor.offset()); // On a full disk, this is what makes room.
     }
     copyStalledTurns();
     copyAlerts();
+  }
+
+  /**
+   * On a busy gateway, slow turns would be worth copying again every few seconds. There they wait
+   * until they keep much on disk.
+   */
+  private boolean isTimeToCompact(long oldest, long readPosition) {
+    return intake.bytesBetween(lastPosition, readPosition) < BUSY_BYTES
+        || intake.bytesBetween(oldest, readPosition) > spareBytes.getAsLong();
   }
 
   /**

@@ -30,12 +30,18 @@ final class Compaction {
   private Compaction() {}
 
   /** Returns the offset before which no open turn has anything. */
-  static long run(
-      Collection<OpenTurn> open,
-      Journal intake,
-      long readPosition,
-      RecoveryMode mode,
-      boolean mayCopy)
+  static long oldest(Collection<OpenTurn> open, long readPosition) {
+    long oldest = readPosition;
+    for (OpenTurn turn : open) {
+      for (OpenTurn.Held record : turn.records) {
+        oldest = Math.min(oldest, record.offset());
+      }
+    }
+    return oldest;
+  }
+
+  /** Copies what is worth it, and then returns the same. */
+  static long run(Collection<OpenTurn> open, Journal intake, long readPosition, RecoveryMode mode)
       throws IOException {
     var runs = new ArrayList<Run>(open.size());
     open.forEach(turn -> addRuns(turn.records, readPosition, runs));
@@ -44,7 +50,7 @@ final class Compaction {
     int fitting = 0;
     int worthCopying = 0;
     long bytes = 0;
-    for (int i = 0; mayCopy && i < runs.size(); i++) {
+    for (int i = 0; i < runs.size(); i++) {
       fitting += bytes < MAX_BYTES_AT_ONCE ? 1 : 0;
       bytes += runs.get(i).bytes();
       long freedFrom = i + 1 == runs.size() ? mode.compactionStart(intake, before) : before;

@@ -82,15 +82,13 @@ final class DroppedSpans {
     Facts moved = facts;
     return moved.parentId() == span.facts().parentId()
         ? span
-        : new Span(
-            span.envelope(),
-            () -> {
-              Item item = span.item();
-              return item.bytes().length() == 0
-                  ? Slice.EMPTY
-                  : item.withParent(moved.parentId(), moved.remoteParent()).bytes();
-            },
-            moved,
-            span.isUpdate());
+        : span.with(moved)
+            .with(
+                () -> {
+                  Item item = span.item();
+                  return item.bytes().length() == 0
+                      ? Slice.EMPTY
+                      : item.withParent(moved.parentId(), moved.remoteParent()).bytes();
+                });
   }
 }

@@ -56,9 +56,7 @@ final class LargeTurnReader {
             ? List.<Span>of()
             : Span.in(IntakeRecord.decode(bytes), dialects, envelopes)) {
       int index = spans.size();
-      spans.add(
-          new Span(
-              span.envelope(), () -> load(record.origin(), index), span.facts(), span.isUpdate()));
+      spans.add(span.with(() -> load(record.origin(), index)));
     }
     if (record.bytes() >= (long) spans.size() * MIN_BYTES_TO_KEEP_FACTS) {
       keptByOrigin.put(record.origin(), spans);

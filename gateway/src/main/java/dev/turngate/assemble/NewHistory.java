@@ -70,9 +70,10 @@ final class NewHistory {
     }
     if (prompt != null && prompt.hasRepeats()) {
       differs = true;
-      enrichment.apply(prompt.withoutRepeats(), spanId, late, request, prompt::writeOmissions);
+      enrichment.append(
+          enrichment.strip(prompt.withoutRepeats()), spanId, late, request, prompt::writeOmissions);
     } else {
-      enrichment.apply(span, spanId, late, request, out -> {});
+      enrichment.append(enrichment.strip(span), spanId, late, request, out -> {});
     }
   }
 

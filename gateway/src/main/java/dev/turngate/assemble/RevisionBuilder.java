@@ -252,7 +252,12 @@ final class RevisionBuilder {
                 facts.size() + 1)) {
           cut(kind, destinations, facts, request, resolver);
         }
-        enrichment.apply(item, span.facts().spanId(), late, request, more -> {});
+        enrichment.append(
+            span.isUnenriched() ? item : enrichment.strip(item),
+            span.facts().spanId(),
+            late,
+            request,
+            more -> {});
         if (resolver != null) {
           resolver.add(span.facts().spanId());
         }

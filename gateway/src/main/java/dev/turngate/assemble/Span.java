@@ -10,6 +10,7 @@ import dev.turngate.otlp.Slice;
 import dev.turngate.otlp.SpanId;
 import dev.turngate.otlp.SpanView;
 import dev.turngate.receive.IntakeRecord;
+import dev.turngate.turn.Enrichment;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Revision;
 import java.util.ArrayList;
@@ -23,13 +24,15 @@ import java.util.function.Supplier;
  *
  * @param bytes may read them from the journal, and gives none if the disk has damaged them
  * @param isUpdate whether it replaces a version that a poller has fetched before
+ * @param isUnenriched whether it is known to have no attribute that a gateway added
  */
-record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpdate) {
+record Span(
+    Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpdate, boolean isUnenriched) {
   /** The facts of the trace itself have no span in the body. */
   private static final Item NO_BYTES = new Item(Envelope.of("", ""), Slice.EMPTY);
 
   Span(Item item, Facts facts, boolean isUpdate) {
-    this(item.envelope(), item::bytes, facts, isUpdate);
+    this(item.envelope(), item::bytes, facts, isUpdate, false);
   }
 
   Item item() {
@@ -37,7 +40,11 @@ record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpd
   }
 
   Span with(Facts newFacts) {
-    return new Span(envelope, bytes, newFacts, isUpdate);
+    return new Span(envelope, bytes, newFacts, isUpdate, isUnenriched);
+  }
+
+  Span with(Supplier<Slice> newBytes) {
+    return new Span(envelope, newBytes, facts, isUpdate, isUnenriched);
   }
 
   /** The copy lets go of the revision that the span was read from. */
@@ -56,7 +63,14 @@ record Span(Envelope envelope, Supplier<Slice> bytes, Facts facts, boolean isUpd
     }
     var spans = new ArrayList<Span>();
     for (Item item : Requests.items(record.payload(), envelopes)) {
-      spans.add(new Span(item, dialects.read(new SpanView(item), record.revision()), isUpdate));
+      var view = new SpanView(item);
+      spans.add(
+          new Span(
+              item.envelope(),
+              item::bytes,
+              dialects.read(view, record.revision()),
+              isUpdate,
+              !view.attributes().hasPlace(Enrichment.PREFIX)));
     }
     return spans;
   }

@@ -1,11 +1,9 @@
 package dev.turngate.dialect;
 
 import dev.turngate.otlp.Attributes;
-import java.util.List;
-import java.util.Objects;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Tells exceptions that stop or steer a run on purpose from failures. It reads a span last. */
 final class Interruptions implements Dialect {
@@ -19,7 +17,7 @@ final class Interruptions implements Dialect {
 
   /** An exception's name, alone or before its arguments or message. */
   private static final Pattern NAME =
-      Pattern.compile("(?:\\w{1,40}\\.){0,8}(?:(" + STOPS + ")|" + STEERS + ")(?:$|[(:\\n])");
+      Pattern.compile("(?:\\w{1,40}+\\.){0,8}(?:(" + STOPS + ")|" + STEERS + ")(?:$|[(:\\n])");
 
   /** A type of this form says what was thrown, whatever the message mentions. */
   private static final Pattern SPECIFIC_TYPE =
@@ -45,11 +43,15 @@ final class Interruptions implements Dialect {
               ? event.text(OpenTelemetry.EXCEPTION_TYPE)
               : thrown;
     }
-    List<String> types =
-        Stream.of(span.text(OpenTelemetry.ERROR_TYPE), thrown).filter(Objects::nonNull).toList();
     String message = span.get(Fact.ERROR);
-    types.forEach(type -> excuse(span, type));
-    if (message != null && types.stream().noneMatch(SPECIFIC_TYPE.asPredicate())) {
+    boolean isSpecific = false;
+    for (String type : Arrays.asList(span.text(OpenTelemetry.ERROR_TYPE), thrown)) {
+      if (type != null) {
+        excuse(span, type);
+        isSpecific |= SPECIFIC_TYPE.matcher(type).find();
+      }
+    }
+    if (message != null && !isSpecific) {
       excuse(span, message);
     }
   }

@@ -4,11 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what a JSON parser refuses: a Python {@code repr}, and JSON that a length limit cut short.
@@ -20,10 +22,14 @@ public final class Literals {
 
   private static final int MAX_DEPTH = 64;
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-  private static final Pattern WORD = Pattern.compile("[\\w.+-]{1,100}");
-  private static final Pattern KEYWORD = Pattern.compile("_?([a-zA-Z]\\w{0,60})=");
+  private static final int MAX_WORD_CHARS = 100;
+  private static final CharMatcher LETTER =
+      CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('A', 'Z')).precomputed();
+  private static final CharMatcher IN_NAME =
+      LETTER.or(CharMatcher.anyOf("_0123456789")).precomputed();
+  private static final CharMatcher IN_WORD = IN_NAME.or(CharMatcher.anyOf(".+-")).precomputed();
   private static final Pattern START =
-      Pattern.compile("\\s*(?:[\\[{]|[A-Z]\\w{1,60}\\(|[a-z_]{1,30}=)");
+      Pattern.compile("\\s*(?:[\\[{]|[A-Z]\\w{1,60}+\\(|[a-z_]{1,30}+=)");
 
   /** An enum's member has its value after a colon. Other objects in angle brackets have none. */
   private static final Pattern OPAQUE = Pattern.compile("<(?:[\\w.]+: '([^']*)'|[^>]{0,500})>");
@@ -43,8 +49,7 @@ public final class Literals {
     }
     var in = new Literals(text.strip());
     // Pydantic prints an object as its fields alone.
-    JsonNode value =
-        in.matcher(KEYWORD).lookingAt() ? in.fields(NODES.objectNode(), '\0', 0) : in.value(0);
+    JsonNode value = in.keyword() != null ? in.fields(NODES.objectNode(), '\0', 0) : in.value(0);
     return in.broken || in.hasMore() || !value.isContainerNode() ? NODES.missingNode() : value;
   }
 
@@ -85,39 +90,55 @@ public final class Literals {
 
   private JsonNode fields(ObjectNode object, char end, int depth) {
     while (isBefore(end)) {
-      Matcher keyword = matcher(KEYWORD);
-      boolean named = keyword.lookingAt();
-      at = named ? keyword.end() : at;
-      object.set(named ? keyword.group(1) : "_" + object.size(), value(depth));
+      String keyword = keyword();
+      at = keyword == null ? at : text.indexOf('=', at) + 1;
+      object.set(keyword == null ? "_" + object.size() : keyword, value(depth));
     }
     return object;
   }
 
+  /** Returns the name of the keyword argument that starts here, without a leading underscore. */
+  private @Nullable String keyword() {
+    int from = text.startsWith("_", at) ? at + 1 : at;
+    int end = endOf(IN_NAME, from);
+    return text.startsWith("=", end) && LETTER.matches(text.charAt(from))
+        ? text.substring(from, end)
+        : null;
+  }
+
+  private int endOf(CharMatcher run, int from) {
+    int end = from;
+    while (end < text.length() && end - from < MAX_WORD_CHARS && run.matches(text.charAt(end))) {
+      end++;
+    }
+    return end;
+  }
+
   private JsonNode opaque() {
-    Matcher opaque = matcher(OPAQUE);
+    Matcher opaque = OPAQUE.matcher(text).region(at, text.length());
     broken |= !opaque.lookingAt();
     at = broken ? at : opaque.end();
     return broken || opaque.group(1) == null ? NODES.nullNode() : NODES.textNode(opaque.group(1));
   }
 
   private JsonNode word(int depth) {
-    Matcher found = matcher(WORD);
-    if (!found.lookingAt()) {
+    String word = text.substring(at, endOf(IN_WORD, at));
+    if (word.isEmpty()) {
       broken = true;
       return NODES.nullNode();
     }
-    String word = found.group();
-    at = found.end();
+    at += word.length();
     if (text.startsWith("(", at)) {
       at++;
       return fields(NODES.objectNode().put(CLASS, word), ')', depth);
     }
-    Long whole = Longs.tryParse(word);
-    Double real = whole == null ? Doubles.tryParse(word) : null;
+
     return switch (word) {
       case "True", "true", "False", "false" -> NODES.booleanNode(Boolean.parseBoolean(word));
       case "None", "null" -> NODES.nullNode();
       default -> {
+        Long whole = Longs.tryParse(word);
+        Double real = whole == null ? Doubles.tryParse(word) : null;
         // A name with a dot is a constant. One without is a word of ordinary text, unless it was
         // cut.
         broken |= whole == null && real == null && word.indexOf('.', 1) < 0 && hasMore();
@@ -171,9 +192,5 @@ public final class Literals {
       at++;
     }
     return at < text.length() && !broken;
-  }
-
-  private Matcher matcher(Pattern pattern) {
-    return pattern.matcher(text).region(at, text.length());
   }
 }

@@ -1,5 +1,6 @@
 package dev.turngate.dialect;
 
+import com.google.common.collect.Iterables;
 import dev.turngate.otlp.Key;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -26,7 +27,7 @@ final class UncachedInput {
   private UncachedInput() {}
 
   static boolean isOn(Reading span) {
-    return SCOPES.stream().anyMatch(span.span().scopeName()::startsWith)
+    return Iterables.any(SCOPES, span.span().scopeName()::startsWith)
         && Stream.of(PROVIDER)
             .anyMatch(key -> LEAVES_CACHE_OUT.matcher(String.valueOf(span.text(key))).find())
         && !span.isNormalized();

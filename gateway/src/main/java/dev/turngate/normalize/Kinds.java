@@ -127,13 +127,16 @@ final class Kinds {
      */
     void correct(SpanEdit span, SpanType type) {
       String sent = span.sent().text(key);
-      if (sent != null
-          && !of(type).contains(sent)
-          && (type != SpanType.OTHER
-              || values.values().stream().anyMatch(known -> known.contains(sent)))) {
+      if (sent != null && !of(type).contains(sent) && (type != SpanType.OTHER || namesStep(sent))) {
         span.moveAside(key);
         add(span, type);
       }
+    }
+
+    private boolean namesStep(String value) {
+      return of(SpanType.AGENT).contains(value)
+          || of(SpanType.GENERATION).contains(value)
+          || of(SpanType.TOOL).contains(value);
     }
 
     void add(SpanEdit span, SpanType type) {

@@ -26,12 +26,12 @@ import dev.turngate.proto.JournalProto;
 import dev.turngate.turn.FactsCodec;
 import dev.turngate.turn.Resolution;
 import io.opentelemetry.proto.trace.v1.Span;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +55,7 @@ public final class Normalizer {
   private final Scrubber scrubber;
   private final @Nullable String sessionId;
   private final JournalProto.Resolution notes;
-  private final List<SpanView> spans;
+  private final List<SpanView> spans = new ArrayList<>();
   private final Map<Long, Facts> facts = new HashMap<>();
   private final Map<Long, JournalProto.Resolution.Call> calls = new HashMap<>();
   private final Map<Long, JournalProto.Resolution.Total> totals = new HashMap<>();
@@ -73,7 +73,7 @@ public final class Normalizer {
     this.scrubber = scrubber;
     this.sessionId = sessionId;
     notes = resolution.notes();
-    spans = Requests.items(request).stream().map(SpanView::new).toList();
+    Requests.forEach(request, span -> spans.add(new SpanView(span)));
     out =
         new RequestWriter(
             request.length() + request.length() / 8 + spans.size() * USUAL_ADDED_BYTES);
@@ -81,10 +81,9 @@ public final class Normalizer {
     notes.getCallsList().forEach(call -> calls.put(call.getSpanId(), call));
     notes.getTotalsList().forEach(total -> totals.put(total.getSpanId(), total));
     if (!calls.isEmpty() || notes.getTop() != 0) {
-      Stream.concat(
-              scrubbed(Signal.TRACES, notes.getContext()).stream().map(SpanView::new),
-              spans.stream())
-          .forEach(span -> byId.put(span.spanId(), span));
+      scrubbed(Signal.TRACES, notes.getContext())
+          .forEach(span -> byId.put(SpanId.of(span), new SpanView(span)));
+      spans.forEach(span -> byId.put(span.spanId(), span));
     }
   }
 
@@ -137,7 +136,8 @@ public final class Normalizer {
     if (!callsOtherModel) {
       UsageAttributes.putCost(span, known);
     }
-    JournalProto.Usage below = notes.getUsageBelowMap().get(known.spanId());
+    JournalProto.Usage below =
+        type == SpanType.GENERATION ? notes.getUsageBelowMap().get(known.spanId()) : null;
     var subject =
         new Provider.Subject(
             span,
@@ -228,12 +228,10 @@ public final class Normalizer {
     if (call == null) {
       return new CallContent(List.of(span), List.of());
     }
-    return new CallContent(
-        Stream.concat(
-                Stream.of(span),
-                call.getSameCallList().stream().map(byId::get).filter(Objects::nonNull))
-            .toList(),
-        scrubbed(Signal.LOGS, call.getLogs()));
+    var sameCall = new ArrayList<>(List.of(span));
+    call.getSameCallList().forEach(id -> sameCall.add(byId.get(id)));
+    sameCall.removeIf(Objects::isNull);
+    return new CallContent(sameCall, scrubbed(Signal.LOGS, call.getLogs()));
   }
 
   private List<Item> scrubbed(Signal signal, ByteString request) {

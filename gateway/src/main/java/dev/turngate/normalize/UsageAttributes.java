@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
-import java.util.regex.Pattern;
 
 /**
  * Leaves usage and cost only where a provider should count them. Providers sum whatever they find,
@@ -40,8 +39,6 @@ final class UsageAttributes {
 
   /** They read only a few keys under these, which a model call may keep. */
   private static final Key[] SAMPLED = Key.all("", "ai.usage.", "llm.usage.");
-
-  private static final Pattern OF_MEDIA = Pattern.compile("audio|image|video");
 
   /** One count under its standard name, and the others that providers take for the same. */
   private record Count(Key standard, ToLongFunction<Usage> of, List<String> synonyms) {
@@ -121,7 +118,7 @@ final class UsageAttributes {
         span.moveAside(name);
         span.add(Key.of(name), meaning.applyAsLong(usage));
       }
-    } else if (usage.isKnown() && OF_MEDIA.matcher(name).find()) {
+    } else if (usage.isKnown() && isOfMedia(name)) {
       // With a total, Langfuse does not add the bucket to it.
       if (span.sent().count(TOTAL) != usage.total()) {
         span.moveAside(TOTAL);
@@ -146,7 +143,11 @@ final class UsageAttributes {
     for (Key prefix : SUMMED) {
       span.sent().forEachNamed(prefix, (name, value) -> names.add(value.count() > 0 ? name : ""));
     }
-    return names.stream().anyMatch(OF_MEDIA.asPredicate());
+    return names.stream().anyMatch(UsageAttributes::isOfMedia);
+  }
+
+  private static boolean isOfMedia(String name) {
+    return name.contains("audio") || name.contains("image") || name.contains("video");
   }
 
   /**

@@ -185,9 +185,10 @@ public final class Attributes {
   /** Writes a string attribute under the given field number; nothing for null. */
   public static void write(ProtoWriter out, int field, Key key, @Nullable String text) {
     if (text != null) {
-      long pair = out.begin(field);
+      long pair = out.begin(field, key.bytes.length() + text.length() + 6);
       long value =
-          out.bytes(KeyValue.KEY_FIELD_NUMBER, key.bytes).begin(KeyValue.VALUE_FIELD_NUMBER);
+          out.bytes(KeyValue.KEY_FIELD_NUMBER, key.bytes)
+              .begin(KeyValue.VALUE_FIELD_NUMBER, text.length() + 2);
       out.text(AnyValue.STRING_VALUE_FIELD_NUMBER, text).end(value);
       out.end(pair);
     }

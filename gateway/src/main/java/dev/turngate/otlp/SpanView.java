@@ -4,6 +4,7 @@ import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.SpanFlags;
 import io.opentelemetry.proto.trace.v1.Status;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class SpanView {
   private Slice name = Slice.EMPTY;
   private Slice statusMessage = Slice.EMPTY;
   private @Nullable String decodedName;
+  private @Nullable List<Attributes> events;
 
   public SpanView(Item item) {
     this.item = item;
@@ -144,17 +146,21 @@ public final class SpanView {
 
   /** The attributes of its last events. */
   public List<Attributes> events() {
-    var last = new ArrayDeque<Slice>();
-    for (var in = new ProtoReader(hasEvents ? item.bytes() : Slice.EMPTY); in.next(); ) {
-      if (in.field() == Span.EVENTS_FIELD_NUMBER) {
-        last.add(in.bytes());
+    if (events == null) {
+      var last = new ArrayDeque<Slice>();
+      for (var in = new ProtoReader(hasEvents ? item.bytes() : Slice.EMPTY); in.next(); ) {
+        if (in.field() == Span.EVENTS_FIELD_NUMBER) {
+          last.add(in.bytes());
+        }
+        if (last.size() > MAX_EVENTS) {
+          last.remove();
+        }
       }
-      if (last.size() > MAX_EVENTS) {
-        last.remove();
+      events = new ArrayList<>(last.size());
+      for (Slice event : last) {
+        events.add(Attributes.of(event, Span.Event.ATTRIBUTES_FIELD_NUMBER));
       }
     }
-    return last.stream()
-        .map(event -> Attributes.of(event, Span.Event.ATTRIBUTES_FIELD_NUMBER))
-        .toList();
+    return events;
   }
 }

@@ -114,16 +114,24 @@ public final class Enrichment {
       return span;
     }
     var out = new ProtoWriter(span.bytes().length() + 2 * USUAL_OWN_BYTES);
-    write(out.raw(span.without(PREFIX).bytes()), spanId, false);
+    write(out.raw(strip(span).bytes()), spanId, false);
     return new Item(span.envelope(), out.slice());
   }
 
-  /** This does the same, straight into a request. {@code more} writes further attributes. */
-  public void apply(
+  /** Returns the span without what an earlier enrichment added, if this one replaces that. */
+  public Item strip(Item span) {
+    return agentWork ? span.without(PREFIX) : span;
+  }
+
+  /**
+   * Enriches a {@linkplain #strip stripped} span straight into a request. {@code more} writes
+   * further attributes.
+   */
+  public void append(
       Item span, long spanId, boolean late, RequestWriter request, Consumer<ProtoWriter> more) {
     if (agentWork) {
       request.add(
-          span.without(PREFIX),
+          span,
           out -> {
             write(out, spanId, late);
             more.accept(out);

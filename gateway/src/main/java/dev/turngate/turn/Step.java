@@ -147,7 +147,8 @@ public final class Step {
     twin.type = SpanType.OTHER;
     twin.absorbedBy = this;
     if (absorbed.size() < MAX_TWINS) {
-      absorbed = Stream.concat(absorbed.stream(), Stream.of(twin)).toList();
+      absorbed = absorbed.isEmpty() ? new ArrayList<>() : absorbed;
+      absorbed.add(twin);
     }
     price = Price.better(price, twin.price);
     reportedCost = reportedCost < 0 ? twin.reportedCost : reportedCost;

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -185,6 +186,21 @@ class AssemblerTest {
         .satisfies(turn -> assertThat(turn.summary().usage().total()).isEqualTo(40));
     assembly.restart();
     assertThat(assembly.after(IDLE)).isEmpty();
+  }
+
+  @Test
+  void slowTurnOnABusyGateway_isCopiedOnlyOnceItKeepsMuchOnDisk() throws IOException {
+    assembly.lateBytes = 40 << 20;
+    assembly.append(chat(2, 1));
+    var cursors = new ArrayList<Long>();
+    for (long trace = 2; trace < 6; trace++) {
+      assembly.append(agent(1, 0, "a").trace(trace).with("prompt", "x".repeat(3 << 20)));
+      assembly.clock.advance(GRACE);
+      assertThat(assembly.after(Duration.ZERO)).hasSize(1);
+      cursors.add(assembly.intake.cursor(Assembler.CURSOR, 0).offset());
+    }
+    assertThat(cursors.subList(0, 3)).containsOnly(0L);
+    assertThat(cursors.get(3)).isGreaterThan(12 << 20);
   }
 
   @Test

@@ -144,11 +144,18 @@ class PartitionsTest {
 
   @Test
   void resentParkedSpan_waitsForItsTurnToo() throws Exception {
-    provider.script = call -> Provider.Reply.of(413);
+    provider.script =
+        call ->
+            Provider.Reply.of(call.spans().stream().anyMatch(span -> span.id() == 3) ? 400 : 200);
     gateway = new TestGateway(folder, settings(6));
-    gateway.play(agent(1, 0, "a").trace(999));
-    gateway.drain();
-    int refused = provider.calls.size();
+    gateway.play(agent(1, 0, "a").trace(999), chat(2, 1).trace(999), chat(3, 1).trace(999));
+    Client.eventually(
+        () -> {
+          gateway.clock.advance(Duration.ofSeconds(5));
+          assertThat(gateway.client().metric("spans_parked_total{exporter=\"otlp_http\"}"))
+              .isEqualTo(1);
+        });
+    int earlier = provider.calls.size();
     var answer = new CountDownLatch(1);
     provider.script =
         call -> {
@@ -157,17 +164,17 @@ class PartitionsTest {
         };
     sendToEach(1, () -> agent(1, 0, "a"));
     gateway.settle();
-    Client.eventually(() -> assertThat(provider.calls).hasSize(refused + 2));
+    Client.eventually(() -> assertThat(provider.calls).hasSize(earlier + 2));
 
     var resend =
         CompletableFuture.supplyAsync(
             () -> gateway.client().call("POST", "/v1/admin/exporters/otlp_http/parked/resend"));
     Thread.sleep(300);
-    assertThat(provider.calls).hasSize(refused + 2);
+    assertThat(provider.calls).hasSize(earlier + 2);
     answer.countDown();
     assertThat(resend.get().statusCode()).isEqualTo(200);
     gateway.drain();
-    assertThat(provider.spans()).hasSize(TRACES + 1);
+    assertThat(provider.spans()).hasSize(TRACES + 3);
   }
 
   @Test

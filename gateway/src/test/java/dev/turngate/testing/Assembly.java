@@ -67,6 +67,7 @@ public final class Assembly implements AutoCloseable {
   }
 
   public boolean cutOff;
+  public long lateBytes = Long.MAX_VALUE;
   public String project = Grant.DEFAULT_PROJECT;
 
   /** Closing saves nothing, so to the assembler this is a crash. */
@@ -88,7 +89,7 @@ public final class Assembly implements AutoCloseable {
                 settings,
                 new Arrivals(clock),
                 () -> routes,
-                () -> Long.MAX_VALUE,
+                () -> lateBytes,
                 () -> Long.MAX_VALUE,
                 () -> 1,
                 () -> cutOff,

@@ -99,7 +99,8 @@ public class PathsBenchmark {
           items.forEach(item -> versions.offer(facts.get(item)));
           Enrichment enrichment = new Turn(id, versions).enrichment("default", true);
           items.forEach(
-              item -> enrichment.apply(item, facts.get(item).spanId(), false, request, more -> {}));
+              item ->
+                  enrichment.append(item, facts.get(item).spanId(), false, request, more -> {}));
           out.consume(request.finish());
         });
   }
