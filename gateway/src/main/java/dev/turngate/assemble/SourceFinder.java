@@ -1,5 +1,6 @@
 package dev.turngate.assemble;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.turngate.dialect.Dialects;
 import dev.turngate.dialect.Facts;
@@ -52,6 +53,9 @@ final class SourceFinder {
     turn = lookup.update().turn;
     this.dialects = dialects;
     this.lookup = lookup;
+  }
+
+  private void index() {
     Stream.concat(Stream.ofNullable(turn.ofTrace()), turn.steps().stream().map(step -> step.facts))
         .forEach(
             facts ->
@@ -68,6 +72,12 @@ final class SourceFinder {
 
   /** {@code withSummary} is whether the turn's agent, model and metadata leave with the chunk. */
   Revision.Sources of(List<Facts> chunk, boolean withSummary) throws IOException {
+    if (isWholeTurn(chunk)) {
+      return Revision.Sources.NONE;
+    }
+    if (statedBy.isEmpty()) {
+      index();
+    }
     Set<Long> wanted = sourceIds(chunk, withSummary);
     Set<Long> missing = Set.copyOf(Sets.difference(wanted, found.keySet()));
     for (Span span : missing.isEmpty() ? List.<Span>of() : lookup.find(missing)) {
@@ -80,6 +90,13 @@ final class SourceFinder {
         : new Revision.Sources(
             FactsCodec.encode(sources.stream().map(Span::facts).toList()),
             Compressed.of(Requests.encode(sources.stream().map(Span::item).toList())));
+  }
+
+  /** A chunk has each span at most once, and most chunks have all of their turn's. */
+  private boolean isWholeTurn(List<Facts> chunk) {
+    return turn.ofTrace() == null
+        && chunk.size() == turn.steps().size()
+        && Iterables.all(chunk, facts -> turn.step(facts.spanId()) != null);
   }
 
   private Collection<Long> metadataSources() {

@@ -2,6 +2,7 @@ package dev.turngate.exporters;
 
 import com.google.common.base.Preconditions;
 import com.intel.gkl.compression.IntelDeflater;
+import dev.turngate.http.Budget;
 import dev.turngate.journal.Scratch;
 import dev.turngate.otlp.Slice;
 import java.io.IOException;
@@ -23,8 +24,6 @@ final class Gzip {
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
 
   static final boolean HAS_ISAL = loadIsal();
-
-  private static final ThreadLocal<byte[]> ROOM = ThreadLocal.withInitial(() -> new byte[0]);
 
   /** Each instance also holds a zlib stream that only the garbage collector frees. */
   private static final ThreadLocal<Deflater> ISAL =
@@ -53,29 +52,34 @@ final class Gzip {
   }
 
   static Slice compress(Slice body, Deflater deflater) {
-    int most = body.length() + body.length() / 8 + 1024;
-    byte[] room = most <= ROOM.get().length ? ROOM.get() : new byte[most];
-    if (most <= Otlp.MAX_REQUEST_BYTES) {
-      ROOM.set(room);
+    try (Budget.Lease lease = Otlp.ARRAYS.lease()) {
+      return frame(
+          body, deflate(body, deflater, lease.borrow(body.length() + body.length() / 8 + 1024)));
     }
-    int length;
+  }
+
+  private static Slice deflate(Slice body, Deflater deflater, byte[] room) {
     try {
       // The binding reads from the array's start, whatever offset it is given.
       deflater.setInput(body.offset() == 0 ? body.array() : body.copy(), 0, body.length());
       deflater.finish();
-      length = deflater.deflate(room, 0, room.length);
+      int length = deflater.deflate(room, 0, room.length);
       Preconditions.checkState(deflater.finished());
+      return new Slice(room, 0, length);
     } finally {
       deflater.reset(); // This lets go of the input.
       deflater.end(); // The binding starts anew with its next input.
     }
+  }
+
+  private static Slice frame(Slice body, Slice deflated) {
     var crc = new CRC32();
     crc.update(body.buffer());
     return Slice.of(
-        ByteBuffer.allocate(HEADER.length + length + TRAILER_BYTES)
+        ByteBuffer.allocate(HEADER.length + deflated.length() + TRAILER_BYTES)
             .order(ByteOrder.LITTLE_ENDIAN)
             .put(HEADER)
-            .put(room, 0, length)
+            .put(deflated.buffer())
             .putInt((int) crc.getValue())
             .putInt(body.length())
             .array());

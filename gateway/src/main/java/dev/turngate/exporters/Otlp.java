@@ -2,6 +2,7 @@ package dev.turngate.exporters;
 
 import dev.turngate.export.ExportRefusedException;
 import dev.turngate.export.Exporter;
+import dev.turngate.http.Budget;
 import dev.turngate.otlp.Encoding;
 import dev.turngate.otlp.Fields;
 import dev.turngate.otlp.Item;
@@ -25,6 +26,9 @@ final class Otlp {
 
   /** A destination that calls a smaller request too large has something else wrong. */
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;
+
+  /** All exporters borrow from here the arrays in which they encode and compress requests. */
+  static final Budget ARRAYS = new Budget(Long.MAX_VALUE);
 
   private Otlp() {}
 

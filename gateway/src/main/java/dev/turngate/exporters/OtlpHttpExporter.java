@@ -18,9 +18,6 @@ final class OtlpHttpExporter extends OtlpExporter {
   private final OtlpHttpSettings settings;
   private final HttpPoster client;
 
-  /** Its pool has room for a few requests. */
-  private final Budget arrays = new Budget(32L * Otlp.MAX_REQUEST_BYTES);
-
   OtlpHttpExporter(OtlpHttpSettings settings, Clock clock) throws IOException {
     super(settings.concurrency());
     this.settings = settings;
@@ -42,7 +39,7 @@ final class OtlpHttpExporter extends OtlpExporter {
       throws IOException, InterruptedException {
     Slice body;
     int plainBytes;
-    try (Budget.Lease lease = arrays.lease()) {
+    try (Budget.Lease lease = Otlp.ARRAYS.lease()) {
       // The client may hold a body past its deadline, so only one that is compressed first may be
       // borrowed.
       Slice encoded =
