@@ -35,7 +35,7 @@ public final class Assembler implements AutoCloseable {
    * What a node's assemblers have in common.
    *
    * @param lateBytes how much of one partition of the turn journal may be kept only for late spans.
-   *     Large open turns may take as much of the intake, and slow ones keep a quarter of that
+   *     Large open turns may take as much of the intake
    * @param stalledBytes how much of it may be kept for stalled turns
    * @param assemblerCount how many assemblers share the memory
    * @param cutOff whether senders cannot reach the journal, so that their silence means nothing
@@ -113,14 +113,7 @@ public final class Assembler implements AutoCloseable {
             new FailingTurns(intake, writer, closed, context.setAside()),
             context);
     checkpointer =
-        new Checkpointer(
-            intake,
-            intakeCursor,
-            recovery.mode,
-            open,
-            closed,
-            writer,
-            () -> context.lateBytes().getAsLong() / 4);
+        new Checkpointer(intake, intakeCursor, recovery.mode, open, closed, writer, context);
   }
 
   /**

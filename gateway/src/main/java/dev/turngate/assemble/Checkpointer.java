@@ -7,7 +7,6 @@ import dev.turngate.turn.TurnState;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongSupplier;
 
 /**
  * Moves the cursors of both journals past what a restart would no longer need, so that it can be
@@ -22,8 +21,12 @@ final class Checkpointer {
    */
   private static final int TURNS_PER_MILLI = 5;
 
-  /** A gateway is busy if so much arrives between two checkpoints. */
+  /** A partition is busy if so much arrives between two checkpoints. */
   private static final long BUSY_BYTES = 2 << 20;
+
+  /** A restart reads what slow turns keep on disk, and remembers each trace in that on the heap. */
+  private static final long MAX_SPARE_BYTES =
+      Math.min(1 << 29, Runtime.getRuntime().maxMemory() / 8);
 
   private final Journal intake;
   private final Journal.Cursor cursor;
@@ -31,11 +34,10 @@ final class Checkpointer {
   private final OpenTurns open;
   private final ClosedTurns closed;
   private final TurnJournalWriter writer;
-  private final LongSupplier spareBytes;
+  private final Assembler.Context context;
   private long lastMillis;
   private long lastPosition;
 
-  /** {@code spareBytes} is how much of the intake journal slow turns may keep on a busy gateway. */
   Checkpointer(
       Journal intake,
       Journal.Cursor cursor,
@@ -43,8 +45,8 @@ final class Checkpointer {
       OpenTurns open,
       ClosedTurns closed,
       TurnJournalWriter writer,
-      LongSupplier spareBytes) {
-    this.spareBytes = spareBytes;
+      Assembler.Context context) {
+    this.context = context;
     lastPosition = cursor.offset();
     this.writer = writer;
     this.intake = intake;
@@ -79,12 +81,16 @@ final class Checkpointer {
   }
 
   /**
-   * On a busy gateway, slow turns would be worth copying again every few seconds. There they wait
+   * In a busy partition, slow turns would be worth copying again every few seconds. There they wait
    * until they keep much on disk.
    */
   private boolean isTimeToCompact(long oldest, long readPosition) {
+    long spareBytes =
+        Math.min(
+            context.lateBytes().getAsLong() / 4,
+            MAX_SPARE_BYTES / Math.max(1, context.assemblerCount().getAsInt()));
     return intake.bytesBetween(lastPosition, readPosition) < BUSY_BYTES
-        || intake.bytesBetween(oldest, readPosition) > spareBytes.getAsLong();
+        || intake.bytesBetween(oldest, readPosition) > spareBytes;
   }
 
   /**

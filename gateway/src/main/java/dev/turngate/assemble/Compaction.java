@@ -40,7 +40,7 @@ final class Compaction {
     return oldest;
   }
 
-  /** Copies what is worth it, and then returns the same. */
+  /** Copies the turns that are worth it, and returns what {@link #oldest} is after that. */
   static long run(Collection<OpenTurn> open, Journal intake, long readPosition, RecoveryMode mode)
       throws IOException {
     var runs = new ArrayList<Run>(open.size());

@@ -49,6 +49,8 @@ final class SourceFinder {
    */
   private final Map<List<Object>, Long> usageExamples = new HashMap<>();
 
+  private boolean isIndexed;
+
   SourceFinder(SpanLookup lookup, Dialects dialects) {
     turn = lookup.update().turn;
     this.dialects = dialects;
@@ -75,8 +77,9 @@ final class SourceFinder {
     if (isWholeTurn(chunk)) {
       return Revision.Sources.NONE;
     }
-    if (statedBy.isEmpty()) {
+    if (!isIndexed) {
       index();
+      isIndexed = true;
     }
     Set<Long> wanted = sourceIds(chunk, withSummary);
     Set<Long> missing = Set.copyOf(Sets.difference(wanted, found.keySet()));

@@ -70,7 +70,7 @@ record Span(
               item::bytes,
               dialects.read(view, record.revision()),
               isUpdate,
-              !view.attributes().hasPlace(Enrichment.PREFIX)));
+              !view.attributes().mayHaveUnder(Enrichment.PREFIX)));
     }
     return spans;
   }

@@ -27,7 +27,7 @@ final class Otlp {
   /** A destination that calls a smaller request too large has something else wrong. */
   private static final int MIN_PLAUSIBLE_LIMIT_BYTES = 16 << 10;
 
-  /** All exporters borrow from here the arrays in which they encode and compress requests. */
+  /** The OTLP exporters share this pool of arrays, for requests that they are about to compress. */
   static final Budget ARRAYS = new Budget(Long.MAX_VALUE);
 
   private Otlp() {}

@@ -3,6 +3,8 @@ package dev.turngate.gateway;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** The part of the disk that must stay free, and what is known of the room above it. */
 final class DiskFloor {
@@ -19,7 +21,9 @@ final class DiskFloor {
   final long bytes;
   final FreeSpace free;
   private final Clock clock;
-  private volatile long ampleUntilMillis = Long.MIN_VALUE;
+
+  /** When a measurement last showed ample room, or null if the last one did not. */
+  private volatile @Nullable Instant ampleAt;
 
   DiskFloor(long bytes, FreeSpace free, Clock clock) {
     this.bytes = bytes;
@@ -30,13 +34,14 @@ final class DiskFloor {
   /** Asks the disk, and returns how many bytes are free above the floor. */
   long measure() throws IOException {
     long room = free.bytes() - bytes;
-    ampleUntilMillis = room > AMPLE_BYTES ? clock.millis() + AMPLE_FOR.toMillis() : Long.MIN_VALUE;
+    ampleAt = room > AMPLE_BYTES ? clock.instant() : null;
     return room;
   }
 
   /** Whether a recent measurement has shown plenty of room. This does not ask the disk. */
   boolean hasAmpleRoom() {
-    return clock.millis() < ampleUntilMillis;
+    Instant then = ampleAt;
+    return then != null && Duration.between(then, clock.instant()).abs().compareTo(AMPLE_FOR) < 0;
   }
 
   boolean isReached() throws IOException {

@@ -152,6 +152,11 @@ public final class Attributes {
     return name.isPrefix() ? hasAnyUnder(name) : has(name);
   }
 
+  /** Returns false only if no name starts so, even among those that are not looked at. */
+  public boolean mayHaveUnder(Key prefix) {
+    return end == MAX_INDEXED * STRIDE || hasAnyUnder(prefix);
+  }
+
   private boolean hasAnyUnder(Key prefix) {
     for (int at = firstUnder(prefix); at < end; at += STRIDE) {
       if (startsWith(at, prefix)) {

@@ -39,7 +39,7 @@ public final class Intake {
   /** An encoded record for the turn journal. */
   public record Routed(String project, Slice record) {}
 
-  /** A request's leave to be written. Its latency counts from {@code sinceNanos}. */
+  /** Shows that a request has been admitted. Its latency counts from {@code sinceNanos}. */
   record Admitted(long sinceNanos) {}
 
   private final Journals journal;

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.testing.Assembly;
 import dev.turngate.testing.Seen;
+import dev.turngate.testing.TestSpan;
 import dev.turngate.turn.Figure;
 import dev.turngate.turn.Outcome;
 import dev.turngate.turn.Revision;
@@ -28,6 +29,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AssemblerTest {
   private static final Duration MOMENT = Duration.ofMillis(1);
@@ -201,6 +204,20 @@ class AssemblerTest {
     }
     assertThat(cursors.subList(0, 3)).containsOnly(0L);
     assertThat(cursors.get(3)).isGreaterThan(12 << 20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100_000})
+  void attributeOfAnEarlierEnrichment_isTakenOff_howeverManyComeBeforeIt(int others)
+      throws IOException {
+    TestSpan span = agent(1, 0, "a");
+    for (int i = 0; i < others; i++) {
+      span = span.with("a" + i, "");
+    }
+    assembly.append(span.with("turngate.tool.name", "stale"));
+    assertThat(forwarded(assembly.after(GRACE)))
+        .singleElement()
+        .matches(seen -> seen.get("tool.name") == null);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turngate.testing.FakeClock;
 import java.io.IOException;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class DiskFloorTest {
@@ -23,6 +24,14 @@ class DiskFloorTest {
     clock.advance(DiskFloor.AMPLE_FOR);
     assertThat(floor.hasAmpleRoom()).isFalse();
     assertThat(floor.isReached()).isTrue();
+  }
+
+  @Test
+  void clockSetBack_endsTheTrust() throws IOException {
+    free = Long.MAX_VALUE;
+    floor.measure();
+    clock.advance(Duration.ofHours(-1));
+    assertThat(floor.hasAmpleRoom()).isFalse();
   }
 
   @Test
