@@ -46,14 +46,14 @@ final class Checkpointer {
       ClosedTurns closed,
       TurnJournalWriter writer,
       Assembler.Context context) {
-    this.context = context;
-    lastPosition = cursor.offset();
     this.writer = writer;
     this.intake = intake;
     this.cursor = cursor;
     this.mode = mode;
     this.open = open;
     this.closed = closed;
+    this.context = context;
+    lastPosition = cursor.offset();
   }
 
   boolean isDue(long nowMillis) {

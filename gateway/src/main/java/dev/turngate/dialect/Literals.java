@@ -132,7 +132,6 @@ public final class Literals {
       at++;
       return fields(NODES.objectNode().put(CLASS, word), ')', depth);
     }
-
     return switch (word) {
       case "True", "true", "False", "false" -> NODES.booleanNode(Boolean.parseBoolean(word));
       case "None", "null" -> NODES.nullNode();

@@ -51,7 +51,6 @@ final class DiskMonitor implements AdmissionControl.Space {
 
   private volatile double secondsLeft = Double.POSITIVE_INFINITY;
   private volatile boolean diskIsLow;
-
   private volatile boolean hasBacklog;
   private long warnedMillis = Long.MIN_VALUE / 2;
   private boolean wasFull;
@@ -134,7 +133,6 @@ final class DiskMonitor implements AdmissionControl.Space {
   void watch() throws IOException, InterruptedException {
     long overFloor = floor.measure();
     diskIsLow = overFloor < floor.bytes;
-
     skipAhead();
     ExporterRunner last =
         exporters.runners().values().stream()
