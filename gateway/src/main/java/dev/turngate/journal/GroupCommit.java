@@ -27,12 +27,16 @@ final class GroupCommit implements AutoCloseable {
   private final Append last = new Append(List.of(), new CompletableFuture<>());
   private final Sink sink;
   private final SyncPacer pacer = new SyncPacer();
+  private final Thread thread = new Thread(this::run);
   private boolean closed;
   private long committedNanos = System.nanoTime();
 
+  /** While the thread lingers, this many queued appends wake it. */
+  private volatile int awaitedAppends = Integer.MAX_VALUE;
+
   GroupCommit(String name, Sink sink) {
     this.sink = sink;
-    var thread = new Thread(this::run, "journal-" + name);
+    thread.setName("journal-" + name);
     thread.setDaemon(true);
     thread.start();
   }
@@ -43,6 +47,9 @@ final class GroupCommit implements AutoCloseable {
     }
     var append = new Append(records, new CompletableFuture<>());
     queue.add(append);
+    if (queue.size() == awaitedAppends) {
+      LockSupport.unpark(thread);
+    }
     return append.done();
   }
 
@@ -61,9 +68,13 @@ final class GroupCommit implements AutoCloseable {
   }
 
   private void linger(List<Append> group) {
-    long nanos = pacer.waitNanos(bytes(group), System.nanoTime() - committedNanos);
+    long nanos = SyncPacer.waitNanos(bytes(group), System.nanoTime() - committedNanos);
     if (nanos > 0) {
-      LockSupport.parkNanos(nanos);
+      awaitedAppends = pacer.enoughAppends() - group.size();
+      if (queue.size() < awaitedAppends) {
+        LockSupport.parkNanos(nanos);
+      }
+      awaitedAppends = Integer.MAX_VALUE;
       queue.drainTo(group);
       pacer.waited(group.size());
     }

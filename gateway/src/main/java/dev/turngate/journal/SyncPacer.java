@@ -3,27 +3,33 @@ package dev.turngate.journal;
 import java.time.Duration;
 
 /**
- * A sync costs more than a small request does, so small groups in quick succession wait for
- * company. A lone sender that waits for each answer would gain nothing, and is soon spared.
+ * A sync costs more than a small request does, so small groups in quick succession wait for more
+ * requests. Senders that wait for each answer have no more to send, so a wait ends once the group
+ * is as large as any recent one. A few waits run in full, to find that size.
  */
 final class SyncPacer {
   static final Duration SMALL_SYNC_INTERVAL = Duration.ofMillis(3);
   static final int SMALL_BYTES = 32 << 10;
-  private static final int MAX_WAITS_IN_VAIN = 3;
-  private static final int GROUPS_WITHOUT_WAIT = 100;
+  static final int WAITS_IN_CYCLE = 300;
+  private static final int FULL_WAITS_IN_CYCLE = 3;
 
-  private int waitsInVain;
-  private int groupsUntilWait;
+  private int waits;
+  private int largestGroup;
 
-  /** Returns how many nanoseconds a group of this size should wait before its sync, or 0. */
-  long waitNanos(long bytes, long nanosSinceSync) {
+  /** Returns how many nanoseconds a group of this size may wait before its sync, or 0. */
+  static long waitNanos(long bytes, long nanosSinceSync) {
     long left = SMALL_SYNC_INTERVAL.toNanos() - nanosSinceSync;
-    return left > 0 && bytes < SMALL_BYTES && --groupsUntilWait <= 0 ? left : 0;
+    return left > 0 && bytes < SMALL_BYTES ? left : 0;
+  }
+
+  /** Returns how many appends end the next wait early. */
+  int enoughAppends() {
+    return waits < FULL_WAITS_IN_CYCLE ? Integer.MAX_VALUE : largestGroup;
   }
 
   /** Notes how many appends the group had after its wait. */
   void waited(int appends) {
-    waitsInVain = appends > 1 ? 0 : waitsInVain + 1;
-    groupsUntilWait = waitsInVain < MAX_WAITS_IN_VAIN ? 0 : GROUPS_WITHOUT_WAIT;
+    largestGroup = waits == 0 ? appends : Math.max(largestGroup, appends);
+    waits = (waits + 1) % WAITS_IN_CYCLE;
   }
 }

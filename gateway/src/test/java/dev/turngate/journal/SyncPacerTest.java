@@ -9,27 +9,39 @@ class SyncPacerTest {
 
   private final SyncPacer pacer = new SyncPacer();
 
-  private int waitsAmong(int groups, int appendsEach) {
-    int waits = 0;
+  /** Each sender waits for its answer, so a wait for more appends than senders runs in full. */
+  private int fullWaitsAmong(int groups, int senders) {
+    int fullWaits = 0;
     for (int i = 0; i < groups; i++) {
-      if (pacer.waitNanos(100, 0) > 0) {
-        pacer.waited(appendsEach);
-        waits++;
-      }
+      int enough = pacer.enoughAppends();
+      fullWaits += enough > senders ? 1 : 0;
+      pacer.waited(Math.min(enough, senders));
     }
-    return waits;
+    return fullWaits;
   }
 
   @Test
   void smallGroup_waitsForTheRestOfTheInterval() {
-    assertThat(pacer.waitNanos(100, 1000)).isEqualTo(INTERVAL - 1000);
-    assertThat(pacer.waitNanos(100, INTERVAL + 1)).isZero();
-    assertThat(pacer.waitNanos(SyncPacer.SMALL_BYTES, 1000)).isZero();
+    assertThat(SyncPacer.waitNanos(100, 1000)).isEqualTo(INTERVAL - 1000);
+    assertThat(SyncPacer.waitNanos(100, INTERVAL + 1)).isZero();
+    assertThat(SyncPacer.waitNanos(SyncPacer.SMALL_BYTES, 1000)).isZero();
   }
 
   @Test
-  void loneSender_seldomWaits_untilOthersJoinIt() {
-    assertThat(waitsAmong(1000, 1)).isBetween(10, 13);
-    assertThat(waitsAmong(1000, 2)).isGreaterThan(900);
+  void sendersThatWaitForEachAnswer_shareASync_andSeldomWaitInFull() {
+    for (int senders : new int[] {1, 4, 64, 2, 1}) {
+      assertThat(fullWaitsAmong(900, senders)).isEqualTo(9);
+      fullWaitsAmong(10, senders);
+      assertThat(pacer.enoughAppends()).isEqualTo(senders);
+      fullWaitsAmong(SyncPacer.WAITS_IN_CYCLE - 10, senders);
+    }
+  }
+
+  @Test
+  void oneQuietMoment_doesNotEndTheSharing() {
+    pacer.waited(1);
+    pacer.waited(5);
+    pacer.waited(1);
+    assertThat(pacer.enoughAppends()).isEqualTo(5);
   }
 }
